@@ -1,0 +1,16 @@
+// Package kube holds what every part needs to talk to the API server: the
+// scheme, and the manager that gives a server its logs, metrics and probes.
+package kube
+
+import (
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+)
+
+// Scheme knows the built-in kinds and ours.
+var Scheme = runtime.NewScheme()
+
+func init() {
+	utilruntime.Must(clientgoscheme.AddToScheme(Scheme))
+}
