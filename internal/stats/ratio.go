@@ -1,0 +1,219 @@
+// Package stats compares benchmark runs, and says when there are enough.
+//
+// Comparisons use the 20 %-trimmed mean of paired log ratios with the
+// Tukey-McLaughlin interval. Pairing cancels drift and the differences between
+// nodes; trimming keeps a rare slow run from deciding. The package knows
+// nothing of which direction is better, and has no clock, client or files.
+package stats
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	// alpha is shared by the comparisons of a scenario. It is below 5 % so that
+	// 95 % confidence survives Rule, which stops when the spread looks small.
+	alpha = 0.015
+	// One value in trimOneIn is cut from each end of a sample.
+	trimOneIn = 5
+	// minRuns is the fewest runs that give an interval.
+	minRuns = 3
+	// minConstantRuns is the fewest runs that give one if they do not vary,
+	// which a few coarsely rounded values do by chance.
+	minConstantRuns = 5
+	// maxForecast bounds what RunsFor will suggest.
+	maxForecast = 1000
+)
+
+// Pair is a run of the baseline and a run of a contender under the same conditions.
+type Pair struct{ Baseline, Value float64 }
+
+// Ratio estimates a contender's value divided by the baseline's.
+type Ratio struct {
+	// Estimate is NaN without runs.
+	Estimate float64
+	// Low and High are infinite if the runs are too few for an interval.
+	Low, High float64
+	// N counts the pairs, or the runs of the smaller side.
+	N int
+	// Linear is set if a value was zero or negative. Estimate is then one plus
+	// the difference divided by the baseline's mean magnitude.
+	Linear bool
+	// Constant is set if the runs show no spread at all.
+	Constant bool
+
+	// The same on the scale of the analysis, for forecasts.
+	center, stderr, halfWidth, alpha float64
+}
+
+// Paired compares finite pairs. The interval holds at 95 % together with those
+// of the other contenders, which number contenders with this one.
+func Paired(pairs []Pair, contenders int) Ratio {
+	baseline, values := make([]float64, len(pairs)), make([]float64, len(pairs))
+	for i, p := range pairs {
+		baseline[i], values[i] = p.Baseline, p.Value
+	}
+	linear := rescale(baseline, values)
+	for i := range values {
+		values[i] -= baseline[i]
+	}
+	return newRatio(trim(values), contenders, linear)
+}
+
+// Unpaired compares runs that share no conditions, by Yuen's method. Whatever
+// else differed between the two sides is part of the result.
+func Unpaired(baseline, values []float64, contenders int) Ratio {
+	baseline, values = slices.Clone(baseline), slices.Clone(values)
+	linear := rescale(baseline, values)
+	b, v := trim(baseline), trim(values)
+	variance := b.variance + v.variance
+	return newRatio(trimmed{
+		n:        min(b.n, v.n),
+		mean:     v.mean - b.mean,
+		variance: variance,
+		freedom:  variance * variance / (b.variance*b.variance/b.freedom + v.variance*v.variance/v.freedom),
+	}, contenders, linear)
+}
+
+// rescale puts both sides on a scale where a difference is a relative change:
+// logarithms if they exist, else multiples of the baseline's magnitude.
+func rescale(baseline, values []float64) (linear bool) {
+	notPositive := func(x float64) bool { return x <= 0 }
+	linear = slices.ContainsFunc(baseline, notPositive) || slices.ContainsFunc(values, notPositive)
+	convert := math.Log
+	if linear {
+		unit := magnitude(baseline, values)
+		convert = func(x float64) float64 { return x / unit }
+	}
+	for _, side := range [][]float64{baseline, values} {
+		for i, x := range side {
+			side[i] = convert(x)
+		}
+	}
+	return linear
+}
+
+// magnitude is the mean absolute value of the first sample that is not all zero.
+func magnitude(samples ...[]float64) float64 {
+	for _, sample := range samples {
+		mean := 0.0
+		for _, x := range sample {
+			mean += math.Abs(x) / float64(len(sample))
+		}
+		if mean > 0 {
+			return mean
+		}
+	}
+	return 1
+}
+
+// trimmed is a trimmed mean of n values, with the variance of that mean.
+type trimmed struct {
+	n                       int
+	mean, variance, freedom float64
+}
+
+// roundoff is a relative spread that arithmetic alone can cause.
+const roundoff = 1e-12
+
+// trim overwrites its argument.
+func trim(xs []float64) trimmed {
+	n := len(xs)
+	if n == 0 {
+		return trimmed{mean: math.NaN()}
+	}
+	slices.Sort(xs)
+	cut := n / trimOneIn
+	kept := xs[cut : n-cut]
+	h := float64(len(kept))
+	t := trimmed{n: n, mean: stat.Mean(kept, nil), freedom: h - 1}
+	if xs[n-1]-xs[0] < roundoff {
+		return t
+	}
+	// If rounding made the middle values equal, the ends are all that shows the spread.
+	if low, high := kept[0], kept[len(kept)-1]; high-low >= roundoff {
+		for i := range cut {
+			xs[i], xs[n-1-i] = low, high
+		}
+	}
+	t.variance = stat.Variance(xs, nil) * float64(n-1) / (h * (h - 1))
+	return t
+}
+
+func newRatio(t trimmed, contenders int, linear bool) Ratio {
+	r := Ratio{
+		N: t.n, Linear: linear, Constant: t.n > 1 && t.variance == 0,
+		center: t.mean, stderr: math.Sqrt(t.variance), halfWidth: math.Inf(1),
+		alpha: alpha / float64(max(contenders, 1)),
+	}
+	if math.Abs(r.center) < roundoff {
+		r.center = 0
+	}
+	switch {
+	case r.N < r.fewestRuns():
+	case r.Constant:
+		r.halfWidth = 0
+	default:
+		r.halfWidth = r.critical(t.freedom) * r.stderr
+	}
+	r.Estimate, r.Low, r.High = r.toRatio(r.center), math.Inf(-1), math.Inf(1)
+	if !math.IsInf(r.halfWidth, 0) {
+		r.Low, r.High = r.toRatio(r.center-r.halfWidth), r.toRatio(r.center+r.halfWidth)
+	}
+	return r
+}
+
+func (r Ratio) fewestRuns() int {
+	if r.Constant {
+		return minConstantRuns
+	}
+	return minRuns
+}
+
+func (r Ratio) critical(freedom float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(1 - r.alpha/2)
+}
+
+func (r Ratio) toRatio(x float64) float64 {
+	if r.Linear {
+		return 1 + x
+	}
+	return math.Exp(x)
+}
+
+// Bounded reports whether the runs gave an interval.
+func (r Ratio) Bounded() bool { return !math.IsInf(r.High, 0) }
+
+// Differs reports whether the interval excludes 1.
+func (r Ratio) Differs() bool { return r.Low > 1 || r.High < 1 }
+
+// Resolution is the smallest relative change that the runs could have shown.
+func (r Ratio) Resolution() float64 { return r.toRatio(r.halfWidth) - 1 }
+
+// RunsFor forecasts how many more runs a side would take the given ratio out
+// of the interval, if the estimate and the spread stayed as they are. It
+// returns false if no practical number would.
+func (r Ratio) RunsFor(ratio float64) (more int, ok bool) {
+	if r.N < r.fewestRuns() {
+		return r.fewestRuns() - r.N, true
+	}
+	target := math.Log(ratio)
+	if r.Linear {
+		target = ratio - 1
+	}
+	gap := math.Abs(r.center - target)
+	if r.halfWidth < gap {
+		return 0, true
+	}
+	for n := r.N + 1; n <= maxForecast; n += 1 + n/50 {
+		freedom := float64(n - 2*(n/trimOneIn) - 1)
+		if r.critical(freedom)*r.stderr*math.Sqrt(float64(r.N)/float64(n)) < gap {
+			return n - r.N, true
+		}
+	}
+	return 0, false
+}
