@@ -1,0 +1,96 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+const maxValueLength = 1024
+
+// Pairs are sysctls of which only one is in effect: writing either makes the other read 0.
+var Pairs = [][2]string{
+	{"sysctl.vm.dirty_ratio", "sysctl.vm.dirty_bytes"},
+	{"sysctl.vm.dirty_background_ratio", "sysctl.vm.dirty_background_bytes"},
+	{"sysctl.vm.overcommit_ratio", "sysctl.vm.overcommit_kbytes"},
+}
+
+// dangerousSysctls maps a harm to patterns below /proc/sys.
+var dangerousSysctls = map[string][]string{
+	"the kubelet relies on it": {"vm/overcommit_memory", "vm/panic_on_oom", "kernel/panic", "kernel/keys/*", "vm/nr_hugepages*"},
+	"it can cut the node off": {
+		"net/ipv4/ip_forward", "net/ipv4/vs/*", "net/bridge/*", "net/ipv[46]/conf/*/*",
+		"net/nf_conntrack_max", "net/netfilter/nf_conntrack_max", "kernel/hostname",
+	},
+	"it can stop the node": {
+		"vm/min_free_kbytes", "kernel/panic_*", "kernel/*_panic", "kernel/pid_max", "kernel/threads-max", "fs/file-max", "fs/nr_open", "kernel/sysrq",
+	},
+	"it cannot be undone": {
+		"kernel/modules_disabled", "kernel/kexec_load_*", "kernel/unprivileged_bpf_disabled", "kernel/yama/ptrace_scope", "kernel/tainted",
+	},
+	"it names a program for the kernel to run": {"kernel/modprobe", "kernel/hotplug", "kernel/core_pattern", "kernel/poweroff_cmd", "fs/binfmt_misc/*"},
+	"it is an action, not a setting":           {"vm/drop_caches", "vm/compact_memory", "vm/stat_refresh"},
+}
+
+// harmlessSysfs are patterns below /sys. All else there needs the administrator's
+// word, because wildcards and links make a list of harmful files useless.
+var harmlessSysfs = []string{
+	"kernel/mm/transparent_hugepage/*", "kernel/mm/transparent_hugepage/*/*", "kernel/mm/ksm/*", "kernel/mm/lru_gen/*",
+	"kernel/debug/sched/*", "block/*/queue/*", "class/net/*/queues/*/[rx]ps_*",
+	"devices/system/cpu/cpufreq/boost", "devices/system/cpu/cpufreq/*/*", "devices/system/cpu/cpu*/cpufreq/*",
+	"devices/system/cpu/intel_pstate/*", "devices/system/cpu/cpu*/power/*", "devices/system/cpu/cpu*/cpuidle/*/disable",
+}
+
+// Validate checks every name and value, and refuses dangerous settings that are not allowed by name.
+func Validate(tuning v1alpha1.NodeTuning) error {
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(tuning.Settings)) {
+		errs = append(errs, validate(name, string(tuning.Settings[name]), tuning.AllowDangerous))
+	}
+	for _, pair := range Pairs {
+		if tuning.Settings[pair[0]] != "" && tuning.Settings[pair[1]] != "" {
+			errs = append(errs, fmt.Errorf("settings %s and %s cancel each other: keep one", pair[0], pair[1]))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func validate(name, value string, allowed []string) error {
+	location, err := Locate(name)
+	if err != nil {
+		return err
+	}
+	isControl := func(r rune) bool { return r != '\t' && unicode.IsControl(r) }
+	if strings.TrimSpace(value) == "" || len(value) > maxValueLength || strings.ContainsFunc(value, isControl) {
+		return fmt.Errorf("setting %s: the value must be one line of 1 to %d characters", name, maxValueLength)
+	}
+	if harm := harmOf(location); harm != "" && !slices.Contains(allowed, name) {
+		return fmt.Errorf("setting %s is refused because %s: list it under allowDangerous to use it", name, harm)
+	}
+	return nil
+}
+
+func harmOf(location Location) string {
+	matches := func(pattern string) bool {
+		matched, _ := path.Match(pattern, location.Pattern)
+		return matched
+	}
+	if location.Tree == Sysfs {
+		if slices.ContainsFunc(harmlessSysfs, matches) {
+			return ""
+		}
+		return "it is not known to be harmless"
+	}
+	for _, harm := range slices.Sorted(maps.Keys(dangerousSysctls)) {
+		if slices.ContainsFunc(dangerousSysctls[harm], matches) {
+			return harm
+		}
+	}
+	return ""
+}

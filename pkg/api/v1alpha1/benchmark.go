@@ -1,0 +1,199 @@
+package v1alpha1
+
+import (
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Benchmark runs a workload in every variant of matrix × profiles × builds, on
+// quiet nodes of its own, and compares the variants. Each run is a Trial.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:shortName=bench,categories=quietbench
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name=Trials,type=string,JSONPath=`.status.progress`
+// +kubebuilder:printcolumn:name=Failed,type=integer,JSONPath=`.status.trials.failed`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Message,type=string,JSONPath=`.status.message`,priority=1
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 63",message="the name must have at most 63 characters"
+type Benchmark struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec says what to run and how to compare it.
+	Spec BenchmarkSpec `json:"spec"`
+	// Status sums up the Trials, which hold the results.
+	// +optional
+	Status BenchmarkStatus `json:"status,omitzero"`
+}
+
+// BenchmarkList is a list of Benchmarks.
+// +kubebuilder:object:root=true
+type BenchmarkList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []Benchmark `json:"items"`
+}
+
+// Params maps a parameter's name to its value: a scalar, a list, or a map whose fields vary together.
+type Params map[string]apiextensionsv1.JSON
+
+// BenchmarkSpec says what to run. Only the workload is required.
+type BenchmarkSpec struct {
+	// Workload is the object that each trial creates.
+	Workload Workload `json:"workload"`
+	// Matrix maps each parameter to a list of values, or to a range: {from, to, step} or {from, to, factor}.
+	// A value is a scalar, or a map whose fields vary together. Templates read it as {{ .name }}.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=32
+	Matrix map[string]apiextensionsv1.JSON `json:"matrix,omitempty"`
+	// Include adds points to the matrix. Each gives a value for every parameter.
+	// +optional
+	// +kubebuilder:validation:MaxItems=1000
+	Include []Params `json:"include,omitempty"`
+	// Exclude drops each variant that has all the values of an entry. An entry may also name profile and build.
+	// +optional
+	// +kubebuilder:validation:MaxItems=1000
+	Exclude []Params `json:"exclude,omitempty"`
+	// Profiles are TuningProfiles to run under. "default" is the node as found.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=100
+	Profiles []string `json:"profiles,omitempty"`
+	// Builds are versions or images. Templates read the current one as {{ .build }}.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=1000
+	Builds []string `json:"builds,omitempty"`
+	// BuildConfigs names OpenShift BuildConfigs in this namespace. Each completed Build adds its image to the builds.
+	// +optional
+	// +listType=set
+	// +kubebuilder:validation:MaxItems=16
+	BuildConfigs []string `json:"buildConfigs,omitempty"`
+	// Compare names the axes whose values compete, against their first values. The default is profile and build.
+	// The other axes make scenarios, which are reported side by side.
+	// +optional
+	// +listType=set
+	Compare []string `json:"compare,omitempty"`
+
+	// Parser names the tool whose log to read. By default it is detected, and an unknown tool is measured
+	// by the run's duration. "none" reads no log and measures the duration.
+	// +optional
+	Parser string `json:"parser,omitempty"`
+	// CustomMetrics are read from the log by regular expression or JSONPath.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	CustomMetrics []CustomMetric `json:"customMetrics,omitempty"`
+	// Metric is the one to compare by. The default is the parser's first.
+	// +optional
+	Metric MetricSelector `json:"metric,omitzero"`
+
+	// Repetitions is the number of blocks, or {min, max, precision}. A block runs each variant of a
+	// scenario once, in random order, on the same nodes. The default is {min: 5, max: 20, precision: 2%}.
+	// +optional
+	Repetitions Repetitions `json:"repetitions,omitzero"`
+	// Warmups is the number of uncounted runs at the start of each block. They take the block's variants in turn.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=100
+	Warmups int32 `json:"warmups,omitempty"`
+	// Seed decides the order within blocks, and the tuner's choices.
+	// +optional
+	Seed int64 `json:"seed,omitempty"`
+
+	// Placement says which nodes to use. The planner sets its group, profile and search space.
+	// +optional
+	// +kubebuilder:validation:XValidation:rule="!has(self.group) && !has(self.searchSpace) && !has(self.settings)",message="the planner sets group, searchSpace and settings"
+	Placement Placement `json:"placement,omitzero"`
+	// EveryNode runs all repetitions on each node that matches the placement, to accept a fleet.
+	// +optional
+	EveryNode bool `json:"everyNode,omitempty"`
+	// Parallelism is the most blocks that run at once; 1 is sequential. By default all free nodes are used.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	Parallelism int32 `json:"parallelism,omitempty"`
+	// Pause is the time between two trials.
+	// +optional
+	Pause Duration `json:"pause,omitempty"`
+	// Timeout fails a trial that takes longer. Time spent waiting for a node does not count. The default is 1h.
+	// +optional
+	Timeout Duration `json:"timeout,omitempty"`
+	// Retries is how often a failed trial is run again. The default is 0.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=10
+	Retries int32 `json:"retries,omitempty"`
+	// Reruns is how often a disturbed trial is run again. The default is 3.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=10
+	Reruns *int32 `json:"reruns,omitempty"`
+	// StopAfterFailures ends the Benchmark when this many trials have failed and none has succeeded.
+	// The default is 3, and 0 never stops.
+	// +optional
+	// +kubebuilder:validation:Minimum=0
+	StopAfterFailures *int32 `json:"stopAfterFailures,omitempty"`
+	// Suspend starts no more trials. Those that are running finish, and their nodes are freed.
+	// +optional
+	Suspend bool `json:"suspend,omitempty"`
+
+	// Tuning searches for the best settings in each scenario, and compares them with the baseline.
+	// +optional
+	Tuning *Tuning `json:"tuning,omitempty"`
+}
+
+// Workload is the template of what a trial runs.
+type Workload struct {
+	// Kind names a WorkloadKind. The default is Job.
+	// +optional
+	Kind string `json:"kind,omitempty"`
+	// Template is a Go template of the object's spec, in YAML.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=262144
+	Template string `json:"template"`
+	// Server is a Go template of a Pod's spec. Each trial starts that pod first, and the workload once it
+	// is ready. The workload's containers find its address in $QUIETBENCH_SERVER.
+	// +optional
+	// +kubebuilder:validation:MaxLength=262144
+	Server string `json:"server,omitempty"`
+	// Container names the container whose log holds the result. By default the WorkloadKind decides.
+	// +optional
+	Container string `json:"container,omitempty"`
+}
+
+// Tuning is a search for the settings that give the best metric.
+// +kubebuilder:validation:XValidation:rule="has(self.searchSpace) || has(self.params)",message="name a searchSpace, or list params to search"
+type Tuning struct {
+	// SearchSpace names the node settings that may be tried.
+	// +optional
+	SearchSpace string `json:"searchSpace,omitempty"`
+	// Params are workload parameters to search too. Templates read them like those of the matrix. Each needs a default.
+	// +optional
+	// +kubebuilder:validation:MaxItems=40
+	Params []Knob `json:"params,omitempty"`
+	// Trials is the budget for each scenario, the closing comparison included. The default is 60.
+	// +optional
+	// +kubebuilder:validation:Minimum=12
+	// +kubebuilder:validation:Maximum=500
+	Trials int32 `json:"trials,omitempty"`
+	// Duration ends the search early enough for the closing comparison to fit in this time.
+	// +optional
+	Duration Duration `json:"duration,omitempty"`
+	// Limits are bounds on other metrics. Settings that break one are not recommended.
+	// +optional
+	// +kubebuilder:validation:MaxItems=8
+	Limits []Limit `json:"limits,omitempty"`
+}
+
+// Limit bounds a metric, in its base unit.
+// +kubebuilder:validation:XValidation:rule="has(self.min) || has(self.max)",message="set min or max"
+type Limit struct {
+	// Metric is the one to bound.
+	Metric MetricSelector `json:"metric"`
+	// Min is the lowest value allowed.
+	// +optional
+	Min *float64 `json:"min,omitempty"`
+	// Max is the highest value allowed.
+	// +optional
+	Max *float64 `json:"max,omitempty"`
+}

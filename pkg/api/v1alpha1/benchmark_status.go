@@ -1,0 +1,103 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// BenchmarkPhase sums up a Benchmark's conditions in a word.
+// +kubebuilder:validation:Enum=Blocked;Running;Suspended;Succeeded;Failed
+type BenchmarkPhase string
+
+// The phases of a Benchmark. An edit can take it out of any of them.
+const (
+	// BenchmarkBlocked waits for something that it names: a profile, a kind, a matching node, or a fix to its spec.
+	BenchmarkBlocked   BenchmarkPhase = "Blocked"
+	BenchmarkRunning   BenchmarkPhase = "Running"
+	BenchmarkSuspended BenchmarkPhase = "Suspended"
+	// BenchmarkSucceeded has run every block, and has a number for every variant.
+	BenchmarkSucceeded BenchmarkPhase = "Succeeded"
+	// BenchmarkFailed stopped early, or has a variant without a number.
+	BenchmarkFailed BenchmarkPhase = "Failed"
+)
+
+// The conditions of a Benchmark.
+const (
+	// ConditionAccepted is true when the spec is valid and all that it names exists.
+	ConditionAccepted = "Accepted"
+	// ConditionFinished is true when no trial is left to run.
+	ConditionFinished = "Finished"
+)
+
+// Reasons in a Benchmark's conditions and Events.
+const (
+	ReasonValid          = "Valid"
+	ReasonInvalidSpec    = "InvalidSpec"
+	ReasonMissingProfile = "MissingProfile"
+	ReasonMissingKind    = "MissingKind"
+	ReasonNoNodes        = "NoNodes"
+	ReasonStoppedEarly   = "StoppedEarly"
+	ReasonMissingResults = "MissingResults"
+	ReasonCompleted      = "Completed"
+)
+
+// BenchmarkStatus has a bounded size, however many Trials there are.
+type BenchmarkStatus struct {
+	// ObservedGeneration is the generation that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Phase sums up the conditions.
+	// +optional
+	Phase BenchmarkPhase `json:"phase,omitempty"`
+	// Message says what the Benchmark waits for, or why it failed.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Progress is finished trials out of those now expected, as in 12/40.
+	// +optional
+	Progress string `json:"progress,omitempty"`
+	// Trials counts the Trials that are not superseded.
+	// +optional
+	Trials TrialCounts `json:"trials,omitzero"`
+	// Warnings are doubts about the spec that do not stop it from running.
+	// +optional
+	// +kubebuilder:validation:MaxItems=10
+	Warnings []string `json:"warnings,omitempty"`
+	// Tuning has the tuner's outcome for the first 8 scenarios. The Trials have them all.
+	// +optional
+	// +kubebuilder:validation:MaxItems=8
+	Tuning []TuningOutcome `json:"tuning,omitempty"`
+	// Conditions are Accepted and Finished.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// TrialCounts counts Trials by state.
+type TrialCounts struct {
+	// Expected is the total as far as it is known. It grows with retries, and while the precision is not reached.
+	Expected int32 `json:"expected"`
+	// Active trials are waiting for a node or running.
+	Active int32 `json:"active"`
+	// Succeeded trials gave a number.
+	Succeeded int32 `json:"succeeded"`
+	// Failed trials gave none.
+	Failed int32 `json:"failed"`
+	// Disturbed trials ran beside noise and are left out.
+	Disturbed int32 `json:"disturbed"`
+}
+
+// Finished is the number of Trials that have an outcome.
+func (c TrialCounts) Finished() int32 { return c.Succeeded + c.Failed + c.Disturbed }
+
+// TuningOutcome is what the tuner found in one scenario.
+type TuningOutcome struct {
+	// Scenario is the scenario's name.
+	// +optional
+	Scenario string `json:"scenario,omitempty"`
+	// Improved is true when fresh paired runs show Best to be better than the baseline.
+	Improved bool `json:"improved"`
+	// Best has the knobs that the candidate changes: those that were found to matter.
+	// +optional
+	Best Settings `json:"best,omitempty"`
+	// Message gives the gain with its interval, or says why there is none.
+	// +optional
+	Message string `json:"message,omitempty"`
+}

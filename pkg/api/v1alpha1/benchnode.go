@@ -1,0 +1,246 @@
+package v1alpha1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// BenchNode says who holds the pool node of the same name, and how it is tuned.
+// A node without one is free. The extender writes the spec, by compare-and-swap,
+// and the node's tuning back end writes the status.
+//
+// The extender sets spec.hold and spec.run. For each new run ID the back end
+// restores the node, applies the settings, reads them back, waits until the
+// node is idle, and reports Ready; only then is a pod bound. When the workload
+// has ended the planner sets spec.run.ended, and the back end answers Closed,
+// with a second read-back and the noise. When spec.run is removed the back end
+// restores the node and removes status.run; only then is the taint lifted.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:scope=Cluster,categories=quietbench
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=Namespace,type=string,JSONPath=`.spec.hold.namespace`
+// +kubebuilder:printcolumn:name=Group,type=string,JSONPath=`.spec.hold.group`
+// +kubebuilder:printcolumn:name=Profile,type=string,JSONPath=`.status.activeProfile`
+// +kubebuilder:printcolumn:name=Run,type=string,JSONPath=`.status.run.phase`
+// +kubebuilder:printcolumn:name=Quiet,type=string,JSONPath=`.status.conditions[?(@.type=="Quiet")].status`
+// +kubebuilder:printcolumn:name=Restored,type=string,JSONPath=`.status.conditions[?(@.type=="Restored")].status`
+// +kubebuilder:printcolumn:name=Backend,type=string,JSONPath=`.status.backend`
+type BenchNode struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// Spec is the hold and the wanted settings.
+	// +optional
+	Spec BenchNodeSpec `json:"spec"`
+	// Status is what the back end has done and measured.
+	// +optional
+	Status BenchNodeStatus `json:"status,omitzero"`
+}
+
+// BenchNodeList is a list of BenchNodes.
+// +kubebuilder:object:root=true
+type BenchNodeList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []BenchNode `json:"items"`
+}
+
+// BenchNodeSpec is empty for a free node.
+// +kubebuilder:validation:XValidation:rule="!has(self.run) || has(self.hold)",message="a run needs a hold"
+type BenchNodeSpec struct {
+	// Hold gives the node to one group.
+	// +optional
+	Hold *Hold `json:"hold,omitempty"`
+	// Run is the state that the node should be in. Without one the node is as found.
+	// +optional
+	Run *Run `json:"run,omitempty"`
+	// Next keeps a node that was just freed for the group that has waited longest.
+	// +optional
+	Next *Turn `json:"next,omitempty"`
+}
+
+// Hold is a group's exclusive use of a node.
+type Hold struct {
+	// ID is new for each reservation, and the same on all of its nodes.
+	ID string `json:"id"`
+	// Namespace is the group's namespace.
+	Namespace string `json:"namespace"`
+	// Group is the placement's group, or the UID of a pod that has none.
+	Group string `json:"group"`
+	// Pool is the node's pool when the hold was taken.
+	Pool string `json:"pool"`
+	// Nodes is how many nodes the reservation has.
+	Nodes int32 `json:"nodes"`
+	// Pods may be bound to this node. A later pod of the same role replaces one that has ended.
+	// +optional
+	Pods []HeldPod `json:"pods,omitempty"`
+	// Since is when the hold was taken.
+	Since metav1.Time `json:"since"`
+	// Expires is when the group's pods are ended. The back end restores the node then, unasked.
+	Expires metav1.Time `json:"expires"`
+	// Releasing is set when the hold starts to end. No pod is added or bound after that.
+	// +optional
+	Releasing bool `json:"releasing,omitempty"`
+}
+
+// HeldPod is a pod named in a hold.
+type HeldPod struct {
+	// Name is the pod's name.
+	Name string `json:"name"`
+	// UID is the pod's UID.
+	UID types.UID `json:"uid"`
+	// Role is the pod's part in its group.
+	// +optional
+	Role string `json:"role,omitempty"`
+}
+
+// Turn is a group's first call on a free node.
+type Turn struct {
+	// Namespace is the group's namespace.
+	Namespace string `json:"namespace"`
+	// Group is the group's name.
+	Group string `json:"group"`
+	// Until is when the node is opened to all.
+	Until metav1.MicroTime `json:"until"`
+}
+
+// Run is one trial's use of a held node.
+type Run struct {
+	// ID is new for each run. For a planned trial it is the Trial's UID.
+	ID string `json:"id"`
+	// Profile is the name of the TuningProfile that the rest came from, if any.
+	// +optional
+	Profile string `json:"profile,omitempty"`
+
+	NodeTuning `json:",inline"`
+
+	// Ended asks for the closing read-back.
+	// +optional
+	Ended bool `json:"ended,omitempty"`
+}
+
+// Backend is what tunes a node.
+// +kubebuilder:validation:Enum=Agent;NodeTuningOperator
+type Backend string
+
+// The back ends.
+const (
+	BackendAgent              Backend = "Agent"
+	BackendNodeTuningOperator Backend = "NodeTuningOperator"
+)
+
+// The conditions of a BenchNode.
+const (
+	// ConditionQuiet is false while the back end measures noise on a node where
+	// no benchmark pod runs. It is absent until something has been measured.
+	ConditionQuiet = "Quiet"
+	// ConditionRestored is true when no setting differs from how it was found.
+	// While a restore fails it is false with the reason RestoreFailed.
+	ConditionRestored = "Restored"
+	// ReasonRestoreFailed keeps the node held and tainted.
+	ReasonRestoreFailed = "RestoreFailed"
+)
+
+// BenchNodeStatus is written by the tuning back end, which also creates a missing BenchNode.
+type BenchNodeStatus struct {
+	// ObservedGeneration is the generation of the spec that this status answers.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Backend is what tunes this node. It is empty if nothing ever has.
+	// +optional
+	Backend Backend `json:"backend,omitempty"`
+	// Heartbeat is renewed every minute. After three, the back end counts as absent.
+	// +optional
+	Heartbeat *metav1.Time `json:"heartbeat,omitempty"`
+	// BootID is the boot that this status holds for, as in the Node's status.nodeInfo.
+	// +optional
+	BootID string `json:"bootID,omitempty"`
+	// ActiveProfile is the TuningProfile or TuneD profile that is now in effect.
+	// +optional
+	ActiveProfile string `json:"activeProfile,omitempty"`
+	// Machine describes the CPU, with the run's settings applied.
+	// +optional
+	Machine Machine `json:"machine,omitzero"`
+	// Run answers spec.run. It is removed only once the node is restored.
+	// +optional
+	Run *RunStatus `json:"run,omitempty"`
+	// Conditions are Quiet and Restored.
+	// +optional
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// RunPhase is how far a run has come on its node.
+// +kubebuilder:validation:Enum=Preparing;Noisy;Ready;Failed;Interrupted;Closed
+type RunPhase string
+
+// The phases of a run. Failed, Interrupted and Closed are final for its ID.
+const (
+	// RunPreparing is applying the settings, or waiting for the first idle measurement.
+	RunPreparing RunPhase = "Preparing"
+	// RunNoisy has its settings and has failed an idle check. The back end keeps measuring.
+	RunNoisy RunPhase = "Noisy"
+	// RunReady has settings that read back as asked, on a node that was measured idle.
+	RunReady RunPhase = "Ready"
+	// RunFailed could not take a setting, which the message names. The node is as found.
+	RunFailed RunPhase = "Failed"
+	// RunInterrupted was Ready and then lost its settings or its measurements:
+	// the back end restarted, the node rebooted or the hold expired.
+	RunInterrupted RunPhase = "Interrupted"
+	// RunClosed has the closing read-back and the noise.
+	RunClosed RunPhase = "Closed"
+)
+
+// RunStatus is the back end's account of a run.
+type RunStatus struct {
+	// ID is the run's ID.
+	ID string `json:"id"`
+	// Phase is how far the run has come.
+	Phase RunPhase `json:"phase"`
+	// Message explains Noisy, Failed and Interrupted.
+	// +optional
+	Message string `json:"message,omitempty"`
+	// Settings are the values last read back.
+	// +optional
+	Settings Settings `json:"settings,omitempty"`
+	// CachesDropped is true if the page cache was dropped.
+	// +optional
+	CachesDropped bool `json:"cachesDropped,omitempty"`
+	// Noise covers the idle check until the run is Closed, and then the run. It is absent if the back end cannot measure.
+	// +optional
+	Noise *Noise `json:"noise,omitempty"`
+	// Disturbances says why a Closed run must not count: noise over a limit, a pod that got in, or a setting that drifted.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	Disturbances []string `json:"disturbances,omitempty"`
+}
+
+// Machine is what the Node object does not say about the CPU.
+type Machine struct {
+	// CPUModel is the processor's name.
+	// +optional
+	CPUModel string `json:"cpuModel,omitempty"`
+	// Governor is the CPU frequency governor, if the node has one.
+	// +optional
+	Governor string `json:"governor,omitempty"`
+}
+
+// Noise is what requests cannot show.
+type Noise struct {
+	// ForeignCPUPercent is CPU time not used by the holder's pods, in percent of the node's CPUs.
+	ForeignCPUPercent float64 `json:"foreignCPUPercent"`
+	// StealPercent is CPU time that the hypervisor gave to others.
+	StealPercent float64 `json:"stealPercent"`
+	// CPUPressurePercent is the share of time in which some task waited for a CPU.
+	CPUPressurePercent float64 `json:"cpuPressurePercent"`
+	// MemoryPressurePercent is the share of time in which some task waited for memory.
+	MemoryPressurePercent float64 `json:"memoryPressurePercent"`
+	// IOPressurePercent is the share of time in which some task waited for I/O.
+	IOPressurePercent float64 `json:"ioPressurePercent"`
+	// ThrottledPercent is the share of scheduling periods in which the holder's pods hit their CPU limit.
+	ThrottledPercent float64 `json:"throttledPercent"`
+	// CPUSet lists the CPUs that the holder's pods could use.
+	// +optional
+	CPUSet string `json:"cpuSet,omitempty"`
+}

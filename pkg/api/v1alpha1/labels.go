@@ -1,0 +1,59 @@
+package v1alpha1
+
+// Labels.
+const (
+	// LabelPool puts a node into the pool that its value names. No other node
+	// is ever tainted, tuned or offered to a benchmark pod.
+	LabelPool = "quietbench.dev/pool"
+	// LabelBenchmark makes a pod a benchmark pod. On Trials, workloads and
+	// their pods, the value is the Benchmark's name.
+	LabelBenchmark = "quietbench.dev/benchmark"
+	// LabelTrial names the Trial that a workload or a pod belongs to.
+	LabelTrial = "quietbench.dev/trial"
+	// LabelRole tells the pods of a group apart. A role keeps its node for as
+	// long as the group holds it.
+	LabelRole = "quietbench.dev/role"
+	// LabelHolding is on a Trial for as long as it keeps its group's nodes.
+	// The value is the group.
+	LabelHolding = "quietbench.dev/holding"
+	// LabelSuperseded is on a Trial that ran an earlier form of its Benchmark
+	// or profile. Its numbers are kept and not counted.
+	LabelSuperseded = "quietbench.dev/superseded"
+	// LabelProfile and LabelBuild select Trials by profile and by build.
+	LabelProfile = "quietbench.dev/profile"
+	LabelBuild   = "quietbench.dev/build"
+	// LabelParamPrefix, followed by a parameter's name, selects Trials by its value.
+	LabelParamPrefix = "param.quietbench.dev/"
+	// LabelHeld is on a BenchNode while it has a hold. The value is the holder's namespace.
+	LabelHeld = "quietbench.dev/held"
+	// LabelMarkPods, set to "true" on a namespace, lets the webhook mark pods
+	// of workload kinds that have no pod template.
+	LabelMarkPods = "quietbench.dev/mark-pods"
+)
+
+// Annotations.
+const (
+	// AnnotationPlacement holds a pod's Placement, in YAML or JSON.
+	AnnotationPlacement = "quietbench.dev/placement"
+	// AnnotationNoiseChecked is set when a pod is bound: "true" if its node was
+	// measured idle first, "false" if nothing on the node could measure.
+	AnnotationNoiseChecked = "quietbench.dev/noise-checked"
+	// AnnotationNudged changes on a waiting pod to make the scheduler look at it again.
+	AnnotationNudged = "quietbench.dev/nudged"
+)
+
+const (
+	// TaintReserved keeps ordinary pods off a held node.
+	TaintReserved = "quietbench.dev/reserved"
+	// ResourceSlot is the request that sends a pod to the extender when the
+	// cluster's own scheduler is used.
+	ResourceSlot = "quietbench.dev/slot"
+	// SchedulerName is the name of quietbench's own scheduler.
+	SchedulerName = "quietbench"
+	// FinalizerRelease keeps a BenchNode until its node has been put back.
+	FinalizerRelease = "quietbench.dev/release"
+	// DefaultProfile stands for the node as found.
+	DefaultProfile = "default"
+	// TunedProfile names the variant that runs the tuner's recommendation.
+	TunedProfile = "auto-tuned"
+)

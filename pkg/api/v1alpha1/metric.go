@@ -1,0 +1,73 @@
+package v1alpha1
+
+// Metric is one number from a run.
+type Metric struct {
+	// Name says what was measured, such as throughput.
+	Name string `json:"name"`
+	// Value is in Unit.
+	Value float64 `json:"value"`
+	// Unit is a base unit: s, bytes, bytes/s, bit/s, 1/s or FLOP/s.
+	Unit string `json:"unit"`
+	// Better says which way is an improvement.
+	Better Direction `json:"better"`
+	// Labels tell apart metrics of one name, such as the points of a curve.
+	// +optional
+	Labels map[string]string `json:"labels,omitempty"`
+}
+
+// Direction says which way a metric improves.
+// +kubebuilder:validation:Enum=higher;lower
+type Direction string
+
+// The directions.
+const (
+	Higher Direction = "higher"
+	Lower  Direction = "lower"
+)
+
+// MetricSelector picks one metric of a run: the first that matches.
+type MetricSelector struct {
+	// Name is the metric's name. By default any name matches.
+	// +optional
+	Name string `json:"name,omitempty"`
+	// Labels must all be on the metric.
+	// +optional
+	Labels map[string]Text `json:"labels,omitempty"`
+	// Better overrides the direction that the parser gives.
+	// +optional
+	Better Direction `json:"better,omitempty"`
+}
+
+// Matches reports whether the selector accepts the metric.
+func (s MetricSelector) Matches(metric Metric) bool {
+	for key, value := range s.Labels {
+		if metric.Labels[key] != string(value) {
+			return false
+		}
+	}
+	return s.Name == "" || s.Name == metric.Name
+}
+
+// CustomMetric reads a number from a log that no parser knows.
+// +kubebuilder:validation:XValidation:rule="has(self.regex) != has(self.jsonPath)",message="set either regex or jsonPath"
+type CustomMetric struct {
+	// Name is the metric's name.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
+	Name string `json:"name"`
+	// Regex is matched against each line. Its first group is the number, and the last match counts.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	Regex string `json:"regex,omitempty"`
+	// JSONPath finds the number in a JSON document in the log, as in {.result.rate}.
+	// +optional
+	// +kubebuilder:validation:MaxLength=1024
+	JSONPath string `json:"jsonPath,omitempty"`
+	// Unit is the unit that the log uses, such as ms or MiB/s. Known units are converted to base units.
+	// +optional
+	// +kubebuilder:validation:MaxLength=32
+	Unit string `json:"unit,omitempty"`
+	// Better says which way is an improvement. The default is lower for times and higher for all else.
+	// +optional
+	Better Direction `json:"better,omitempty"`
+}

@@ -1,0 +1,82 @@
+package v1alpha1
+
+import corev1 "k8s.io/api/core/v1"
+
+// Placement says which nodes a benchmark pod accepts, and what it needs of
+// them. It is a Benchmark's spec.placement and a pod's placement annotation.
+type Placement struct {
+	// NodeSelectorTerms are ORed, and the requirements of a term are ANDed.
+	// No terms means any pool node. matchFields takes any field of the Node by
+	// its JSON path, and Gt and Lt compare integers, quantities and versions.
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	NodeSelectorTerms []corev1.NodeSelectorTerm `json:"nodeSelectorTerms,omitempty"`
+	// Utilization says how busy a node may be. By default a node is refused
+	// when more than 50% of its CPU is requested.
+	// +optional
+	Utilization *Utilization `json:"utilization,omitempty"`
+	// Profile names the TuningProfile to apply before the pod is bound.
+	// +optional
+	Profile string `json:"profile,omitempty"`
+	// SearchSpace names the SearchSpace that allows Settings.
+	// +optional
+	SearchSpace string `json:"searchSpace,omitempty"`
+	// Settings are values for knobs of SearchSpace, inside their ranges.
+	// +optional
+	Settings Settings `json:"settings,omitempty"`
+	// Group makes pods of one namespace share their nodes. A pod without one is alone.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	Group string `json:"group,omitempty"`
+	// Nodes is how many nodes the group needs. It gets all or none. The default is 1.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1024
+	Nodes int32 `json:"nodes,omitempty"`
+}
+
+// Utilization sorts nodes into classes by percent of allocatable in use.
+type Utilization struct {
+	// Source is what "in use" means: the pods' Requests (the default), or the
+	// load that the Metrics API or Prometheus reports.
+	// +optional
+	Source UsageSource `json:"source,omitempty"`
+	// Low makes a node Quiet when it is at or below the percentage in every resource listed.
+	// +optional
+	Low Percentages `json:"low,omitempty"`
+	// High makes a node Busy when it is above the percentage in any resource listed.
+	// +optional
+	High Percentages `json:"high,omitempty"`
+	// Deviation makes Low and High points below and above the pool's mean.
+	// +optional
+	Deviation bool `json:"deviation,omitempty"`
+	// Require is the worst class accepted. The default is Moderate.
+	// +optional
+	// +kubebuilder:validation:Enum=Quiet;Moderate
+	Require UsageClass `json:"require,omitempty"`
+}
+
+// Percentages maps a resource (cpu, memory, pods or an extended one) to a percent of allocatable.
+type Percentages map[corev1.ResourceName]float64
+
+// UsageSource is where a node's usage comes from.
+// +kubebuilder:validation:Enum=Requests;Metrics;Prometheus
+type UsageSource string
+
+// The sources of usage.
+const (
+	SourceRequests   UsageSource = "Requests"
+	SourceMetrics    UsageSource = "Metrics"
+	SourcePrometheus UsageSource = "Prometheus"
+)
+
+// UsageClass is how busy a node is.
+type UsageClass string
+
+// The classes. A node whose usage is missing or stale is Unknown, and is refused.
+const (
+	ClassQuiet    UsageClass = "Quiet"
+	ClassModerate UsageClass = "Moderate"
+	ClassBusy     UsageClass = "Busy"
+	ClassUnknown  UsageClass = "Unknown"
+)
