@@ -29,7 +29,7 @@ var catalog = map[string][]source{
 	"ip":                      {debian("iproute2", "bin/ip")},
 	"iperf3":                  {debian("iperf3", "usr/bin/iperf3")},
 	"prometheus":              {debian("prometheus", "usr/bin/prometheus")},
-	"promtool":                {debian("promtool", "usr/bin/promtool")},
+	"promtool":                {debian("prometheus", "usr/bin/promtool")},
 	"runc":                    {debian("runc", "usr/sbin/runc")},
 	"stress-ng":               {debian("stress-ng", "usr/bin/stress-ng")},
 	"sysbench":                {debian("sysbench", "usr/bin/sysbench")},
