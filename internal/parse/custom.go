@@ -1,0 +1,130 @@
+package parse
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/client-go/util/jsonpath"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// maxCustomDocument is lower than maxDocument because JSONPath needs the whole
+// document decoded, at many times its size.
+const maxCustomDocument = 2 << 20
+
+// groupedNumber has commas that can only separate thousands: 1,234 is not one.
+var groupedNumber = regexp.MustCompile(`^-?\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})$`)
+
+// customMetric looks for one user-defined number. The last match counts.
+type customMetric struct {
+	v1alpha1.CustomMetric
+	regex *regexp.Regexp
+	path  *jsonpath.JSONPath
+
+	text string
+	err  error
+}
+
+func compileCustom(specs []v1alpha1.CustomMetric) ([]*customMetric, error) {
+	var metrics []*customMetric
+	for _, spec := range specs {
+		c := &customMetric{CustomMetric: spec, err: errors.New("nothing in the log matches")}
+		err := c.compile()
+		if slices.ContainsFunc(metrics, func(other *customMetric) bool { return other.Name == c.Name }) {
+			err = errors.New("the name is used twice")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("custom metric %q: %w", spec.Name, err)
+		}
+		metrics = append(metrics, c)
+	}
+	return metrics, nil
+}
+
+func (c *customMetric) compile() (err error) {
+	switch {
+	case c.Name == "":
+		return errors.New("it needs a name")
+	case (c.Regex == "") == (c.JSONPath == ""):
+		return errors.New("set either regex or jsonPath")
+	case c.Better != "" && c.Better != v1alpha1.Higher && c.Better != v1alpha1.Lower:
+		return fmt.Errorf("better is %q: use higher or lower", c.Better)
+	case c.Regex != "":
+		if c.regex, err = regexp.Compile(c.Regex); err == nil && c.regex.NumSubexp() == 0 {
+			return errors.New(`the regex needs a group around the number, as in rate: ([\d.]+)`)
+		}
+		return err
+	}
+	path := c.JSONPath
+	if !strings.HasPrefix(path, "{") {
+		if !strings.ContainsAny(path[:1], "$.[") {
+			path = "." + path
+		}
+		path = "{" + path + "}"
+	}
+	c.path = jsonpath.New(c.Name)
+	if err := c.path.Parse(path); err != nil {
+		return fmt.Errorf("jsonPath: %w", err)
+	}
+	return nil
+}
+
+func (c *customMetric) line(line string) {
+	if c.regex == nil {
+		return
+	}
+	if match := c.regex.FindStringSubmatch(line); match != nil {
+		c.text, c.err = match[1], nil
+	}
+}
+
+func (c *customMetric) document(text []byte, incomplete error) {
+	if c.path == nil {
+		return
+	}
+	if len(text) > maxCustomDocument {
+		incomplete = errors.New("a JSON document is larger than 2 MiB: use a regex")
+	}
+	if incomplete != nil {
+		c.err = incomplete
+		return
+	}
+	var document any
+	if json.Unmarshal(text, &document) != nil {
+		return
+	}
+	// Other documents than the one that is meant lack the path.
+	found, err := c.path.FindResults(document)
+	if err != nil {
+		return
+	}
+	switch values := slices.Concat(found...); len(values) {
+	case 0:
+	case 1:
+		c.text, c.err = fmt.Sprint(values[0]), nil
+	default:
+		c.err = fmt.Errorf("the path finds %d values: it must find one", len(values))
+	}
+}
+
+func (c *customMetric) result() (v1alpha1.Metric, error) {
+	if c.err != nil {
+		return v1alpha1.Metric{}, c.err
+	}
+	text := strings.TrimSpace(c.text)
+	if groupedNumber.MatchString(text) {
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	metric := newMetric(c.Name, number(text), c.Unit)
+	if !finite(metric.Value) {
+		return v1alpha1.Metric{}, fmt.Errorf("%q is not a finite number with a decimal point", shorten(c.text))
+	}
+	metric.Better = cmp.Or(c.Better, metric.Better)
+	return metric, nil
+}

@@ -1,0 +1,89 @@
+package parse
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"strings"
+)
+
+const maxDocument = 16 << 20
+
+var (
+	errDocumentCutOff   = errors.New("the run was cut off: its JSON never closes")
+	errDocumentTooLarge = errors.New("its JSON is larger than 16 MiB: print fewer intervals, or text")
+
+	// jsonLine tells a document's lines from messages that land between them.
+	jsonLine = regexp.MustCompile(`^(?:["{}\],]|\[(?:$|[\[\]{"])|\[?(?:-?\d[\d.eE+-]*|true|false|null)(?:$|,|\],?$))`)
+)
+
+// documents finds JSON documents among other lines.
+type documents struct {
+	text  []byte
+	depth int
+}
+
+// documentVisitor gets a document, or the start of one and why there is no more.
+type documentVisitor func(text []byte, incomplete error)
+
+func (d *documents) line(line string, visit documentVisitor) {
+	if d.depth > 0 && line[0] == '{' && !bytes.ContainsAny(d.text[len(d.text)-1:], "[,:") {
+		d.abandon(errDocumentCutOff, visit)
+	}
+	if d.depth == 0 {
+		line = documentStart(line)
+	} else if !jsonLine.MatchString(line) {
+		return
+	}
+	if len(d.text)+len(line) > maxDocument {
+		d.abandon(errDocumentTooLarge, visit)
+		return
+	}
+	d.text = append(d.text, line[:d.scan(line)]...)
+	if d.depth == 0 && len(d.text) > 0 {
+		visit(d.text, nil)
+		d.text = d.text[:0]
+	}
+}
+
+// documentStart returns the part of a line that opens a document, if any does.
+func documentStart(line string) string {
+	if line == "{" || line == "[" || strings.HasPrefix(line, "[{") || strings.HasPrefix(line, `{ "`) {
+		return line
+	}
+	if i := strings.Index(line, `{"`); i >= 0 {
+		return line[i:]
+	}
+	return ""
+}
+
+// scan follows the brackets of a line, and returns how much of it is the document's.
+func (d *documents) scan(line string) int {
+	quoted := false
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			d.depth++
+		case c == '}' || c == ']':
+			if d.depth--; d.depth == 0 {
+				return i + 1
+			}
+		}
+	}
+	return len(line)
+}
+
+// abandon gives up on an open document.
+func (d *documents) abandon(why error, visit documentVisitor) {
+	if d.depth > 0 {
+		visit(d.text, why)
+	}
+	d.text, d.depth = d.text[:0], 0
+}
+
+func hasKey(text []byte, key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }

@@ -1,0 +1,183 @@
+package parse
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+)
+
+var iperf3Tool = &tool{
+	name:    "iperf3",
+	aliases: []string{"iperf"},
+	detect: func(line string) bool {
+		return iperf3Failure(line) || iperf3Start(line) ||
+			strings.Contains(line, "[ ID]") && strings.Contains(line, "Bitrate")
+	},
+	newParser: func() parser { return &iperf3{} },
+	detectJSON: func(text []byte) bool {
+		return hasKey(text, "test_start") || hasKey(text, "connected") && hasKey(text, "intervals") ||
+			hasKey(text, "event") && (hasKey(text, "sum_received") || bytes.HasPrefix(text, []byte(`{"event":"error","data":"`)))
+	},
+	readJSON: readIperf3JSON,
+}
+
+var (
+	iperf3Failure = startsWith("iperf3: error", "iperf3: interrupt", "iperf3: parameter error", "iperf3: the ")
+	iperf3Total   = regexp.MustCompile(`\[ *(\d+|SUM)\](?:\[([TR]X)-[CS]\])? +[\d.]+-[\d.]+ +sec +\S+ \w+ +([\d.]+) ([KMGT]?)(bits|Bytes)/sec` +
+		`(?: +([\d.]+) ms +\S+ \(([\d.e+-]+)%\)| +(\d+))? +(sender|receiver)$`)
+)
+
+func iperf3Start(line string) bool {
+	return strings.Contains(line, "Connecting to host ") && strings.Contains(line, ", port ")
+}
+
+// iperf3Flow is one direction of a test. The receiver's figures count, because
+// the sender's include what was lost or is still in a buffer.
+type iperf3Flow struct {
+	Rate        *float64 `json:"bits_per_second"`
+	Retransmits *float64 `json:"retransmits"`
+	Jitter      *float64 `json:"jitter_ms"`
+	LostPercent *float64 `json:"lost_percent"`
+}
+
+func (f iperf3Flow) report(direction string, out *output) {
+	if f.Rate == nil {
+		return
+	}
+	out.headline("throughput", *f.Rate, bitsPerSecond, "direction", direction)
+	if f.Retransmits != nil {
+		out.addCost("retransmits", *f.Retransmits, "direction", direction)
+	}
+	if f.Jitter != nil && f.LostPercent != nil {
+		out.add("jitter", *f.Jitter, "ms", "direction", direction)
+		out.addCost("loss", *f.LostPercent/100, "direction", direction)
+	}
+	out.complete()
+}
+
+type iperf3 struct {
+	// With several streams, the SUM line comes last and so replaces theirs.
+	forward, reverse iperf3Flow
+	// parallel is set while a SUM line is due.
+	parallel bool
+	// quoting is set within the server's output, which a client can print.
+	quoting bool
+	// refused is a failure to connect that no test has followed yet.
+	refused string
+}
+
+func (p *iperf3) line(line string, out *output) {
+	switch {
+	case strings.Contains(line, "Server listening on ") && !p.quoting:
+		p.report(out)
+	case strings.HasSuffix(line, "interrupt - the server has terminated") && !out.running:
+		// This is how an idle server ends.
+	case iperf3Failure(line):
+		// A client that waits for its server tries again, so this is not final.
+		if strings.Contains(line, "unable to connect to server") {
+			p.report(out)
+			p.refused = line
+		} else {
+			out.failed(line)
+		}
+	case iperf3Start(line):
+		p.report(out)
+		out.begin()
+	case !p.quoting && strings.Contains(line, "Accepted connection from "):
+		// A server that sends never learns the result, so none is due.
+		p.report(out)
+	case strings.HasSuffix(line, "Server output:"):
+		p.quoting = true
+	case strings.HasSuffix(line, "iperf Done."):
+		p.report(out)
+	case strings.HasSuffix(line, "sender"), strings.HasSuffix(line, "receiver"):
+		if m := iperf3Total.FindStringSubmatch(line); m != nil && (!p.quoting || strings.Contains(line, "X-C]")) {
+			p.total(m)
+		}
+	case !p.quoting && strings.Contains(line, "[SUM]"):
+		p.parallel = true
+	}
+}
+
+func (p *iperf3) total(m []string) {
+	stream, role, rate, prefix, unit, jitter, lost, retransmits, side := m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8], m[9]
+	if p.parallel && stream != "SUM" {
+		return
+	}
+	flow := &p.forward
+	if role == "RX" {
+		flow = &p.reverse
+	}
+	if retransmits != "" {
+		flow.Retransmits = new(number(retransmits))
+	}
+	if side == "sender" {
+		return
+	}
+	if unit == "Bytes" {
+		flow.Rate = new(8 * newMetric("", number(rate), binaryPrefix(prefix)+"B/s").Value)
+	} else {
+		flow.Rate = new(newMetric("", number(rate), prefix+"bit/s").Value)
+	}
+	if jitter != "" {
+		flow.Jitter, flow.LostPercent = new(number(jitter)), new(number(lost))
+	}
+}
+
+func (p *iperf3) end(out *output) {
+	if p.refused != "" {
+		out.failed(p.refused)
+	}
+	p.report(out)
+}
+
+func (p *iperf3) report(out *output) {
+	reportIperf3(p.forward, p.reverse, out)
+	*p = iperf3{}
+}
+
+func reportIperf3(forward, reverse iperf3Flow, out *output) {
+	if reverse.Rate == nil {
+		forward.report("", out)
+		return
+	}
+	forward.report("forward", out)
+	reverse.report("reverse", out)
+}
+
+type iperf3End struct {
+	Sum             iperf3Flow `json:"sum"`
+	Sent            iperf3Flow `json:"sum_sent"`
+	Received        iperf3Flow `json:"sum_received"`
+	SentReverse     iperf3Flow `json:"sum_sent_bidir_reverse"`
+	ReceivedReverse iperf3Flow `json:"sum_received_bidir_reverse"`
+}
+
+func readIperf3JSON(text []byte, out *output) error {
+	var doc struct {
+		End   iperf3End `json:"end"`
+		Error string    `json:"error"`
+		// With --json-stream, each part is a document of its own.
+		Event string          `json:"event"`
+		Data  json.RawMessage `json:"data"`
+	}
+	err := json.Unmarshal(text, &doc)
+	switch doc.Event {
+	case "", "start":
+		out.begin()
+	case "end":
+		err = json.Unmarshal(doc.Data, &doc.End)
+	case "error":
+		err = json.Unmarshal(doc.Data, &doc.Error)
+	}
+	if doc.Error != "" {
+		out.failed(doc.Error)
+	}
+	// Old versions give only the sum for UDP.
+	forward, reverse := cmp.Or(doc.End.Received, doc.End.Sum), doc.End.ReceivedReverse
+	forward.Retransmits, reverse.Retransmits = doc.End.Sent.Retransmits, doc.End.SentReverse.Retransmits
+	reportIperf3(forward, reverse, out)
+	return err
+}

@@ -1,0 +1,56 @@
+package parse
+
+import (
+	"slices"
+	"strings"
+)
+
+var ncclTool = &tool{
+	name:      "nccl",
+	aliases:   []string{"nccl-tests", "rccl"},
+	detect:    func(line string) bool { return strings.HasPrefix(line, "# nThread ") || ncclHeader(line) },
+	newParser: func() parser { return &nccl{} },
+}
+
+func ncclHeader(line string) bool { return line[0] == '#' && strings.Contains(line, " busbw") }
+
+var ncclFailure = contains("Test NCCL failure", "Test CUDA failure", "Test failure ")
+
+type nccl struct {
+	streaming
+	columns []string
+}
+
+func (p *nccl) line(line string, out *output) {
+	switch key, value := keyValue(line, ":"); {
+	case ncclFailure(line), jobAborted(line):
+		out.failed(line)
+	case strings.HasPrefix(line, "# nThread "):
+		out.begin()
+	case ncclHeader(line):
+		p.columns, out.running = strings.Fields(line[1:]), true
+	case key == "# Out of bounds values" && firstField(value) != "0":
+		out.failed(line)
+	case key == "# Avg bus bandwidth":
+		out.headline("bus_bandwidth_mean", number(firstField(value)), "GB/s")
+		out.complete()
+	default:
+		p.row(numericRow(line), out)
+	}
+}
+
+// row reads the out-of-place half, which comes first.
+func (p *nccl) row(cells []string, out *output) {
+	// Collectives that do not reduce leave redop blank in old versions.
+	missing := len(p.columns) - len(cells)
+	if cells == nil || missing < 0 || missing > 1 || cells[0] == "0" {
+		return
+	}
+	for _, c := range []struct{ heading, name, unit string }{
+		{"busbw", "bus_bandwidth", "GB/s"}, {"time", "time", "us"}, {"cputime", "cpu_time", "us"}, {"algbw", "algorithm_bandwidth", "GB/s"},
+	} {
+		if i := slices.Index(p.columns, c.heading) - missing; i > 0 {
+			out.add(c.name, number(cells[i]), c.unit, "size", cells[0])
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package parse
+
+import "strings"
+
+var pgbenchTool = &tool{
+	name: "pgbench",
+	detect: func(line string) bool {
+		return pgbenchFailure(line) || strings.HasPrefix(line, "transaction type: ") || pgbenchBanner(line)
+	},
+	newParser: func() parser { return &pgbench{} },
+}
+
+var pgbenchFailure = startsWith("pgbench: error:", "pgbench: fatal:", "Run was aborted")
+
+// pgbenchBanner does not accept the answer to --version.
+func pgbenchBanner(line string) bool {
+	rest, ok := strings.CutPrefix(line, "pgbench (")
+	return ok && startsWithDigit(rest)
+}
+
+type pgbench struct {
+	streaming
+	// shortfall counts transactions that were asked for and are not accounted for.
+	shortfall float64
+}
+
+func (p *pgbench) line(line string, out *output) {
+	key, value := keyValue(strings.Replace(line, " = ", ":", 1), ":")
+	switch {
+	case pgbenchFailure(line), strings.HasPrefix(line, "client ") && strings.Contains(line, " aborted "):
+		out.failed(line)
+	case pgbenchBanner(line):
+		out.begin()
+	case key == "transaction type":
+		out.running = true
+	case key == "number of transactions actually processed":
+		if done, wanted, ok := strings.Cut(value, "/"); ok && number(done) < number(wanted) {
+			p.shortfall = number(wanted) - number(done)
+		}
+	case key == "number of failed transactions":
+		p.shortfall -= number(firstField(value))
+		out.addCost("failed_transactions", number(firstField(value)))
+	case key == "number of transactions skipped":
+		p.shortfall -= number(firstField(value))
+	case key == "latency average":
+		out.add("latency_mean", number(firstField(value)), "ms")
+	// Versions before 14 print a second rate, which counts the time to connect.
+	case key == "tps" && strings.HasSuffix(value, ")") && !strings.Contains(value, "including connections"):
+		if p.shortfall > 0 {
+			out.failed("clients stopped before they had run all their transactions")
+		}
+		p.shortfall = 0
+		out.headline("tps", number(firstField(value)), perSecond)
+		out.complete()
+	}
+}

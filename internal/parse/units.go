@@ -1,0 +1,91 @@
+package parse
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// The base units.
+const (
+	seconds        = "s"
+	byteCount      = "bytes"
+	bytesPerSecond = "bytes/s"
+	bitsPerSecond  = "bit/s"
+	perSecond      = "1/s"
+	flopsPerSecond = "FLOP/s"
+)
+
+// scale converts to a base unit.
+type scale struct {
+	base   string
+	factor float64
+}
+
+var units = func() map[string]scale {
+	units := map[string]scale{}
+	define := func(base string, factor float64, prefix string, names ...string) {
+		for _, name := range names {
+			units[prefix+name] = scale{base, factor}
+		}
+	}
+	define(seconds, 1e-9, "", "ns", "nsec", "nanoseconds")
+	define(seconds, 1e-6, "", "us", "µs", "μs", "usec", "microseconds")
+	define(seconds, 1e-3, "", "ms", "msec", "milliseconds")
+	define(seconds, 1, "", "s", "sec", "secs", "seconds")
+	define(seconds, 60, "", "min", "minutes")
+	define(seconds, 3600, "", "h", "hours")
+	define(perSecond, 1, "", "1/s", "/s", "ops/s", "ops/sec", "op/s", "req/s", "requests/s", "rps", "qps", "tps", "IOPS", "Hz")
+	define(perSecond, 1.0/60, "", "1/min", "/min", "ops/min", "tpm")
+	for prefix, factor := range map[string]float64{
+		"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15,
+		"Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, "Pi": 1 << 50,
+	} {
+		define(byteCount, factor, prefix, "B", "bytes")
+		define(bytesPerSecond, factor, prefix, "B/s", "B/sec", "bytes/s", "bytes/sec")
+		define(bitsPerSecond, factor, prefix, "bit/s", "bits/s", "bit/sec", "bits/sec", "b/s", "bps")
+		define(flopsPerSecond, factor, prefix, "FLOP/s", "FLOPS", "FLOPs", "flops")
+	}
+	return units
+}()
+
+// newMetric converts a value to its base unit. An unknown unit is kept. Times
+// and sizes are better when lower, and all else when higher.
+func newMetric(name string, value float64, unit string) v1alpha1.Metric {
+	if s, ok := units[unit]; ok {
+		// Rounding keeps 0.97 ms from becoming 0.0009699999999999999 s.
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value*s.factor, 'g', 15, 64), 64)
+		unit = s.base
+	}
+	better := v1alpha1.Higher
+	if unit == seconds || unit == byteCount {
+		better = v1alpha1.Lower
+	}
+	return v1alpha1.Metric{Name: name, Value: value, Unit: unit, Better: better}
+}
+
+// number returns NaN for what is not one, which output refuses.
+func number(text string) float64 {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return value
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// binaryPrefix is for tools that write K and mean 1024.
+func binaryPrefix(prefix string) string {
+	if prefix == "" {
+		return ""
+	}
+	return strings.ToUpper(prefix) + "i"
+}
+
+// percentileName gives latency_p99 for "99.00", and latency_p99.9 for "99.90".
+func percentileName(percent string) string {
+	return "latency_p" + strconv.FormatFloat(number(percent), 'f', -1, 64)
+}
