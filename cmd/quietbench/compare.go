@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quietbench/quietbench/internal/results"
+)
+
+func newCompareCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "compare FILE",
+		Short: "Compare variants with their baseline, and fail if one is worse",
+		Long: "Compare variants with their baseline. FILE is what \"results\" wrote as JSON or CSV, or a CSV\n" +
+			"with the columns variant, block and value; - is standard input. Runs of one block are paired.\n\n" +
+			"Exit codes: 0 passed, 1 error, and with --fail-if-worse, 2 worse and 3 unclear.",
+		Example: "  quietbench compare runs.csv --minimize\n" +
+			"  quietbench compare today.json --against last-week.json --fail-if-worse 3% -o markdown",
+		Args: cobra.ExactArgs(1),
+	}
+	gate := addGateFlags(cmd)
+	output := addOutputFlag(cmd, comparisonFormats...)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		doc, err := readResults(cmd, args[0])
+		if err != nil {
+			return err
+		}
+		if len(doc.Comparisons()) == 0 && gate.earlier == nil {
+			return errors.New("there is nothing to compare: that needs two variants in one scenario, or --against")
+		}
+		return gate.judge(cmd.OutOrStdout(), doc, *output)
+	}
+	return cmd
+}
+
+func readResults(cmd *cobra.Command, path string) (*results.Document, error) {
+	file, err := openInput(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	if path == "-" {
+		name, path = "results", "standard input"
+	}
+	doc, err := results.Read(file, name)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return doc, nil
+}

@@ -1,0 +1,177 @@
+package results
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// csvMetric names the values of a CSV that has no metric column.
+const csvMetric = "value"
+
+// sheet is the rows below a CSV's header.
+type sheet struct {
+	separator rune
+	columns   map[string]int
+	rows      []row
+}
+
+type row struct {
+	line  int
+	cells []string
+}
+
+func (s *sheet) cell(r row, column string) string {
+	i, ok := s.columns[column]
+	if !ok || i >= len(r.cells) {
+		return ""
+	}
+	cell := strings.TrimSpace(r.cells[i])
+	if bare, ok := strings.CutPrefix(cell, "'"); ok && asText(bare) == cell {
+		return bare
+	}
+	return cell
+}
+
+// findHeader skips whatever stands above the header, and learns the separator from it.
+func findHeader(text string) (s *sheet, header []string, linesAbove int, rest string) {
+	const maxLinesAbove = 100
+	for ; text != "" && linesAbove <= maxLinesAbove; linesAbove++ {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		for _, separator := range ",;\t|" {
+			header, _ := newCSVReader(strings.ToLower(line), separator).Read()
+			columns := map[string]int{}
+			for i := range header {
+				header[i] = strings.TrimSpace(header[i])
+				columns[header[i]] = i
+			}
+			if slices.Contains(header, "variant") && slices.Contains(header, "value") {
+				return &sheet{separator: separator, columns: columns}, header, linesAbove, text
+			}
+		}
+	}
+	return nil, nil, 0, ""
+}
+
+func newCSVReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	return reader
+}
+
+func readSheet(text string) (*sheet, error) {
+	s, header, above, rest := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	if s == nil {
+		return nil, errors.New("found neither saved results nor a CSV header with the columns variant, block and value")
+	}
+	for i, name := range header {
+		if name != "" && s.columns[name] != i {
+			return nil, fmt.Errorf("line %d: the column %q appears twice", above+1, name)
+		}
+	}
+	// The blank lines make the reader count lines as the file does.
+	reader := newCSVReader(strings.Repeat("\n", above+1)+rest, s.separator)
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return s, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		line, _ := reader.FieldPos(0)
+		r := row{line, cells}
+		switch {
+		case blank(cells), strings.EqualFold(s.cell(r, "value"), "value"):
+			// An empty row, or the header again where two files were joined.
+		case len(cells) > len(header) && !blank(cells[len(header):]):
+			return nil, fmt.Errorf("line %d has more cells than the header: quote a value that has a %q in it", line, s.separator)
+		case s.cell(r, "variant") == "" && s.cell(r, "trial") == "":
+			return nil, fmt.Errorf("line %d names no variant", line)
+		case len(cells) == 1:
+			return nil, fmt.Errorf("line %d has only one cell, %q: remove it if it is a note", line, cells[0])
+		default:
+			s.rows = append(s.rows, r)
+		}
+	}
+}
+
+func blank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
+
+func readCSV(text string) ([]Run, error) {
+	s, err := readSheet(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.rows) == 0 {
+		return nil, errors.New("the CSV has no rows below its header")
+	}
+	values, err := s.values()
+	if err != nil {
+		return nil, err
+	}
+	var runs []Run
+	blocks, baselines := map[string]int32{"": noBlock}, map[string]string{}
+	for i, r := range s.rows {
+		// Rows of one trial are the metrics of one run.
+		if last := len(runs) - 1; last < 0 || runs[last].Name == "" || runs[last].Name != s.cell(r, "trial") {
+			run := s.run(r)
+			block := s.cell(r, "block")
+			if _, ok := blocks[block]; !ok {
+				blocks[block] = int32(len(blocks) - 1)
+			}
+			run.Block = blocks[block]
+			run.Baseline = cmp.Or(s.cell(r, "baseline"), baselines[run.Scenario], run.Variant)
+			baselines[run.Scenario] = run.Baseline
+			runs = append(runs, run)
+		}
+		if values[i] == nil {
+			continue
+		}
+		metric, err := s.metric(r, *values[i])
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", r.line, err)
+		}
+		runs[len(runs)-1].Metrics = append(runs[len(runs)-1].Metrics, metric)
+	}
+	return runs, nil
+}
+
+func (s *sheet) run(r row) Run {
+	run := Run{Name: s.cell(r, "trial")}
+	run.Variant, run.Scenario, run.Purpose = s.cell(r, "variant"), s.cell(r, "scenario"), v1alpha1.PurposeMeasure
+	run.Hold.ID, run.Reason, run.Outcome = s.cell(r, "hold"), s.cell(r, "reason"), v1alpha1.OutcomeSucceeded
+	for _, outcome := range []v1alpha1.Outcome{v1alpha1.OutcomeFailed, v1alpha1.OutcomeDisturbed} {
+		if strings.EqualFold(s.cell(r, "outcome"), string(outcome)) {
+			run.Outcome = outcome
+		}
+	}
+	run.Nodes = []v1alpha1.NodeRecord{{Name: s.cell(r, "node"), Kernel: s.cell(r, "kernel"), Machine: v1alpha1.Machine{CPUModel: s.cell(r, "cpu")}}}
+	if run.Place() == "" && kernels(&run) == nil && cpuModels(&run) == nil {
+		run.Nodes = nil
+	}
+	return run
+}
+
+func (s *sheet) metric(r row, value float64) (v1alpha1.Metric, error) {
+	id, err := ParseSelector(cmp.Or(s.cell(r, "metric"), csvMetric))
+	if err != nil {
+		return v1alpha1.Metric{}, err
+	}
+	better := cmp.Or(v1alpha1.Direction(strings.ToLower(s.cell(r, "better"))), v1alpha1.Higher)
+	if better != v1alpha1.Higher && better != v1alpha1.Lower {
+		return v1alpha1.Metric{}, fmt.Errorf("better is %q: write higher or lower", better)
+	}
+	metric := v1alpha1.Metric{Name: id.Name, Value: value, Unit: s.cell(r, "unit"), Better: better, Labels: map[string]string{}}
+	for key, text := range id.Labels {
+		metric.Labels[key] = string(text)
+	}
+	return metric, nil
+}

@@ -1,0 +1,54 @@
+package results
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/quietbench/quietbench/internal/parse"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// Reparse reads the archived logs again. A run that failed only because its log
+// gave no metrics can succeed now, and one that succeeded can fail. If a log
+// cannot be had, nothing is returned: old and new numbers must not mix.
+func (d *Document) Reparse(options parse.Options, open func(url string) (io.ReadCloser, error)) (*Document, error) {
+	runs := slices.Clone(d.Runs)
+	for i := range runs {
+		r := &runs[i]
+		parsed := r.Outcome == v1alpha1.OutcomeSucceeded || r.Reason == v1alpha1.ReasonNoMetrics
+		if r.Superseded || r.Purpose == v1alpha1.PurposeWarmup || !parsed {
+			continue
+		}
+		if err := r.reparse(options, open); err != nil {
+			return nil, fmt.Errorf("trial %s: %w", r.Name, err)
+		}
+	}
+	return New(d.Name, runs, d.Metric), nil
+}
+
+func (r *Run) reparse(options parse.Options, open func(url string) (io.ReadCloser, error)) error {
+	if r.Log == "" {
+		return errors.New("its log was not archived")
+	}
+	log, err := open(r.Log)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	tool, metrics, err := parse.Log(log, options)
+	switch {
+	case errors.Is(err, parse.ErrRead):
+		return err
+	case errors.Is(err, parse.ErrNoTool) && r.Parser == parse.None:
+		// The run's duration stands.
+		return nil
+	case err != nil:
+		r.Outcome, r.Reason, r.Message = v1alpha1.OutcomeFailed, v1alpha1.ReasonNoMetrics, err.Error()
+	default:
+		r.Outcome, r.Reason, r.Message = v1alpha1.OutcomeSucceeded, "", ""
+	}
+	r.Phase, r.Parser, r.Metrics = v1alpha1.TrialPhase(r.Outcome), tool, metrics
+	return nil
+}
