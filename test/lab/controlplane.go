@@ -102,7 +102,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string, options Op
 		"--bind-address=" + c.network.apiHost,
 		"--advertise-address=" + c.network.apiHost,
 		"--secure-port=" + c.network.apiPort,
-		"--service-cluster-ip-range=" + c.network.serviceCIDR,
+		"--service-cluster-ip-range=" + c.network.serviceCIDR(),
 		"--endpoint-reconciler-type=none",
 		"--tls-cert-file=" + own.CertFile,
 		"--tls-private-key-file=" + own.KeyFile,

@@ -41,5 +41,9 @@ func sweep() {
 }
 
 func removeDir(dir string) error {
+	// The directory lists the cgroups, so it stays for as long as they do.
+	if err := removeCgroups(dir); err != nil {
+		return err
+	}
 	return os.RemoveAll(dir)
 }

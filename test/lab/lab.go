@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,6 +56,11 @@ type Cluster struct {
 	ca      *authority
 	network network
 	group   *processGroup
+	// controlPlaneSize is how many of the processes, from the first, are the control plane.
+	controlPlaneSize int
+
+	lastNode  atomic.Int32
+	realNodes sync.Map // name to *Node
 
 	mu        sync.Mutex
 	processes []*Process
@@ -86,7 +92,9 @@ func (c *Cluster) start(ctx context.Context, options Options) error {
 	if c.network, err = c.newNetwork(ctx); err != nil {
 		return err
 	}
-	return c.startControlPlane(ctx, options)
+	err = c.startControlPlane(ctx, options)
+	c.controlPlaneSize = len(c.processes)
+	return err
 }
 
 // New starts a lab that ends with the test. It skips the test on a machine that cannot run one.
@@ -114,7 +122,8 @@ func Check(t testing.TB, err error) {
 	}
 }
 
-// LogOnFailure prints the end of every process's log if the test fails.
+// LogOnFailure prints the end of every process's log if the test fails,
+// but for the control plane's while it runs.
 func (c *Cluster) LogOnFailure(t testing.TB) {
 	t.Cleanup(func() {
 		if !t.Failed() {
@@ -122,8 +131,10 @@ func (c *Cluster) LogOnFailure(t testing.TB) {
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		for _, p := range c.processes {
-			t.Logf("%s ends:\n%s", p.LogFile, p.Tail())
+		for i, p := range c.processes {
+			if i >= c.controlPlaneSize || closed(p.Done()) {
+				t.Logf("%s ends:\n%s", p.LogFile, p.Tail())
+			}
 		}
 	})
 }

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -17,13 +18,23 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+// victimEnv marks the process that TestAKilledLabLeavesNothing kills.
+const victimEnv = "QUIETBENCH_LAB_VICTIM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(victimEnv) != "" {
+		os.Exit(m.Run())
+	}
+	Main(m)
+}
+
 func newPod(name, node string, command ...string) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: name},
 		Spec: corev1.PodSpec{
 			NodeName:      node,
 			RestartPolicy: corev1.RestartPolicyNever,
-			Containers:    []corev1.Container{{Name: "main", Image: "localhost/quietbench-lab:latest", ImagePullPolicy: corev1.PullNever, Command: command}},
+			Containers:    []corev1.Container{{Name: "main", Image: Image, ImagePullPolicy: corev1.PullNever, Command: command}},
 		},
 	}
 }
