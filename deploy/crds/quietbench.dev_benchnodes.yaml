@@ -127,6 +127,11 @@ spec:
                     description: Since is when the hold was taken.
                     format: date-time
                     type: string
+                  tuned:
+                    description: Tuned is set once a run has asked for settings. The
+                      hold then ends only on the back end's word that the node is
+                      restored.
+                    type: boolean
                 required:
                 - expires
                 - group

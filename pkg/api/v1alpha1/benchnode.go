@@ -78,6 +78,9 @@ type Hold struct {
 	Since metav1.Time `json:"since"`
 	// Expires is when the group's pods are ended. The back end restores the node then, unasked.
 	Expires metav1.Time `json:"expires"`
+	// Tuned is set once a run has asked for settings. The hold then ends only on the back end's word that the node is restored.
+	// +optional
+	Tuned bool `json:"tuned,omitempty"`
 	// Releasing is set when the hold starts to end. No pod is added or bound after that.
 	// +optional
 	Releasing bool `json:"releasing,omitempty"`

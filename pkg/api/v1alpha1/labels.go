@@ -38,6 +38,10 @@ const (
 	// AnnotationNoiseChecked is set when a pod is bound: "true" if its node was
 	// measured idle first, "false" if nothing on the node could measure.
 	AnnotationNoiseChecked = "quietbench.dev/noise-checked"
+	// AnnotationRun is the same on the pods of one trial. Each new value gets a freshly tuned and checked node.
+	AnnotationRun = "quietbench.dev/run"
+	// AnnotationSettingFailed says which setting a node could not take for this pod. The pod waits until it is removed.
+	AnnotationSettingFailed = "quietbench.dev/setting-failed"
 	// AnnotationNudged changes on a waiting pod to make the scheduler look at it again.
 	AnnotationNudged = "quietbench.dev/nudged"
 )

@@ -1,0 +1,182 @@
+package selector
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// path leads into a Node by JSON names. A list stands for each of its items,
+// unless [0] or [type=Ready] picks among them. What follows a map is its key.
+type path struct {
+	walk walker
+	leaf leafKind
+	// several is true if the path can have more than one value.
+	several bool
+}
+
+// walker reports whether any value below v is accepted.
+type walker func(v reflect.Value, accept func(string) bool) bool
+
+type leafKind int
+
+const (
+	textLeaf leafKind = iota
+	quantityLeaf
+	integerLeaf
+	booleanLeaf
+	compoundLeaf
+)
+
+// check refuses a value that a field of this kind can never have.
+func (k leafKind) check(value string) error {
+	_, isQuantity := parseQuantity(value)
+	_, notInteger := strconv.ParseInt(value, 10, 64)
+	switch {
+	case k == quantityLeaf && !isQuantity:
+		return fmt.Errorf("%q is not a quantity", value)
+	case k == integerLeaf && notInteger != nil:
+		return fmt.Errorf("%q is not an integer", value)
+	case k == booleanLeaf && value != "true" && value != "false":
+		return fmt.Errorf("%q is neither true nor false", value)
+	}
+	return nil
+}
+
+func compilePath(key string) (*path, error) {
+	p := &path{}
+	var err error
+	p.walk, err = p.compile(reflect.TypeFor[corev1.Node](), "."+strings.TrimPrefix(key, "."))
+	return p, err
+}
+
+func (p *path) any(node *corev1.Node, accept func(string) bool) bool {
+	return p.walk(reflect.ValueOf(node).Elem(), accept)
+}
+
+// compile makes the walker for what is left of the path: nothing, ".name…" or "[…]…".
+func (p *path) compile(t reflect.Type, rest string) (walker, error) {
+	switch {
+	case t.Kind() == reflect.Pointer:
+		next, err := p.compile(t.Elem(), rest)
+		return func(v reflect.Value, accept func(string) bool) bool { return !v.IsNil() && next(v.Elem(), accept) }, err
+	case t.Kind() == reflect.Slice:
+		return p.compileList(t, rest)
+	case rest == "":
+		return p.compileLeaf(t), nil
+	case t.Kind() == reflect.Map:
+		return p.compileKey(t, rest)
+	case t.Kind() != reflect.Struct || rest[0] != '.':
+		return nil, fmt.Errorf("no Node has it: %q follows a plain value", rest)
+	}
+	name, rest := rest[1:], ""
+	if end := strings.IndexAny(name, ".["); end >= 0 {
+		name, rest = name[:end], name[end:]
+	}
+	var names []string
+	for _, field := range reflect.VisibleFields(t) {
+		tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		// Fields promoted from ObjectMeta are reached through "metadata".
+		if tag == "" || len(field.Index) > 1 || tag == "managedFields" {
+			continue
+		}
+		if tag == name {
+			next, err := p.compile(field.Type, rest)
+			index := field.Index[0]
+			return func(v reflect.Value, accept func(string) bool) bool { return next(v.Field(index), accept) }, err
+		}
+		names = append(names, tag)
+	}
+	return nil, fmt.Errorf("no Node has it: %q is not one of [%s]", name, strings.Join(names, " "))
+}
+
+func (p *path) compileList(t reflect.Type, rest string) (walker, error) {
+	picks := func(int, reflect.Value) bool { return true }
+	if inner, ok := strings.CutPrefix(rest, "["); ok {
+		var pick string
+		if pick, rest, ok = strings.Cut(inner, "]"); !ok {
+			return nil, errors.New("a [ is not closed")
+		}
+		if name, wanted, ok := strings.Cut(pick, "="); ok {
+			field, err := new(path).compile(t.Elem(), "."+name)
+			if err != nil {
+				return nil, err
+			}
+			picks = func(_ int, item reflect.Value) bool {
+				return field(item, func(value string) bool { return value == wanted })
+			}
+		} else if index, err := strconv.Atoi(pick); err == nil && index >= 0 {
+			picks = func(i int, _ reflect.Value) bool { return i == index }
+		} else if pick != "*" {
+			return nil, fmt.Errorf("[%s] is neither an index nor name=value", pick)
+		}
+	}
+	p.several = true
+	next, err := p.compile(t.Elem(), rest)
+	return func(v reflect.Value, accept func(string) bool) bool {
+		for i := range v.Len() {
+			if item := v.Index(i); picks(i, item) && next(item, accept) {
+				return true
+			}
+		}
+		return false
+	}, err
+}
+
+func (p *path) compileKey(t reflect.Type, rest string) (walker, error) {
+	key := rest[1:]
+	if rest[0] == '[' {
+		key = strings.Trim(key, `'"]`)
+	}
+	if key == "" {
+		return nil, errors.New("the map's key is missing")
+	}
+	if t == reflect.TypeFor[corev1.ResourceList]() {
+		p.leaf = quantityLeaf
+		return func(v reflect.Value, accept func(string) bool) bool {
+			list, _ := reflect.TypeAssert[corev1.ResourceList](v)
+			quantity, ok := list[corev1.ResourceName(key)]
+			return ok && accept(quantity.String())
+		}, nil
+	}
+	return func(v reflect.Value, accept func(string) bool) bool {
+		texts, _ := reflect.TypeAssert[map[string]string](v)
+		value, ok := texts[key]
+		return ok && accept(value)
+	}, nil
+}
+
+func (p *path) compileLeaf(t reflect.Type) walker {
+	text := reflect.Value.String
+	switch {
+	case t.Kind() == reflect.String:
+	case t.Kind() == reflect.Bool:
+		p.leaf = booleanLeaf
+		return func(v reflect.Value, accept func(string) bool) bool { return accept(strconv.FormatBool(v.Bool())) }
+	case reflect.Zero(t).CanInt():
+		p.leaf = integerLeaf
+		return func(v reflect.Value, accept func(string) bool) bool { return accept(strconv.FormatInt(v.Int(), 10)) }
+	case t == reflect.TypeFor[resource.Quantity]():
+		p.leaf = quantityLeaf
+		text = func(v reflect.Value) string {
+			quantity, _ := reflect.TypeAssert[resource.Quantity](v)
+			return quantity.String()
+		}
+	case t == reflect.TypeFor[metav1.Time]():
+		text = func(v reflect.Value) string {
+			moment, _ := reflect.TypeAssert[metav1.Time](v)
+			return moment.UTC().Format(time.RFC3339)
+		}
+	default:
+		p.leaf = compoundLeaf
+	}
+	// An empty string or object counts as absent, as it mostly is in JSON.
+	return func(v reflect.Value, accept func(string) bool) bool { return !v.IsZero() && accept(text(v)) }
+}

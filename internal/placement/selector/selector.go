@@ -1,0 +1,86 @@
+// Package selector matches nodes by Kubernetes' node selector terms. Labels
+// mean exactly what they mean to the scheduler. Fields go further: any path
+// into the Node works, and Gt and Lt also order quantities and versions.
+package selector
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Selector matches a node if any term does. The zero value matches every node.
+// It remembers verdicts on values, so it is not safe for concurrent use.
+type Selector struct {
+	terms []term
+}
+
+type term []*requirement
+
+// Compile checks the terms. A requirement that could never be evaluated is an error.
+func Compile(terms []corev1.NodeSelectorTerm) (Selector, error) {
+	var selector Selector
+	for i, source := range terms {
+		compiled, err := compileTerm(source)
+		if err != nil {
+			return Selector{}, fmt.Errorf("nodeSelectorTerms[%d]: %w", i, err)
+		}
+		selector.terms = append(selector.terms, compiled)
+	}
+	return selector, nil
+}
+
+func compileTerm(source corev1.NodeSelectorTerm) (term, error) {
+	var compiled term
+	for _, expression := range source.MatchExpressions {
+		r, err := labelRequirement(expression)
+		if err != nil {
+			return nil, fmt.Errorf("label %q: %w", expression.Key, err)
+		}
+		compiled = append(compiled, r)
+	}
+	for _, expression := range source.MatchFields {
+		r, err := fieldRequirement(expression)
+		if err != nil {
+			return nil, fmt.Errorf("field %q: %w", expression.Key, err)
+		}
+		compiled = append(compiled, r)
+	}
+	if len(compiled) == 0 {
+		return nil, errors.New("the term is empty: give it matchExpressions or matchFields, or remove it")
+	}
+	return compiled, nil
+}
+
+// Matches reports whether the node is selected.
+func (s Selector) Matches(node *corev1.Node) bool {
+	return len(s.terms) == 0 || slices.ContainsFunc(s.terms, func(t term) bool {
+		return all(t, func(r *requirement) bool { return r.matches(node) })
+	})
+}
+
+// Covers reports whether every node that matches b also matches a. True is
+// always right; false may only mean that it could not tell.
+func Covers(a, b Selector) bool {
+	if len(a.terms) == 0 || len(b.terms) == 0 {
+		return len(a.terms) == 0
+	}
+	return all(b.terms, func(narrow term) bool {
+		return slices.ContainsFunc(a.terms, func(wide term) bool {
+			return all(wide, func(wanted *requirement) bool {
+				return slices.ContainsFunc(narrow, func(known *requirement) bool { return known.implies(wanted) })
+			})
+		})
+	})
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	for _, item := range items {
+		if !holds(item) {
+			return false
+		}
+	}
+	return true
+}
