@@ -2,6 +2,7 @@ package placement
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"time"
 
@@ -204,4 +205,25 @@ func (j *Judge) freeIn(pool string) int {
 		}
 	}
 	return j.freeInPool[pool]
+}
+
+// Offer is a fingerprint of the nodes that would take the pod now, or 0 if none
+// would. It also changes if one of them was held and freed in between.
+func (j *Judge) Offer(seed maphash.Seed) uint64 {
+	type state struct {
+		name       string
+		generation int64
+	}
+	var offer uint64
+	for name, node := range j.pool.Nodes {
+		if j.Filter(name).Refused() || j.fit.Slots(node) == 0 {
+			continue
+		}
+		s := state{name: name}
+		if node.Bench != nil {
+			s.generation = node.Bench.Generation
+		}
+		offer += maphash.Comparable(seed, s)
+	}
+	return offer
 }

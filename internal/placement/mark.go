@@ -23,6 +23,14 @@ const (
 	ClusterScheduler Mode = "cluster"
 )
 
+// ModeOf turns an option into a Mode.
+func ModeOf(clusterScheduler bool) Mode {
+	if clusterScheduler {
+		return ClusterScheduler
+	}
+	return OwnScheduler
+}
+
 // Annotate writes the placement annotation.
 func Annotate(meta *metav1.ObjectMeta, placement v1alpha1.Placement) error {
 	text, err := json.Marshal(placement)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -166,4 +167,28 @@ func (l Limits) OverLimit(fresh v1alpha1.Hold, held []v1alpha1.BenchNode) Refusa
 		return namespaceLimit
 	}
 	return Refusal{}
+}
+
+// WantsTaint reports whether ordinary pods must be kept off a node. bench may be nil.
+func (p *Pool) WantsTaint(node *corev1.Node, bench *v1alpha1.BenchNode, now time.Time) bool {
+	tainted := slices.ContainsFunc(node.Spec.Taints, IsReservation)
+	if _, inPool := node.Labels[v1alpha1.LabelPool]; !inPool && !tainted {
+		return false
+	}
+	if bench != nil && bench.Spec.Hold != nil {
+		return !Restored(bench, now)
+	}
+	// If a BenchNode was removed by force, the taint is all that keeps the node for the pod on it.
+	return tainted && p.hasBenchmarkPod(node.Name)
+}
+
+func (p *Pool) hasBenchmarkPod(node string) bool {
+	for _, group := range p.Groups {
+		for _, member := range group.Pods {
+			if member.Node == node {
+				return true
+			}
+		}
+	}
+	return false
 }

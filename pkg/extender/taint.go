@@ -1,0 +1,71 @@
+package extender
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// autoscalerAnnotations keep cluster-autoscaler and Karpenter from removing a held node.
+var autoscalerAnnotations = []string{"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}
+
+// annotationAdded lists those of autoscalerAnnotations that we added, so that an administrator's own stay.
+const annotationAdded = "quietbench.dev/added-annotations"
+
+// syncTaint makes a node's taint agree with its hold, and returns both as it
+// read them; either is nil if it does not exist. The node is read first and
+// written by compare-and-swap, so a slow replica cannot undo a newer decision.
+func (e *extender) syncTaint(ctx context.Context, name string) (node *corev1.Node, bench *v1alpha1.BenchNode, err error) {
+	err = retry.RetryOnConflict(onConflict, func() error {
+		if node, err = kube.Find[corev1.Node](ctx, e.client, client.ObjectKey{Name: name}); err != nil {
+			return err
+		}
+		if bench, err = kube.Find[v1alpha1.BenchNode](ctx, e.client, client.ObjectKey{Name: name}); err != nil || node == nil {
+			return err
+		}
+		var reserved bool
+		e.inventory.Read(func(pool *placement.Pool) { reserved = pool.WantsTaint(node, bench, time.Now()) })
+		before := node.DeepCopy()
+		setReserved(node, reserved)
+		if equality.Semantic.DeepEqual(before, node) {
+			return nil
+		}
+		return e.client.Patch(ctx, node, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	})
+	return node, bench, err
+}
+
+func setReserved(node *corev1.Node, reserved bool) {
+	added := strings.Fields(node.Annotations[annotationAdded])
+	if !reserved {
+		node.Spec.Taints = slices.DeleteFunc(node.Spec.Taints, placement.IsReservation)
+		for _, key := range autoscalerAnnotations {
+			if slices.Contains(added, key) {
+				delete(node.Annotations, key)
+			}
+		}
+		delete(node.Annotations, annotationAdded)
+		return
+	}
+	if !slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) {
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: v1alpha1.TaintReserved, Effect: corev1.TaintEffectNoSchedule})
+	}
+	for _, key := range autoscalerAnnotations {
+		if !metav1.HasAnnotation(node.ObjectMeta, key) {
+			added = append(added, key)
+			metav1.SetMetaDataAnnotation(&node.ObjectMeta, key, "true")
+			metav1.SetMetaDataAnnotation(&node.ObjectMeta, annotationAdded, strings.Join(added, " "))
+		}
+	}
+}

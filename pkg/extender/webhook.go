@@ -1,0 +1,113 @@
+package extender
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// maxOwnerDepth reaches from a pod through a Job and a JobSet to a TrainJob, with room to spare.
+const maxOwnerDepth = 5
+
+func (e *extender) webhooks() map[string]admission.HandlerFunc {
+	return map[string]admission.HandlerFunc{
+		// The first sees only pods with the benchmark label, and fails closed.
+		"/mark-pod": mutatePod(e.markLabelled),
+		// The second sees the other pods of namespaces that opted in, and fails open.
+		"/mark-owned-pod": mutatePod(e.markOwned),
+	}
+}
+
+func mutatePod(mutate func(context.Context, *corev1.Pod) error) admission.HandlerFunc {
+	return func(ctx context.Context, request admission.Request) admission.Response {
+		pod := &corev1.Pod{}
+		if err := json.Unmarshal(request.Object.Raw, pod); err != nil {
+			return admission.Errored(http.StatusBadRequest, err)
+		}
+		pod.Namespace = request.Namespace
+		// The patch starts from our own encoding, so that it drops no field that this version does not know.
+		before, err := json.Marshal(pod)
+		if err != nil {
+			return admission.Errored(http.StatusInternalServerError, err)
+		}
+		if err := mutate(ctx, pod); err != nil {
+			return admission.Denied(err.Error())
+		}
+		after, err := json.Marshal(pod)
+		if err != nil {
+			return admission.Errored(http.StatusInternalServerError, err)
+		}
+		return admission.PatchResponseFromRaw(before, after)
+	}
+}
+
+func (e *extender) markLabelled(_ context.Context, pod *corev1.Pod) error {
+	if !placement.IsBenchmark(pod) {
+		return nil
+	}
+	if err := e.ready(); err != nil {
+		return err
+	}
+	wanted, err := placement.Of(pod.Annotations)
+	if err != nil {
+		return err
+	}
+	if _, err := placement.Compile(wanted); err != nil {
+		return fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationPlacement, err)
+	}
+	var tuning placement.Tuning
+	e.inventory.Read(func(pool *placement.Pool) { tuning, err = pool.Resolve(wanted) })
+	if err != nil {
+		return err
+	}
+	return placement.Mark(&pod.Spec, tuning.NodeTuning, e.mode)
+}
+
+// markOwned marks the pod of a workload that has no pod template. It never
+// refuses a pod: one that stays unmarked fails its Trial instead.
+func (e *extender) markOwned(ctx context.Context, pod *corev1.Pod) error {
+	workload := e.trialWorkloadOf(ctx, pod)
+	if workload == nil {
+		return nil
+	}
+	marked := pod.DeepCopy()
+	for _, key := range []string{v1alpha1.LabelBenchmark, v1alpha1.LabelTrial} {
+		metav1.SetMetaDataLabel(&marked.ObjectMeta, key, workload.Labels[key])
+	}
+	for _, key := range []string{v1alpha1.AnnotationPlacement, v1alpha1.AnnotationRun} {
+		metav1.SetMetaDataAnnotation(&marked.ObjectMeta, key, workload.Annotations[key])
+	}
+	if e.markLabelled(ctx, marked) == nil {
+		*pod = *marked
+	}
+	return nil
+}
+
+// trialWorkloadOf follows owner references up to an object that the planner made.
+func (e *extender) trialWorkloadOf(ctx context.Context, pod *corev1.Pod) *metav1.PartialObjectMetadata {
+	owners := pod.OwnerReferences
+	for depth := 0; depth < maxOwnerDepth && len(owners) > 0; depth++ {
+		reference := owners[0]
+		if controller := metav1.GetControllerOfNoCopy(&metav1.ObjectMeta{OwnerReferences: owners}); controller != nil {
+			reference = *controller
+		}
+		owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: reference.APIVersion, Kind: reference.Kind}}
+		if e.client.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: reference.Name}, owner) != nil || owner.UID != reference.UID {
+			return nil
+		}
+		if owner.Labels[v1alpha1.LabelTrial] != "" && owner.Annotations[v1alpha1.AnnotationRun] != "" {
+			return owner
+		}
+		owners = owner.OwnerReferences
+	}
+	return nil
+}
