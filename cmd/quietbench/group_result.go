@@ -3,5 +3,5 @@ package main
 import "github.com/spf13/cobra"
 
 func resultCommands() []*cobra.Command {
-	return []*cobra.Command{newResultsCommand(), newCompareCommand(), newParseCommand()}
+	return []*cobra.Command{newResultsCommand(), newReportCommand(), newCompareCommand(), newParseCommand()}
 }

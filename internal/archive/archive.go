@@ -49,7 +49,11 @@ func Open(ctx context.Context, address string) (*Archive, error) {
 		// A file is renamed into place, which works only within one file system.
 		a.bucket, err = fileblob.OpenBucket(u.Path, &fileblob.Options{CreateDir: true, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
 	case u.Scheme == "s3" && u.Host != "":
-		a.bucket, err = blob.OpenBucket(ctx, address)
+		// Otherwise the SDK logs a warning for each object that was sent in parts.
+		if option := "response_checksum_validation"; !u.Query().Has(option) {
+			u.RawQuery += "&" + option + "=when_required"
+		}
+		a.bucket, err = blob.OpenBucket(ctx, u.String())
 		if prefix := strings.Trim(u.Path, "/"); err == nil && prefix != "" {
 			a.bucket = blob.PrefixedBucket(a.bucket, prefix+"/")
 		}

@@ -39,7 +39,7 @@ func (p *megatron) line(line string, out *output) {
 		out.failed(line)
 	case strings.Contains(line, "[after training is done]"), strings.Contains(line, "[exiting program a"):
 		out.complete()
-	case megatronStep(line):
+	case megatronStep(line) && strings.HasSuffix(line, "|"):
 		p.iteration(line, out)
 	}
 }

@@ -18,7 +18,8 @@ var ncclFailure = contains("Test NCCL failure", "Test CUDA failure", "Test failu
 
 type nccl struct {
 	streaming
-	columns []string
+	columns  []string
+	averaged bool
 }
 
 func (p *nccl) line(line string, out *output) {
@@ -33,6 +34,10 @@ func (p *nccl) line(line string, out *output) {
 		out.failed(line)
 	case key == "# Avg bus bandwidth":
 		out.headline("bus_bandwidth_mean", number(firstField(value)), "GB/s")
+		p.averaged = true
+	case p.averaged:
+		// A line always follows, and shows that no digit was lost.
+		p.averaged = false
 		out.complete()
 	default:
 		p.row(numericRow(line), out)

@@ -42,7 +42,7 @@ func (p *redis) line(line string, out *output) {
 		p.test, out.running = strings.Trim(line, "= "), true
 	case strings.HasPrefix(line, "avg ") && strings.Contains(line, " p50 "):
 		p.columns = strings.Fields(line)
-	case startsWithDigit(line) && p.columns != nil:
+	case startsWithDigit(line) && len(strings.Fields(line)) == len(p.columns):
 		p.latencies(strings.Fields(line), out)
 		p.columns = nil
 	case line[0] == '"':

@@ -185,6 +185,9 @@ func (c *Comparison) Doubt() string {
 	return doubt
 }
 
+// earlierSuffix tells a variant of an earlier result from its namesake.
+const earlierSuffix = " (earlier)"
+
 // Against compares each variant with an earlier result: with the variant of
 // the same name, or else with the baseline of the same scenario.
 func (d *Document) Against(earlier *Document) (*Document, error) {
@@ -204,7 +207,7 @@ func (d *Document) Against(earlier *Document) (*Document, error) {
 		for j := range s.Variants {
 			v := &s.Variants[j]
 			baseline := old.Variants[max(0, slices.IndexFunc(old.Variants, func(e Variant) bool { return e.Name == v.Name }))]
-			baseline.Name += " (earlier)"
+			baseline.Name += earlierSuffix
 			v.Comparison = s.newComparison(&baseline, v, stats.Unpaired(Values(baseline.Points), Values(v.Points), len(s.Variants)), false)
 		}
 	}

@@ -30,10 +30,15 @@ func (d *Document) Headline() (sentence string, verdict Verdict) {
 	c := slices.MaxFunc(byVerdict[verdict], func(a, b *Comparison) int {
 		return cmp.Compare(math.Abs(*a.Ratio-1), math.Abs(*b.Ratio-1))
 	})
-	sentence = fmt.Sprintf("%s is %s than %s: %s %s.", c.Variant, verdict, c.Baseline, d.metricOf(c), c.Change())
+	s := d.Scenarios[slices.IndexFunc(d.Scenarios, func(s Scenario) bool { return s.Name == c.Scenario })]
+	variant, baseline := s.Short(c.Variant), s.Short(c.Baseline)
+	if s.Name != "" {
+		baseline += " at " + s.Name
+	}
+	sentence = fmt.Sprintf("%s is %s than %s: %s %s.", variant, verdict, baseline, s.Metric, c.Change())
 	switch {
 	case verdict == Unclear && len(all) == 1:
-		sentence = fmt.Sprintf("Cannot tell %s from %s: %s.", c.Variant, c.Baseline, c.Doubt())
+		sentence = fmt.Sprintf("Cannot tell %s from %s: %s.", variant, baseline, c.Doubt())
 	case verdict == Unclear:
 		sentence = fmt.Sprintf("None of %d variants can be told from its baseline.", len(all))
 	case len(all) > 1:
@@ -43,10 +48,6 @@ func (d *Document) Headline() (sentence string, verdict Verdict) {
 		sentence += " No result for " + Count(broken, "comparison") + "."
 	}
 	return sentence, verdict
-}
-
-func (d *Document) metricOf(c *Comparison) string {
-	return d.Scenarios[slices.IndexFunc(d.Scenarios, func(s Scenario) bool { return s.Name == c.Scenario })].Metric
 }
 
 func (d *Document) uncomparedHeadline() string {

@@ -30,6 +30,18 @@ func (s *Scenario) Title() string {
 	return title
 }
 
+// Short drops from a variant's name the values that the whole scenario shares.
+func (s *Scenario) Short(variant string) string {
+	variant, earlier := strings.CutSuffix(variant, earlierSuffix)
+	shared := strings.Split(s.Name, ",")
+	own := slices.DeleteFunc(strings.Split(variant, ","), func(part string) bool { return slices.Contains(shared, part) })
+	short := cmp.Or(strings.Join(own, ","), variant, "default")
+	if earlier {
+		short += earlierSuffix
+	}
+	return short
+}
+
 // Summary writes a variant's median and its interval.
 func (s *Scenario) Summary(v Variant) (median, interval string) {
 	median, interval = "-", "-"
@@ -37,20 +49,29 @@ func (s *Scenario) Summary(v Variant) (median, interval string) {
 		median = FormatValue(*v.Median, s.Unit)
 	}
 	if v.Low != nil && v.High != nil {
-		interval = FormatValue(*v.Low, s.Unit) + " to " + FormatValue(*v.High, s.Unit)
+		low, high := FormatValue(*v.Low, s.Unit), FormatValue(*v.High, s.Unit)
+		if digits, unit, ok := strings.Cut(low, " "); ok && strings.HasSuffix(high, " "+unit) {
+			low = digits
+		}
+		interval = low + " to " + high
 	}
 	return median, interval
 }
 
-// Notes has the doubts and warnings of the comparisons, each said once.
-func (s *Scenario) Notes() []string {
+// Warnings has those of the comparisons, each said once.
+func (s *Scenario) Warnings() []string {
+	return s.notes(func(c *Comparison) []string { return c.Warnings })
+}
+
+// notes names the variants that each text applies to.
+func (s *Scenario) notes(of func(*Comparison) []string) []string {
 	type note struct{ variant, text string }
 	var all []note
 	for _, v := range s.Variants {
 		if c := v.Comparison; c != nil {
-			for _, text := range append([]string{c.Doubt()}, c.Warnings...) {
+			for _, text := range of(c) {
 				if text != "" {
-					all = append(all, note{v.Name, text})
+					all = append(all, note{s.Short(v.Name), text})
 				}
 			}
 		}
@@ -63,7 +84,8 @@ func (s *Scenario) Notes() []string {
 }
 
 func (s *Scenario) table() table {
-	t := table{title: s.Title(), rows: [][]string{{"Variant", "Runs", "Median", "95% interval", "Change", "Verdict"}}, notes: s.Notes()}
+	t := table{title: s.Title(), rows: [][]string{{"Variant", "Runs", "Median", "95% interval", "Change", "Verdict"}}}
+	t.notes = append(s.notes(func(c *Comparison) []string { return []string{c.Doubt()} }), s.Warnings()...)
 	for _, v := range s.Variants {
 		runs := strconv.Itoa(v.Runs)
 		if v.Failed > 0 {

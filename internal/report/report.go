@@ -1,0 +1,95 @@
+// Package report draws results as one HTML file.
+//
+// The page has no script and loads nothing, so it can be mailed or attached to
+// a CI run. All text passes through html/template, and so stays text.
+package report
+
+import (
+	"embed"
+	"html/template"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+//go:embed page.html style.css
+var files embed.FS
+
+var pageTemplate = template.Must(template.New("page.html").
+	Funcs(template.FuncMap{"count": results.Count}).ParseFS(files, "page.html", "style.css"))
+
+// maxFlagged bounds the list of runs that do not count. The rest are counted.
+const maxFlagged = 200
+
+type page struct {
+	Name, Headline string
+	Verdict        results.Verdict
+	Period         string
+	Facts          []fact
+
+	Groups                  []group
+	Curves, History, Tuning []chart
+	Fleet                   fleet
+	Flagged                 []*results.Run
+	MoreFlagged             int
+	Provenance              provenance
+}
+
+type fact struct {
+	Count int
+	Label string
+}
+
+// Write draws the report.
+func Write(w io.Writer, doc *results.Document) error {
+	p := page{
+		Name: doc.Name, Period: period(doc.Runs), Groups: groups(doc), Fleet: newFleet(doc), Provenance: newProvenance(doc),
+		Curves: slices.Concat(parameterCurves(doc), sizeCurves(doc)), History: history(doc), Tuning: tuningProgress(doc),
+	}
+	p.Headline, p.Verdict = doc.Headline()
+	var variants, counted, superseded, unfinished int
+	for _, s := range doc.Scenarios {
+		for _, v := range s.Variants {
+			variants, counted = variants+1, counted+v.Runs
+		}
+	}
+	for i := range doc.Runs {
+		switch r := &doc.Runs[i]; {
+		case r.Superseded:
+			superseded++
+		case r.Outcome == "":
+			unfinished++
+		case r.Outcome != v1alpha1.OutcomeSucceeded:
+			p.Flagged = append(p.Flagged, r)
+		}
+	}
+	p.Facts = slices.DeleteFunc([]fact{
+		{variants, "Variants"}, {counted, "Runs counted"}, {len(p.Provenance.Nodes), "Nodes"},
+		{len(p.Flagged), "Left out"}, {unfinished, "Unfinished"}, {superseded, "Superseded"},
+	}, func(f fact) bool { return f.Count == 0 })
+	if len(p.Flagged) > maxFlagged {
+		p.Flagged, p.MoreFlagged = p.Flagged[:maxFlagged], len(p.Flagged)-maxFlagged
+	}
+	return pageTemplate.Execute(w, p)
+}
+
+func period(runs []results.Run) string {
+	var times []time.Time
+	for _, r := range runs {
+		if r.StartTime != nil && r.EndTime != nil {
+			times = append(times, r.StartTime.UTC(), r.EndTime.UTC())
+		}
+	}
+	if len(times) == 0 {
+		return ""
+	}
+	const day, clock = "2 Jan 2006, ", "15:04"
+	first, last := slices.MinFunc(times, time.Time.Compare), slices.MaxFunc(times, time.Time.Compare)
+	if first.Format(day) == last.Format(day) {
+		return first.Format(day+clock) + " to " + last.Format(clock) + " UTC"
+	}
+	return first.Format(day+clock) + " to " + last.Format(day+clock) + " UTC"
+}

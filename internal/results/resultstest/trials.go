@@ -1,0 +1,55 @@
+// Package resultstest builds Trials for the tests of what reads them.
+package resultstest
+
+import (
+	"fmt"
+	"hash/crc32"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// Trials returns a variant's successful runs of the Benchmark "tcp": a block
+// for each value, on one of five nodes in turn.
+func Trials(variant, baseline string, values ...float64) []v1alpha1.Trial {
+	var trials []v1alpha1.Trial
+	for block, value := range values {
+		start := time.Date(2026, time.March, 2, 9, 3*block, 0, 0, time.UTC)
+		node := fmt.Sprint("node-", block%5)
+		trials = append(trials, v1alpha1.Trial{
+			ObjectMeta: metav1.ObjectMeta{
+				Name: fmt.Sprintf("tcp-%x-%d", crc32.ChecksumIEEE([]byte(variant)), block), Namespace: "default",
+				Labels: map[string]string{v1alpha1.LabelBenchmark: "tcp"},
+			},
+			Spec: v1alpha1.TrialSpec{
+				Benchmark: "tcp", Variant: variant, Baseline: baseline, Profile: v1alpha1.DefaultProfile,
+				Block: int32(block), Purpose: v1alpha1.PurposeMeasure,
+			},
+			Status: v1alpha1.TrialStatus{
+				Outcome: v1alpha1.OutcomeSucceeded, Parser: "iperf3",
+				StartTime: new(metav1.NewMicroTime(start)), EndTime: new(metav1.NewMicroTime(start.Add(time.Minute))),
+				Hold: v1alpha1.HoldReference{ID: fmt.Sprint("hold-", block), Expires: metav1.NewTime(start.Add(time.Hour))},
+				Metrics: []v1alpha1.Metric{
+					{Name: "throughput", Value: value, Unit: "bit/s", Better: v1alpha1.Higher},
+					{Name: "latency", Value: 1 / value, Unit: "s", Better: v1alpha1.Lower, Labels: map[string]string{"size": "8"}},
+				},
+				Nodes: []v1alpha1.NodeRecord{{
+					Name: node, Kernel: "6.1.0", Machine: v1alpha1.Machine{CPUModel: "Test CPU", Governor: "performance"},
+					Noise: &v1alpha1.Noise{ForeignCPUPercent: 0.4},
+				}},
+				Containers: []v1alpha1.ContainerRecord{{Name: "client", Node: node, Image: "iperf3", ImageID: "iperf3@sha256:0123abcd", QOSClass: "BestEffort"}},
+			},
+		})
+	}
+	return trials
+}
+
+// With changes each of the Trials, and returns them.
+func With(trials []v1alpha1.Trial, change func(*v1alpha1.Trial)) []v1alpha1.Trial {
+	for i := range trials {
+		change(&trials[i])
+	}
+	return trials
+}
