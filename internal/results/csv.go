@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -105,6 +107,27 @@ func readSheet(text string) (*sheet, error) {
 
 func blank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
 
+// checkRows refuses slips of the hand that would otherwise become variants of their own.
+func (s *sheet) checkRows() error {
+	if _, exported := s.columns["trial"]; exported {
+		return nil
+	}
+	hasBlocks := slices.ContainsFunc(s.rows, func(r row) bool { return s.cell(r, "block") != "" })
+	spellings := map[string]string{}
+	for _, r := range s.rows {
+		variant := s.cell(r, "variant")
+		if hasBlocks && s.cell(r, "block") == "" {
+			return fmt.Errorf("line %d has no block, as the others do: give it one, or remove it if %q is a total", r.line, variant)
+		}
+		folded := strings.TrimRight(strings.ToLower(norm.NFKC.String(variant)), ".")
+		if first, ok := spellings[folded]; ok && first != variant {
+			return fmt.Errorf("line %d: the variants %+q and %+q look alike: spell them the same, or rename one", r.line, first, variant)
+		}
+		spellings[folded] = variant
+	}
+	return nil
+}
+
 func readCSV(text string) ([]Run, error) {
 	s, err := readSheet(text)
 	if err != nil {
@@ -112,6 +135,9 @@ func readCSV(text string) ([]Run, error) {
 	}
 	if len(s.rows) == 0 {
 		return nil, errors.New("the CSV has no rows below its header")
+	}
+	if err := s.checkRows(); err != nil {
+		return nil, err
 	}
 	values, err := s.values()
 	if err != nil {

@@ -43,7 +43,7 @@ func TestOnlyCleanMeasurementsCount(t *testing.T) {
 		func(t *v1alpha1.Trial) { t.Status.Outcome = "" },
 		func(t *v1alpha1.Trial) { t.Status.Metrics[0].Unit = "s" },
 	} {
-		others = append(others, resultstest.With(Trials("new", "old", 1, 1, 1), change)...)
+		others = append(others, resultstest.With(resultstest.Trials("new", "old", 1, 1, 1), change)...)
 	}
 	s := versus(resultstest.Trials("new", "old", scaled(1.03, 0.001)...), others...).Scenarios[0]
 	v := s.Variants[1]
@@ -70,7 +70,7 @@ func TestPairingAndWarnings(t *testing.T) {
 		}, 6, results.Better},
 		"differ in QoS class": {func(t *v1alpha1.Trial) { t.Status.Containers[0].QOSClass = "Guaranteed" }, 6, results.Better},
 	} {
-		c := versus(resultstest.With(Trials("new", "old", scaled(2, 0.001)...), tc.change)).Comparisons()[0]
+		c := versus(resultstest.With(resultstest.Trials("new", "old", scaled(2, 0.001)...), tc.change)).Comparisons()[0]
 		if c.Runs != tc.pairs || c.Verdict != tc.verdict || len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], warning) {
 			t.Errorf("%s: got %+v", warning, c)
 		}
@@ -109,7 +109,7 @@ func TestGate(t *testing.T) {
 	if got, reason := latency.Gate(0.03); err != nil || got != results.GateWorse || !strings.Contains(reason, "+11.1%") {
 		t.Errorf("a higher latency: got %v: %s, %v", got, reason, err)
 	}
-	failed := resultstest.With(Trials("new", "old", speeds...), func(t *v1alpha1.Trial) { t.Status.Outcome = v1alpha1.OutcomeFailed })
+	failed := resultstest.With(resultstest.Trials("new", "old", speeds...), func(t *v1alpha1.Trial) { t.Status.Outcome = v1alpha1.OutcomeFailed })
 	if got, reason := versus(failed).Gate(0.03); got != results.GateBroken {
 		t.Errorf("a variant that always fails: got %v: %s", got, reason)
 	}
@@ -117,7 +117,7 @@ func TestGate(t *testing.T) {
 
 func TestAgainstEarlierResults(t *testing.T) {
 	earlier := results.FromTrials("tcp", resultstest.Trials("build=main", "build=main", 99, 100, 101, 100.5, 99.5, 100))
-	today := results.FromTrials("tcp", resultstest.With(Trials("build=pr", "build=pr", 89, 90, 91, 90.5, 89.5), func(t *v1alpha1.Trial) {
+	today := results.FromTrials("tcp", resultstest.With(resultstest.Trials("build=pr", "build=pr", 89, 90, 91, 90.5, 89.5), func(t *v1alpha1.Trial) {
 		t.Status.Nodes[0].Machine.CPUModel = "Other CPU"
 	}))
 	doc, err := today.Against(earlier)
@@ -137,7 +137,7 @@ func TestAgainstEarlierResults(t *testing.T) {
 }
 
 func TestSlowNodeIsNamed(t *testing.T) {
-	trials := resultstest.With(Trials("", "", 100, 101, 85, 99, 100, 101, 100, 86, 100, 99), func(t *v1alpha1.Trial) { t.Spec.Node = t.Status.Nodes[0].Name })
+	trials := resultstest.With(resultstest.Trials("", "", 100, 101, 85, 99, 100, 101, 100, 86, 100, 99), func(t *v1alpha1.Trial) { t.Spec.Node = t.Status.Nodes[0].Name })
 	var out strings.Builder
 	if err := results.FromTrials("fleet", trials).WriteTable(&out); err != nil {
 		t.Fatal(err)
