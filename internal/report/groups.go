@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ const rankAbove = 12
 
 // group is a table of variants that share their axes.
 type group struct {
-	Title, Better    string
+	Title, Measure   string
 	Values, Changes  axis
 	Zero             float64
 	Compared, Ranked bool
@@ -92,11 +91,8 @@ func newGroup(s results.Scenario, changes axis) group {
 		values = append(values, results.Values(slices.Concat(v.Points, v.Flagged))...)
 	}
 	g := group{
-		Title: s.Name, Values: valueAxis(values, s.Unit), Changes: changes, Zero: changes.at(0),
+		Title: s.Name, Measure: s.Measure(), Values: valueAxis(values, s.Unit), Changes: changes, Zero: changes.at(0),
 		Compared: compared(s), Ranked: compared(s) && len(s.Variants) > rankAbove, Notes: s.Warnings(),
-	}
-	if s.Metric != "" {
-		g.Better = fmt.Sprintf("%s, %s is better", s.Metric, s.Better)
 	}
 	if g.Ranked {
 		slices.SortStableFunc(s.Variants, func(a, b results.Variant) int { return cmp.Compare(merit(s, b), merit(s, a)) })

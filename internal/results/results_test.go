@@ -149,6 +149,13 @@ func TestSlowNodeIsNamed(t *testing.T) {
 	}
 }
 
+func TestDurationIsSaid(t *testing.T) {
+	trials := resultstest.With(resultstest.Trials("a", "a", 1), func(t *v1alpha1.Trial) { t.Status.Parser = "none" })
+	if got := results.FromTrials("x", trials).Scenarios[0].Measure(); !strings.Contains(got, "how long the run took") {
+		t.Errorf("the measure is %q", got)
+	}
+}
+
 func TestMergeCountsARunOnce(t *testing.T) {
 	first, both := versus(nil), versus(resultstest.Trials("new", "old", speeds...))
 	if got := results.Merge([]*results.Document{first, both}); len(got.Runs) != 12 {

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/quietbench/quietbench/internal/parse"
 )
 
 // table is a scenario as cells, for a terminal or for Markdown.
@@ -18,16 +20,16 @@ type table struct {
 	notes []string
 }
 
-// Title says which scenario this is, and what its values are.
-func (s *Scenario) Title() string {
-	title := "no results"
-	if s.Metric != "" {
-		title = fmt.Sprintf("%s, %s is better", s.Metric, s.Better)
+// Measure says what the scenario's values are.
+func (s *Scenario) Measure() string {
+	if s.Metric == "" {
+		return "no results"
 	}
-	if s.Name != "" {
-		title = s.Name + ": " + title
+	measure := fmt.Sprintf("%s, %s is better", s.Metric, s.Better)
+	if points := s.Variants[0].Points; len(points) > 0 && points[0].Run.Parser == parse.None {
+		measure += " (how long the run took, as no tool's log was read)"
 	}
-	return title
+	return measure
 }
 
 // Short drops from a variant's name the values that the whole scenario shares.
@@ -84,7 +86,7 @@ func (s *Scenario) notes(of func(*Comparison) []string) []string {
 }
 
 func (s *Scenario) table() table {
-	t := table{title: s.Title(), rows: [][]string{{"Variant", "Runs", "Median", "95% interval", "Change", "Verdict"}}}
+	t := table{title: strings.TrimPrefix(s.Name+": "+s.Measure(), ": "), rows: [][]string{{"Variant", "Runs", "Median", "95% interval", "Change", "Verdict"}}}
 	t.notes = append(s.notes(func(c *Comparison) []string { return []string{c.Doubt()} }), s.Warnings()...)
 	for _, v := range s.Variants {
 		runs := strconv.Itoa(v.Runs)
@@ -136,8 +138,7 @@ func (d *Document) tables() []table {
 		t := s.table()
 		// Scenarios of one variant each read better as one table.
 		if last := len(tables) - 1; len(s.Variants) == 1 && s.Variants[0].Comparison == nil {
-			s.Name = ""
-			if t.title = s.Title(); last >= 0 && tables[last].title == t.title && len(t.notes) == 0 {
+			if t.title = s.Measure(); last >= 0 && tables[last].title == t.title && len(t.notes) == 0 {
 				tables[last].rows = append(tables[last].rows, t.rows[1])
 				continue
 			}

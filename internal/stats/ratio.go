@@ -209,7 +209,12 @@ func (r Ratio) RunsFor(ratio float64) (more int, ok bool) {
 	if r.halfWidth < gap {
 		return 0, true
 	}
-	for n := r.N + 1; n <= maxForecast; n += 1 + n/50 {
+	// No t is below the normal quantile, so fewer runs than this cannot do.
+	fewest := float64(r.N) * math.Pow(distuv.UnitNormal.Quantile(1-r.alpha/2)*r.stderr/gap, 2)
+	if gap == 0 || !(fewest <= maxForecast) {
+		return 0, false
+	}
+	for n := max(r.N+1, int(fewest)); n <= maxForecast; n++ {
 		freedom := float64(n - 2*(n/trimOneIn) - 1)
 		if r.critical(freedom)*r.stderr*math.Sqrt(float64(r.N)/float64(n)) < gap {
 			return n - r.N, true
