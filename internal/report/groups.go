@@ -91,7 +91,7 @@ func newGroup(s results.Scenario, changes axis) group {
 		values = append(values, results.Values(slices.Concat(v.Points, v.Flagged))...)
 	}
 	g := group{
-		Title: s.Name, Measure: s.Measure(), Values: valueAxis(values, s.Unit), Changes: changes, Zero: changes.at(0),
+		Title: s.Name, Measure: s.Measure(), Values: valueAxis(values, s.Unit).sparse(), Changes: changes, Zero: changes.at(0),
 		Compared: compared(s), Ranked: compared(s) && len(s.Variants) > rankAbove, Notes: s.Warnings(),
 	}
 	if g.Ranked {
