@@ -68,11 +68,26 @@ func (c *customMetric) compile() (err error) {
 		}
 		path = "{" + path + "}"
 	}
-	c.path = jsonpath.New(c.Name)
-	if err := c.path.Parse(path); err != nil {
+	tree, err := jsonpath.Parse(c.Name, path)
+	if err != nil {
 		return fmt.Errorf("jsonPath: %w", err)
 	}
-	return nil
+	if len(tree.Root.Nodes) != 1 || multiplies(tree.Root) || strings.Count(path, "..") > 1 {
+		return errors.New("jsonPath must lead to one value: use no range, no union, and .. at most once")
+	}
+	c.path = jsonpath.New(c.Name)
+	return c.path.Parse(path)
+}
+
+// multiplies finds the steps whose results can grow without bound.
+func multiplies(node jsonpath.Node) bool {
+	switch node := node.(type) {
+	case *jsonpath.ListNode:
+		return slices.ContainsFunc(node.Nodes, multiplies)
+	case *jsonpath.FilterNode:
+		return multiplies(node.Left) || multiplies(node.Right)
+	}
+	return node.Type() == jsonpath.NodeUnion || node.Type() == jsonpath.NodeIdentifier
 }
 
 func (c *customMetric) line(line string) {

@@ -14,7 +14,6 @@ var fioTool = &tool{
 	detect:     func(line string) bool { return fioBanner(line) || fioFailure(line) },
 	newParser:  func() parser { return &fio{} },
 	detectJSON: func(text []byte) bool { return hasKey(text, "fio version") },
-	readJSON:   readFioJSON,
 	emptyHint:  "the run failed, or printed the terse format: use --output-format=normal or json",
 }
 
@@ -98,6 +97,8 @@ type fio struct {
 	unit string
 	// summed is set once "Run status" has closed a report.
 	summed bool
+	// printed is when the report was, if it is JSON, in Unix milliseconds.
+	printed float64
 }
 
 func (p *fio) line(line string, out *output) {
@@ -179,11 +180,12 @@ func (p *fio) end(out *output) {
 }
 
 type fioJSONFlow struct {
-	IOPS       float64        `json:"iops"`
-	Bytes      float64        `json:"bw_bytes"`
-	Kibibytes  float64        `json:"bw"`
-	Latency    fioJSONLatency `json:"lat_ns"`
-	Completion fioJSONLatency `json:"clat_ns"`
+	IOPS         float64        `json:"iops"`
+	Bytes        float64        `json:"bw_bytes"`
+	Milliseconds float64        `json:"runtime"`
+	Kibibytes    float64        `json:"bw"`
+	Latency      fioJSONLatency `json:"lat_ns"`
+	Completion   fioJSONLatency `json:"clat_ns"`
 }
 
 type fioJSONLatency struct {
@@ -211,8 +213,9 @@ func (f fioJSONFlow) flow() *fioFlow {
 	return flow
 }
 
-func readFioJSON(text []byte, out *output) error {
+func (p *fio) document(text []byte, out *output) error {
 	var doc struct {
+		Printed float64      `json:"timestamp_ms"`
 		Jobs    []fioJSONJob `json:"jobs"`
 		Clients []fioJSONJob `json:"client_stats"`
 	}
@@ -220,6 +223,7 @@ func readFioJSON(text []byte, out *output) error {
 		return err
 	}
 	var groups fioGroups
+	started := doc.Printed
 	jobs := slices.DeleteFunc(append(doc.Jobs, doc.Clients...), func(j fioJSONJob) bool { return j.Name == "All clients" })
 	slices.SortStableFunc(jobs, func(a, b fioJSONJob) int { return a.Group - b.Group })
 	for i, job := range jobs {
@@ -230,12 +234,17 @@ func readFioJSON(text []byte, out *output) error {
 			groups = append(groups, map[string][]*fioFlow{})
 		}
 		for d, f := range []fioJSONFlow{job.Read, job.Write, job.Trim, job.Mixed} {
+			started = min(started, doc.Printed-f.Milliseconds)
 			if group, direction := groups[len(groups)-1], fioDirections[d]; f.IOPS > 0 {
 				group[direction] = append(group[direction], f.flow())
 			}
 		}
 	}
-	groups.report(out)
+	// A report that overlaps the last one is a later total of the same run.
+	if p.printed > 0 && started >= p.printed {
+		p.end(out)
+	}
+	*p = fio{groups: groups, summed: true, printed: doc.Printed}
 	out.complete()
 	return nil
 }

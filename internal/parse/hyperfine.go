@@ -14,7 +14,6 @@ var hyperfineTool = &tool{
 	detectJSON: func(text []byte) bool {
 		return hasKey(text, "results") && hasKey(text, "command") && hasKey(text, "stddev")
 	},
-	readJSON: readHyperfineJSON,
 }
 
 var (
@@ -46,7 +45,7 @@ func (p *hyperfine) line(line string, out *output) {
 	}
 }
 
-func readHyperfineJSON(text []byte, out *output) error {
+func (*hyperfine) document(text []byte, out *output) error {
 	var doc struct {
 		Results []struct {
 			Command                      string

@@ -20,7 +20,6 @@ var iperf3Tool = &tool{
 		return hasKey(text, "test_start") || hasKey(text, "connected") && hasKey(text, "intervals") ||
 			hasKey(text, "event") && (hasKey(text, "sum_received") || bytes.HasPrefix(text, []byte(`{"event":"error","data":"`)))
 	},
-	readJSON: readIperf3JSON,
 }
 
 var (
@@ -155,7 +154,7 @@ type iperf3End struct {
 	ReceivedReverse iperf3Flow `json:"sum_received_bidir_reverse"`
 }
 
-func readIperf3JSON(text []byte, out *output) error {
+func (*iperf3) document(text []byte, out *output) error {
 	var doc struct {
 		End   iperf3End `json:"end"`
 		Error string    `json:"error"`

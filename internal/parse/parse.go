@@ -135,13 +135,14 @@ func (s *session) document(text []byte, incomplete error) {
 	recognizes := func(t *tool) bool { return t.detectJSON != nil && t.detectJSON(text) }
 	s.wake(recognizes)
 	for _, r := range s.active {
-		if !recognizes(r.tool) {
+		p, ok := r.parser.(jsonParser)
+		if !ok || !recognizes(r.tool) {
 			continue
 		}
 		r.out.lineNumber = 0
 		if incomplete != nil {
 			r.out.fail(incomplete.Error())
-		} else if err := r.readJSON(text, &r.out); err != nil {
+		} else if err := p.document(text, &r.out); err != nil {
 			r.out.fail("its JSON cannot be read: " + err.Error())
 		}
 	}

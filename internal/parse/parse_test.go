@@ -115,8 +115,10 @@ func TestSamples(t *testing.T) {
 func TestCutOffLogsGiveNoOtherNumber(t *testing.T) {
 	// Nothing marks the end of these tools' tables.
 	openEnded := []string{"codait", "gloo", "osu"}
+	// These print a whole result, and then a better one.
+	refined := []string{"hyperfine_json.txt", "fio_status-interval.txt"}
 	for _, s := range samples(t) {
-		if s.failure != "" || slices.Contains(openEnded, s.tool) || s.name == "hyperfine_json.txt" {
+		if s.failure != "" || slices.Contains(openEnded, s.tool) || slices.Contains(refined, s.name) {
 			continue
 		}
 		_, whole, _ := parse.Log(strings.NewReader(s.log), parse.Options{})
@@ -163,7 +165,7 @@ func TestCustomMetrics(t *testing.T) {
 		{Name: "latency", Regex: `took (\d+)`, Unit: "ms"},
 		{Name: "sum", Regex: `sum (\S+)`, Unit: "widgets", Better: v1alpha1.Lower},
 		{Name: "rate", JSONPath: "{.io.rate}", Unit: "MiB/s"},
-		{Name: "score", JSONPath: "$.score"},
+		{Name: "score", JSONPath: "$..score"},
 	}})
 	if diff := cmp.Diff([]v1alpha1.Metric{
 		{Name: "latency", Value: 0.25, Unit: "s", Better: v1alpha1.Lower},
@@ -178,6 +180,8 @@ func TestCustomMetrics(t *testing.T) {
 		"nothing in the log matches": {JSONPath: ".missing"},
 		"finds 2 values":             {JSONPath: "all[*]"},
 		`"1,234" is not`:             {Regex: `odd (\S+)`},
+		"no union":                   {JSONPath: ".all[0,0][0,0]"},
+		"no range":                   {JSONPath: "{range .all[*]}"},
 		"needs a group":              {Regex: `took \d+`},
 		"missing closing )":          {Regex: `(`},
 		"jsonPath: ":                 {JSONPath: "{.a["},

@@ -23,10 +23,9 @@ type tool struct {
 	// the banner, which log rotation may have taken.
 	detect    func(line string) bool
 	newParser func() parser
-	// detectJSON and readJSON are for tools that can print JSON. The first also
-	// sees documents that were cut off.
+	// detectJSON is for tools whose parser is a jsonParser. It also sees
+	// documents that were cut off.
 	detectJSON func(text []byte) bool
-	readJSON   func(text []byte, out *output) error
 	// rank is 1 for a program that wraps others.
 	rank int
 	// emptyHint is the likely cause of a log without a result.
@@ -39,6 +38,11 @@ type parser interface {
 	line(line string, out *output)
 	// end is called after the last line.
 	end(out *output)
+}
+
+// jsonParser is a parser whose tool can print JSON.
+type jsonParser interface {
+	document(text []byte, out *output) error
 }
 
 // streaming is embedded by parsers that keep nothing for the end.
