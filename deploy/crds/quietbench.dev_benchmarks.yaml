@@ -572,6 +572,13 @@ spec:
           status:
             description: Status sums up the Trials, which hold the results.
             properties:
+              builds:
+                description: Builds are the images that the BuildConfigs have produced.
+                  They stay when their Builds are pruned.
+                items:
+                  type: string
+                maxItems: 100
+                type: array
               conditions:
                 description: Conditions are Accepted and Finished.
                 items:

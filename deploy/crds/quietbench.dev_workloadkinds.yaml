@@ -54,13 +54,6 @@ spec:
                 description: APIVersion is the workload's group and version.
                 minLength: 1
                 type: string
-              defaults:
-                additionalProperties:
-                  x-kubernetes-preserve-unknown-fields: true
-                description: |-
-                  Defaults maps a path in the object to the value that it gets if the template sets none.
-                  They keep a workload from retrying by itself and from deleting its pods.
-                type: object
               failed:
                 description: Failed is a CEL expression on `object` that is true when
                   the workload has failed.
@@ -117,6 +110,13 @@ spec:
                     description: Pods is a CEL expression on `pod` that is true for
                       the pods whose logs count. By default all do.
                     type: string
+                type: object
+              overrides:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: |-
+                  Overrides maps a path in the object to the value that it gets, whatever the template says.
+                  They keep a workload from retrying by itself and from deleting its pods.
                 type: object
               podTemplates:
                 description: |-

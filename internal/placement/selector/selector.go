@@ -76,6 +76,23 @@ func Covers(a, b Selector) bool {
 	})
 }
 
+// And returns terms that match the nodes that both a and b match.
+func And(a, b []corev1.NodeSelectorTerm) []corev1.NodeSelectorTerm {
+	if len(a) == 0 || len(b) == 0 {
+		return slices.Concat(a, b)
+	}
+	var both []corev1.NodeSelectorTerm
+	for _, x := range a {
+		for _, y := range b {
+			both = append(both, corev1.NodeSelectorTerm{
+				MatchExpressions: slices.Concat(x.MatchExpressions, y.MatchExpressions),
+				MatchFields:      slices.Concat(x.MatchFields, y.MatchFields),
+			})
+		}
+	}
+	return both
+}
+
 func all[T any](items []T, holds func(T) bool) bool {
 	for _, item := range items {
 		if !holds(item) {

@@ -55,6 +55,10 @@ type BenchmarkStatus struct {
 	// Trials counts the Trials that are not superseded.
 	// +optional
 	Trials TrialCounts `json:"trials,omitzero"`
+	// Builds are the images that the BuildConfigs have produced. They stay when their Builds are pruned.
+	// +optional
+	// +kubebuilder:validation:MaxItems=100
+	Builds []string `json:"builds,omitempty"`
 	// Warnings are doubts about the spec that do not stop it from running.
 	// +optional
 	// +kubebuilder:validation:MaxItems=10

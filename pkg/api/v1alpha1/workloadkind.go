@@ -39,10 +39,10 @@ type WorkloadKindSpec struct {
 	// each item of a list or map, and a lone dot for the object itself. With none, the webhook marks the pods.
 	// +optional
 	PodTemplates []string `json:"podTemplates,omitempty"`
-	// Defaults maps a path in the object to the value that it gets if the template sets none.
+	// Overrides maps a path in the object to the value that it gets, whatever the template says.
 	// They keep a workload from retrying by itself and from deleting its pods.
 	// +optional
-	Defaults map[string]apiextensionsv1.JSON `json:"defaults,omitempty"`
+	Overrides map[string]apiextensionsv1.JSON `json:"overrides,omitempty"`
 	// Succeeded is a CEL expression on `object` that is true when the workload has ended well.
 	Succeeded string `json:"succeeded"`
 	// Failed is a CEL expression on `object` that is true when the workload has failed.

@@ -287,6 +287,11 @@ func (in *BenchmarkSpec) DeepCopy() *BenchmarkSpec {
 func (in *BenchmarkStatus) DeepCopyInto(out *BenchmarkStatus) {
 	*out = *in
 	out.Trials = in.Trials
+	if in.Builds != nil {
+		in, out := &in.Builds, &out.Builds
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Warnings != nil {
 		in, out := &in.Warnings, &out.Warnings
 		*out = make([]string, len(*in))
@@ -1332,8 +1337,8 @@ func (in *WorkloadKindSpec) DeepCopyInto(out *WorkloadKindSpec) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
-	if in.Defaults != nil {
-		in, out := &in.Defaults, &out.Defaults
+	if in.Overrides != nil {
+		in, out := &in.Overrides, &out.Overrides
 		*out = make(map[string]v1.JSON, len(*in))
 		for key, val := range *in {
 			(*out)[key] = *val.DeepCopy()

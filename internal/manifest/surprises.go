@@ -1,0 +1,79 @@
+package manifest
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+	kubeyaml "sigs.k8s.io/yaml"
+)
+
+// valueFields hold values that must reach a pod or a node as they were written.
+var valueFields = []string{"matrix", "include", "exclude", "settings", "knobs", "params"}
+
+// changedValues finds unquoted scalars that Kubernetes' YAML reads as something else, such as 1.10, 010 and no.
+func changedValues(data []byte, file string) []string {
+	var warnings []string
+	var walk func(node *yaml.Node, inValues bool)
+	walk = func(node *yaml.Node, inValues bool) {
+		if read, changed := misread(node); inValues && changed {
+			warnings = append(warnings, fmt.Sprintf("%s:%d: YAML reads %s as %s: quote it to keep it as written", file, node.Line, node.Value, read))
+		}
+		for i, child := range node.Content {
+			isValue := node.Kind == yaml.MappingNode && i%2 == 1
+			walk(child, inValues || (isValue && slices.Contains(valueFields, node.Content[i-1].Value)))
+		}
+	}
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if decoder.Decode(&document) != nil {
+			return warnings
+		}
+		walk(&document, false)
+	}
+}
+
+func misread(node *yaml.Node) (string, bool) {
+	// The longest word that YAML 1.1 reads as a boolean and YAML 1.2 does not is "yes".
+	plainText := node.Tag == "!!str" && len(node.Value) > len("yes")
+	if node.Kind != yaml.ScalarNode || node.Style != 0 || node.Value == "" || plainText {
+		return "", false
+	}
+	read, err := kubeyaml.YAMLToJSON([]byte(node.Value))
+	if err != nil || !slices.Contains([]byte("-0123456789tfn"), read[0]) {
+		return "", false
+	}
+	text := string(read)
+	if number, err := strconv.ParseFloat(text, 64); err == nil && bytes.ContainsAny(read, "eE") {
+		text = strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return text, text != node.Value
+}
+
+// duplicateKey finds a key that is set twice, which would silently lose the
+// first value. A key that overrides a merged one is no such case.
+func duplicateKey(text []byte) error {
+	var walk func(node *yaml.Node) error
+	walk = func(node *yaml.Node) error {
+		seen := map[string]bool{}
+		for i, child := range node.Content {
+			if node.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge" {
+				if seen[child.Value] {
+					return fmt.Errorf("line %d: %q is set twice", child.Line, child.Value)
+				}
+				seen[child.Value] = true
+			}
+			if err := walk(child); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return err
+	}
+	return walk(&document)
+}
