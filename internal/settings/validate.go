@@ -30,9 +30,11 @@ var dangerousSysctls = map[string][]string{
 	},
 	"it can stop the node": {
 		"vm/min_free_kbytes", "kernel/panic_*", "kernel/*_panic", "kernel/pid_max", "kernel/threads-max", "fs/file-max", "fs/nr_open", "kernel/sysrq",
+		"user/max_*_namespaces", "fs/mount-max",
 	},
 	"it cannot be undone": {
 		"kernel/modules_disabled", "kernel/kexec_load_*", "kernel/unprivileged_bpf_disabled", "kernel/yama/ptrace_scope", "kernel/tainted",
+		"kernel/usermodehelper/*",
 	},
 	"it names a program for the kernel to run": {"kernel/modprobe", "kernel/hotplug", "kernel/core_pattern", "kernel/poweroff_cmd", "fs/binfmt_misc/*"},
 	"it is an action, not a setting":           {"vm/drop_caches", "vm/compact_memory", "vm/stat_refresh"},
@@ -69,6 +71,9 @@ func validate(name, value string, allowed []string) error {
 	isControl := func(r rune) bool { return r != '\t' && unicode.IsControl(r) }
 	if strings.TrimSpace(value) == "" || len(value) > maxValueLength || strings.ContainsFunc(value, isControl) {
 		return fmt.Errorf("setting %s: the value must be one line of 1 to %d characters", name, maxValueLength)
+	}
+	if _, _, err := parseLimit(strings.TrimSpace(value)); err != nil {
+		return fmt.Errorf("setting %s: %w", name, err)
 	}
 	if harm := harmOf(location); harm != "" && !slices.Contains(allowed, name) {
 		return fmt.Errorf("setting %s is refused because %s: list it under allowDangerous to use it", name, harm)

@@ -1,0 +1,151 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/quietbench/quietbench/internal/noise"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+const (
+	// sampleInterval is short because a container's counters vanish with it.
+	sampleInterval = 250 * time.Millisecond
+	// readBackInterval catches a setting that is changed, and changed back before the run ends.
+	readBackInterval = time.Second
+	// maxDisturbances is the API's limit.
+	maxDisturbances = 16
+)
+
+// run is one run of one hold.
+type run struct {
+	v1alpha1.Run
+	holdID string
+	// tuned is true while the node should have the run's settings.
+	tuned bool
+
+	// The rest is set at Ready.
+	samples           *noise.Run
+	podsAtStart       pods
+	sampled, readBack time.Time
+}
+
+// advance takes a run that is underway as far as it can go now.
+func (p *protocol) advance(node *v1alpha1.BenchNode) {
+	if p.phase() == v1alpha1.RunReady {
+		p.observeRun(node.Spec)
+		return
+	}
+	// Nothing is written until the stored status shows the run. From then on,
+	// whenever we die, nobody takes the node for restored.
+	if stored := node.Status.Run; !p.run.tuned && stored != nil && stored.ID == p.run.ID {
+		p.apply()
+	}
+	if p.run.tuned {
+		p.checkIdle()
+	}
+}
+
+func (p *protocol) apply() {
+	if err := p.restoreNow(); err != nil {
+		p.finish(v1alpha1.RunFailed, err.Error())
+		return
+	}
+	err := p.tuner.Apply(p.run.NodeTuning)
+	if len(p.run.Settings) > 0 {
+		p.setCondition(v1alpha1.ConditionRestored, false, reasonTuned, "")
+	}
+	if err != nil {
+		applyFailures.Inc()
+		p.finish(v1alpha1.RunFailed, err.Error())
+		return
+	}
+	p.run.tuned, p.idle.start = true, nil
+	p.status.ActiveProfile, p.status.Machine = p.run.Profile, p.tuner.Machine()
+	p.status.Run.CachesDropped = p.run.DropCaches
+}
+
+// checkIdle makes the run Ready after a quiet window that began with the settings in place.
+func (p *protocol) checkIdle() {
+	result, err := p.watchIdle(p.idleWindow)
+	if err != nil {
+		p.finish(v1alpha1.RunFailed, "cannot measure the node: "+err.Error())
+		return
+	}
+	status := p.status.Run
+	if result == nil || result.excess != "" && status.Phase == v1alpha1.RunNoisy {
+		return
+	}
+	status.Noise, status.Message = &result.noise, result.excess
+	if result.excess != "" {
+		status.Phase = v1alpha1.RunNoisy
+		return
+	}
+	var drifted []string
+	if status.Settings, drifted = p.tuner.ReadBack(); len(drifted) > 0 {
+		p.finish(v1alpha1.RunInterrupted, strings.Join(drifted, "; "))
+		return
+	}
+	first, err := p.meter.Pods(p.held)
+	if err != nil {
+		p.finish(v1alpha1.RunFailed, "cannot measure the node: "+err.Error())
+		return
+	}
+	p.run.samples, p.run.podsAtStart = noise.NewRun(first), p.pods.snapshot()
+	p.run.sampled, p.run.readBack, p.idle.start = first.Time, first.Time, nil
+	p.wakeBy(first.Time.Add(sampleInterval))
+	status.Phase = v1alpha1.RunReady
+	p.log.Info("Ready", "run", status.ID, "settings", status.Settings)
+}
+
+// observeRun samples a Ready run, and closes it once it has ended.
+func (p *protocol) observeRun(spec v1alpha1.BenchNodeSpec) {
+	r, status, ended := p.run, p.status.Run, spec.Run.Ended
+	if due := r.sampled.Add(sampleInterval); !ended && time.Now().Before(due) {
+		p.wakeBy(due)
+		return
+	}
+	sample, err := p.meter.Pods(p.held)
+	if err != nil {
+		p.finish(v1alpha1.RunInterrupted, "cannot measure the node: "+err.Error())
+		return
+	}
+	pods := p.pods.snapshot()
+	r.samples.Add(sample, pods.allStarted(p.held))
+	r.sampled = sample.Time
+	p.wakeBy(r.sampled.Add(sampleInterval))
+
+	var drifted []string
+	if ended || time.Since(r.readBack) >= readBackInterval {
+		status.Settings, drifted = p.tuner.ReadBack()
+		r.readBack = sample.Time
+	}
+	switch {
+	case ended:
+		measured, excesses := r.samples.Judge(p.held, p.limits)
+		all := slices.Concat(excesses, drifted, pods.intruders(r.podsAtStart, p.held, spec.Hold.Since.Time))
+		status.Noise, status.Disturbances = &measured, all[:min(len(all), maxDisturbances)]
+		p.finish(v1alpha1.RunClosed, "")
+	case len(drifted) > 0:
+		// The run is lost, and none of its pods that still wait may be bound.
+		p.finish(v1alpha1.RunInterrupted, strings.Join(drifted, "; "))
+	}
+}
+
+// finish gives the run its final phase. Only a Closed run keeps its settings.
+func (p *protocol) finish(phase v1alpha1.RunPhase, message string) {
+	status := p.status.Run
+	status.Phase, status.Message = phase, clip(message)
+	result := string(phase)
+	switch {
+	case len(status.Disturbances) > 0:
+		result = "Disturbed"
+	case phase == v1alpha1.RunClosed:
+		result = "Clean"
+	case p.run != nil:
+		p.run.tuned = false
+	}
+	finishedRuns.WithLabelValues(result).Inc()
+	p.log.Info("Run ended", "run", status.ID, "result", result, "message", message, "disturbances", status.Disturbances)
+}
