@@ -186,6 +186,9 @@ spec:
                 items:
                   description: ContainerRecord is the provenance of one container.
                   properties:
+                    counted:
+                      description: Counted is true if its log holds the result.
+                      type: boolean
                     image:
                       description: Image is as the pod named it.
                       type: string
@@ -210,6 +213,9 @@ spec:
                       type: string
                     node:
                       description: Node is where its pod ran.
+                      type: string
+                    pod:
+                      description: Pod is its pod's name.
                       type: string
                     qosClass:
                       description: QOSClass is its pod's class.

@@ -71,7 +71,12 @@ func (n *Node) SetObject(object *corev1.Node) {
 	n.Pool = object.Labels[v1alpha1.LabelPool]
 	n.Allocatable = AmountsOf(object.Status.Allocatable)
 	n.Tainted = slices.ContainsFunc(object.Spec.Taints, IsReservation)
-	n.Ready = slices.ContainsFunc(object.Status.Conditions, func(c corev1.NodeCondition) bool {
+	n.Ready = IsReady(object)
+}
+
+// IsReady reports whether the kubelet is healthy.
+func IsReady(object *corev1.Node) bool {
+	return slices.ContainsFunc(object.Status.Conditions, func(c corev1.NodeCondition) bool {
 		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -24,6 +25,8 @@ const (
 	ServerRole = "quietbench-server"
 	// ServerVariable gives the workload's containers the server's IP address.
 	ServerVariable = "QUIETBENCH_SERVER"
+	// AnnotationContainers lists the containers that the template asked for. Any others were injected.
+	AnnotationContainers = "quietbench.dev/containers"
 )
 
 // Site is what is known of a trial only when it starts.
@@ -81,7 +84,12 @@ func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, tem
 	err = kind.ChangePods(object, func(place string, pod *corev1.PodTemplateSpec) error {
 		pod.Labels, pod.Annotations = labels.Merge(pod.Labels, marks.Labels), labels.Merge(pod.Annotations, marks.Annotations)
 		pod.Labels[v1alpha1.LabelRole] = LabelValue(cmp.Or(role, place, "main"))
-		hasMain = hasMain || slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return c.Name == main })
+		var containers []string
+		for _, container := range pod.Spec.Containers {
+			containers = append(containers, container.Name)
+		}
+		pod.Annotations[AnnotationContainers] = strings.Join(containers, " ")
+		hasMain = hasMain || slices.Contains(containers, main)
 		if site.ServerAddress != "" {
 			addVariable(&pod.Spec, corev1.EnvVar{Name: ServerVariable, Value: site.ServerAddress})
 		}

@@ -8,15 +8,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
+	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
-
-// maxOwnerDepth reaches from a pod through a Job and a JobSet to a TrainJob, with room to spare.
-const maxOwnerDepth = 5
 
 func (e *extender) webhooks() map[string]admission.HandlerFunc {
 	return map[string]admission.HandlerFunc{
@@ -75,7 +72,7 @@ func (e *extender) markLabelled(_ context.Context, pod *corev1.Pod) error {
 // markOwned marks the pod of a workload that has no pod template. It never
 // refuses a pod: one that stays unmarked fails its Trial instead.
 func (e *extender) markOwned(ctx context.Context, pod *corev1.Pod) error {
-	workload := e.trialWorkloadOf(ctx, pod)
+	workload := kube.WorkloadOf(ctx, e.client, pod)
 	if workload == nil {
 		return nil
 	}
@@ -88,26 +85,6 @@ func (e *extender) markOwned(ctx context.Context, pod *corev1.Pod) error {
 	}
 	if e.markLabelled(ctx, marked) == nil {
 		*pod = *marked
-	}
-	return nil
-}
-
-// trialWorkloadOf follows owner references up to an object that the planner made.
-func (e *extender) trialWorkloadOf(ctx context.Context, pod *corev1.Pod) *metav1.PartialObjectMetadata {
-	owners := pod.OwnerReferences
-	for depth := 0; depth < maxOwnerDepth && len(owners) > 0; depth++ {
-		reference := owners[0]
-		if controller := metav1.GetControllerOfNoCopy(&metav1.ObjectMeta{OwnerReferences: owners}); controller != nil {
-			reference = *controller
-		}
-		owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: reference.APIVersion, Kind: reference.Kind}}
-		if e.client.Get(ctx, client.ObjectKey{Namespace: pod.Namespace, Name: reference.Name}, owner) != nil || owner.UID != reference.UID {
-			return nil
-		}
-		if owner.Labels[v1alpha1.LabelTrial] != "" && owner.Annotations[v1alpha1.AnnotationRun] != "" {
-			return owner
-		}
-		owners = owner.OwnerReferences
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ const (
 const (
 	ReasonValid          = "Valid"
 	ReasonInvalidSpec    = "InvalidSpec"
-	ReasonMissingProfile = "MissingProfile"
+	ReasonMissingInput   = "MissingInput"
 	ReasonMissingKind    = "MissingKind"
 	ReasonNoNodes        = "NoNodes"
 	ReasonStoppedEarly   = "StoppedEarly"

@@ -237,6 +237,9 @@ type NodeRecord struct {
 type ContainerRecord struct {
 	// Name is the container's name.
 	Name string `json:"name"`
+	// Pod is its pod's name.
+	// +optional
+	Pod string `json:"pod,omitempty"`
 	// Node is where its pod ran.
 	Node string `json:"node"`
 	// Image is as the pod named it.
@@ -250,6 +253,9 @@ type ContainerRecord struct {
 	// Limits are its resource limits.
 	// +optional
 	Limits corev1.ResourceList `json:"limits,omitempty"`
+	// Counted is true if its log holds the result.
+	// +optional
+	Counted bool `json:"counted,omitempty"`
 	// Injected is true for a container that the template did not ask for, such as a mesh's proxy.
 	// +optional
 	Injected bool `json:"injected,omitempty"`

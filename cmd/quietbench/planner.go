@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/quietbench/quietbench/pkg/planner"
+)
+
+func newPlannerCommand() *cobra.Command {
+	var options planner.Options
+	cmd := &cobra.Command{
+		Use:   "planner",
+		Short: "Turn Benchmarks into Trials, run them and record their results",
+		Args:  cobra.NoArgs,
+	}
+	server := addServerFlags(cmd)
+	pool := addPoolFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&options.LeaseNamespace, "lease-namespace", "", "elect a leader through a Lease in this namespace (default: no election)")
+	flags.StringVar(&options.WebhookListen, "webhook-listen", "", "address for the Benchmark webhook (default: none)")
+	flags.StringVar(&options.CertDir, "cert-dir", "", "directory with tls.crt and tls.key")
+	flags.BoolVar(&options.ClusterScheduler, "cluster-scheduler", false, "mark pods for the cluster's scheduler, not for quietbench's own")
+	flags.StringVar(&options.Archive, "archive", "", "`URL` for raw logs: file:///directory or s3://bucket/prefix (default: none)")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cluster, err := server.connect()
+		if err != nil {
+			return err
+		}
+		options.MetricsListen, options.HealthListen = server.metricsAddress, server.healthAddress
+		options.Pool = *pool
+		return planner.Run(cmd.Context(), cluster.config, options)
+	}
+	return cmd
+}

@@ -1,0 +1,82 @@
+package planner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// maxBuilds is the schema's bound on status.builds.
+const maxBuilds = 100
+
+var buildKind = schema.GroupVersionKind{Group: "build.openshift.io", Version: "v1", Kind: "Build"}
+
+// build is what we read of an OpenShift Build.
+type build struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Status            struct {
+		Phase  string `json:"phase"`
+		Config struct {
+			Name string `json:"name"`
+		} `json:"config"`
+		Reference string `json:"outputDockerImageReference"`
+		Output    struct {
+			To struct {
+				Digest string `json:"imageDigest"`
+			} `json:"to"`
+		} `json:"output"`
+	} `json:"status"`
+}
+
+// image pins the output by digest, since every Build of a BuildConfig pushes to the same tag.
+func (b build) image() string {
+	repository, digest := b.Status.Reference, b.Status.Output.To.Digest
+	if repository == "" || digest == "" {
+		return cmp.Or(repository, b.Name)
+	}
+	if colon := strings.LastIndex(repository, ":"); colon > strings.LastIndex(repository, "/") {
+		repository = repository[:colon]
+	}
+	return repository + "@" + digest
+}
+
+// completedBuilds returns the Benchmark's known builds, and then those that have completed since, oldest first.
+func (p *planner) completedBuilds(ctx context.Context, benchmark *v1alpha1.Benchmark) ([]string, error) {
+	if len(benchmark.Spec.BuildConfigs) == 0 {
+		return nil, nil
+	}
+	images := slices.Clone(benchmark.Status.Builds)
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(buildKind)
+	if err := p.live.List(ctx, list, client.InNamespace(benchmark.Namespace)); meta.IsNoMatchError(err) {
+		return images, &blocked{v1alpha1.ReasonMissingKind, errors.New("buildConfigs needs OpenShift's Build API, which this cluster lacks")}
+	} else if err != nil {
+		return images, fmt.Errorf("listing Builds: %w", err)
+	}
+	builds := make([]build, len(list.Items))
+	for i, item := range list.Items {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &builds[i]); err != nil {
+			return images, fmt.Errorf("reading Build %s: %w", item.GetName(), err)
+		}
+	}
+	slices.SortStableFunc(builds, func(a, b build) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	for _, b := range builds {
+		followed := slices.Contains(benchmark.Spec.BuildConfigs, b.Status.Config.Name)
+		if followed && b.Status.Phase == "Complete" && !slices.Contains(images, b.image()) && len(images) < maxBuilds {
+			images = append(images, b.image())
+		}
+	}
+	return images, nil
+}

@@ -1,0 +1,72 @@
+package planner
+
+import (
+	"cmp"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// collector counts outcomes as they are recorded, and reads the Trials at each scrape.
+type collector struct {
+	trials          trialIndex
+	elected         <-chan struct{}
+	outcomes        *prometheus.CounterVec
+	archiveFailures prometheus.Counter
+}
+
+var trialsDesc = prometheus.NewDesc("quietbench_trials", "Trials that are not superseded, by phase.", []string{"namespace", "benchmark", "phase"}, nil)
+
+func newCollector(trials trialIndex, elected <-chan struct{}) *collector {
+	return &collector{
+		trials: trials, elected: elected,
+		outcomes: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "quietbench_trials_finished_total", Help: "Trials recorded, by outcome and reason.",
+		}, []string{"outcome", "reason"}),
+		archiveFailures: prometheus.NewCounter(prometheus.CounterOpts{
+			Name: "quietbench_archive_failures_total", Help: "Failed attempts to archive a log.",
+		}),
+	}
+}
+
+func (c *collector) recorded(t *v1alpha1.Trial) {
+	c.outcomes.WithLabelValues(string(t.Status.Outcome), t.Status.Reason).Inc()
+}
+
+func (c *collector) Describe(out chan<- *prometheus.Desc) {
+	c.outcomes.Describe(out)
+	c.archiveFailures.Describe(out)
+	out <- trialsDesc
+	results.Describe(out)
+}
+
+func (c *collector) Collect(out chan<- prometheus.Metric) {
+	c.outcomes.Collect(out)
+	c.archiveFailures.Collect(out)
+	select {
+	case <-c.elected:
+	default:
+		// Only the leader reports results, so that sums count each once.
+		return
+	}
+	byBenchmark := map[types.NamespacedName][]v1alpha1.Trial{}
+	for _, object := range c.trials.List() {
+		if t := object.(*v1alpha1.Trial); !isSuperseded(t) && len(t.OwnerReferences) > 0 {
+			key := types.NamespacedName{Namespace: t.Namespace, Name: t.Spec.Benchmark}
+			byBenchmark[key] = append(byBenchmark[key], *t)
+		}
+	}
+	for key, trials := range byBenchmark {
+		phases := map[v1alpha1.TrialPhase]float64{}
+		for _, t := range trials {
+			phases[cmp.Or(t.Status.Phase, v1alpha1.TrialWaiting)]++
+		}
+		for phase, count := range phases {
+			out <- prometheus.MustNewConstMetric(trialsDesc, prometheus.GaugeValue, count, key.Namespace, key.Name, string(phase))
+		}
+		results.FromTrials(key.Name, trials).Collect(key.Namespace, out)
+	}
+}

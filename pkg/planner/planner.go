@@ -1,0 +1,129 @@
+// Package planner turns Benchmarks into Trials, runs each Trial's workload, and
+// records its result. All that it knows is in the API server, so it can be
+// killed at any moment and carries on where it was.
+package planner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/quietbench/quietbench/internal/archive"
+	"github.com/quietbench/quietbench/internal/inventory"
+	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/podlog"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/pkg/config"
+)
+
+// Options configure a planner. The zero value serves for one replica.
+type Options struct {
+	// LeaseNamespace turns leader election on, with its Lease in that namespace.
+	LeaseNamespace string
+	// WebhookListen is the address of the Benchmark webhook, which needs CertDir. Empty serves none.
+	WebhookListen string
+	// CertDir holds tls.crt and tls.key.
+	CertDir string
+	// MetricsListen and HealthListen serve nothing if empty.
+	MetricsListen, HealthListen string
+	// ClusterScheduler marks pods for the cluster's scheduler, not for quietbench's own.
+	ClusterScheduler bool
+	// Archive is where raw logs go: file:///directory or s3://bucket/prefix. Empty keeps none.
+	Archive string
+	// Pool has the limits and the sources of usage.
+	Pool config.Pool
+}
+
+type planner struct {
+	// client reads from the cache, and live from the API server.
+	client    client.Client
+	live      client.Reader
+	cache     cache.Cache
+	inventory *inventory.Inventory
+	events    events.EventRecorder
+	mode      placement.Mode
+	logs      *podlog.Spool
+	archive   *archive.Archive
+	trials    trialIndex
+	metrics   *collector
+
+	trialController controller.Controller
+	watchedKinds    sync.Map
+	plans           sync.Map
+}
+
+// Run works until ctx ends. Running workloads outlive it, and are collected at the next start.
+func Run(ctx context.Context, cfg *rest.Config, options Options) error {
+	mgr, err := newManager(cfg, options)
+	if err != nil {
+		return err
+	}
+	clientset, err := kubernetes.NewForConfigAndClient(cfg, mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	p := &planner{
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("quietbench-planner"),
+		mode: placement.ModeOf(options.ClusterScheduler), logs: podlog.NewSpool(clientset.CoreV1()),
+	}
+	defer p.logs.Close()
+	if options.Archive != "" {
+		if p.archive, err = archive.Open(ctx, options.Archive); err != nil {
+			return err
+		}
+		defer p.archive.Close()
+	}
+	if p.inventory, err = inventory.New(cfg, options.Pool, nil); err != nil {
+		return err
+	}
+	if p.trials, err = newTrialIndex(ctx, p.cache); err != nil {
+		return fmt.Errorf("watching Trials (are the CRDs installed?): %w", err)
+	}
+	p.metrics = newCollector(p.trials, mgr.Elected())
+	defer metrics.Registry.Unregister(p.metrics)
+	if err := errors.Join(
+		metrics.Registry.Register(p.metrics),
+		mgr.Add(p.inventory),
+		p.addBenchmarkController(mgr),
+		p.addTrialController(ctx, mgr),
+		kube.AddWebhooks(mgr, options.WebhookListen, options.CertDir, p.webhooks()),
+	); err != nil {
+		return err
+	}
+	return mgr.Start(ctx)
+}
+
+func newManager(cfg *rest.Config, options Options) (manager.Manager, error) {
+	ofTrials, err := labels.Parse(v1alpha1.LabelTrial)
+	if err != nil {
+		return nil, err
+	}
+	everything := cache.ByObject{Label: labels.Everything()}
+	return kube.NewManager(cfg, options.MetricsListen, options.HealthListen, manager.Options{
+		LeaderElection: options.LeaseNamespace != "", LeaderElectionNamespace: options.LeaseNamespace,
+		LeaderElectionID: "quietbench-planner", LeaderElectionReleaseOnCancel: true,
+		Cache: cache.Options{
+			// Of pods, and of whatever kinds turn out to be workloads, only ours are cached.
+			DefaultLabelSelector: ofTrials,
+			DefaultTransform:     cache.TransformStripManagedFields(),
+			ByObject: map[client.Object]cache.ByObject{
+				&v1alpha1.Benchmark{}: everything, &v1alpha1.Trial{}: everything,
+				&v1alpha1.WorkloadKind{}: everything, &v1alpha1.BenchNode{}: everything,
+			},
+		},
+		Client: client.Options{Cache: &client.CacheOptions{Unstructured: true, DisableFor: []client.Object{&corev1.Node{}}}},
+	})
+}
