@@ -352,9 +352,6 @@ spec:
                         type: string
                     type: object
                 type: object
-                x-kubernetes-validations:
-                - message: the planner sets group, searchSpace and settings
-                  rule: '!has(self.group) && !has(self.searchSpace) && !has(self.settings)'
               profiles:
                 description: Profiles are TuningProfiles to run under. "default" is
                   the node as found.

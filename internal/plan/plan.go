@@ -69,6 +69,9 @@ func New(benchmark *v1alpha1.Benchmark, context Context) (*Plan, error) {
 	spec.Builds = slices.Concat(spec.Builds, slices.DeleteFunc(slices.Clone(benchmark.Status.Builds), func(build string) bool {
 		return slices.Contains(spec.Builds, build)
 	}))
+	if spec.Placement.Group != "" || spec.Placement.SearchSpace != "" || len(spec.Placement.Settings) > 0 {
+		return nil, errors.New("placement: the planner sets group, searchSpace and settings")
+	}
 	if spec.Placement.Profile != "" {
 		if len(spec.Profiles) > 0 {
 			return nil, errors.New("set either profiles or placement.profile")

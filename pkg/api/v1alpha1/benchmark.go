@@ -103,7 +103,6 @@ type BenchmarkSpec struct {
 
 	// Placement says which nodes to use. The planner sets its group, profile and search space.
 	// +optional
-	// +kubebuilder:validation:XValidation:rule="!has(self.group) && !has(self.searchSpace) && !has(self.settings)",message="the planner sets group, searchSpace and settings"
 	Placement Placement `json:"placement,omitzero"`
 	// EveryNode runs all repetitions on each node that matches the placement, to accept a fleet.
 	// +optional
