@@ -17,8 +17,8 @@ import (
 
 const isolatedEnv = "QUIETBENCH_LAB_ISOLATED"
 
-// notIsolated is why real nodes cannot be started, or nil.
-var notIsolated = errors.New("real nodes need lab.Isolate to be called first")
+// errNotIsolated is why real nodes cannot be started, or nil.
+var errNotIsolated = errors.New("real nodes need lab.Isolate to be called first")
 
 // neededPrograms are all that a lab with real nodes runs.
 var neededPrograms = []string{
@@ -35,11 +35,11 @@ var neededPrograms = []string{
 // returns ErrUnavailable at once, and only simulated nodes can be used.
 func Isolate(ctx context.Context, extraPrograms ...string) error {
 	if os.Getenv(isolatedEnv) != "" && os.Getpid() == 1 {
-		notIsolated = furnishNamespaces(ctx)
+		errNotIsolated = furnishNamespaces(ctx)
 	} else {
-		notIsolated = runIsolated(ctx, extraPrograms)
+		errNotIsolated = runIsolated(ctx, extraPrograms)
 	}
-	return notIsolated
+	return errNotIsolated
 }
 
 // Main is a TestMain for packages that use real nodes. Where those cannot run,
@@ -52,7 +52,7 @@ func Main(m *testing.M, extraPrograms ...string) {
 // RequireRealNodes skips a test that needs real nodes where they cannot run.
 func RequireRealNodes(t testing.TB) {
 	t.Helper()
-	Check(t, notIsolated)
+	Check(t, errNotIsolated)
 }
 
 // runIsolated returns only if the copy could not be started.

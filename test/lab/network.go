@@ -27,7 +27,7 @@ func (n network) podCIDR(node int) string { return fmt.Sprintf("10.%d.%d.0/24", 
 func (n network) serviceCIDR() string     { return fmt.Sprintf("198.19.%d.0/24", n.index) }
 
 func (c *Cluster) newNetwork(ctx context.Context) (network, error) {
-	if notIsolated != nil {
+	if errNotIsolated != nil {
 		return loopbackNetwork()
 	}
 	n := network{index: uint8(lastNetwork.Add(1))}

@@ -25,7 +25,7 @@ func TestAKilledLabLeavesNothing(t *testing.T) {
 	out, err := victim.StdoutPipe()
 	Check(t, err)
 	Check(t, victim.Start())
-	defer victim.Process.Kill()
+	t.Cleanup(func() { _ = victim.Process.Kill() })
 	var dir, address string
 	if _, err := fmt.Fscanf(bufio.NewReader(out), "lab %s %s", &dir, &address); err != nil {
 		Check(t, victim.Wait())

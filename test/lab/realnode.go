@@ -51,8 +51,8 @@ type Node struct {
 
 // AddRealNodes starts nodes that have the lab's Image, and waits until they are Ready. It needs Isolate.
 func (c *Cluster) AddRealNodes(ctx context.Context, options ...NodeOptions) ([]*Node, error) {
-	if notIsolated != nil {
-		return nil, notIsolated
+	if errNotIsolated != nil {
+		return nil, errNotIsolated
 	}
 	if err := c.prepareForNodes(ctx); err != nil {
 		return nil, err

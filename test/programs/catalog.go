@@ -33,6 +33,9 @@ var catalog = map[string][]source{
 	"runc":                    {debian("runc", "usr/sbin/runc")},
 	"stress-ng":               {debian("stress-ng", "usr/bin/stress-ng")},
 	"sysbench":                {debian("sysbench", "usr/bin/sysbench")},
+
+	"jobset":         {jobSet.source()},
+	"metrics-server": {metricsServer.source()},
 }
 
 // installedAt lists where programs are installed that are not on PATH.

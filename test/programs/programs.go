@@ -128,12 +128,12 @@ func fillOnce(ctx context.Context, dir string, s source) error {
 	return os.WriteFile(filepath.Join(dir, completeMarker), nil, 0o644)
 }
 
-func lock(ctx context.Context, dir string) (unlock func() error, err error) {
+func lock(ctx context.Context, dir string) (unlock func(), err error) {
 	l := flock.New(dir + ".lock")
 	if _, err := l.TryLockContext(ctx, 100*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("locking %s: %w", dir, err)
 	}
-	return l.Unlock, nil
+	return func() { l.Close() }, nil
 }
 
 func cacheDir() (string, error) {

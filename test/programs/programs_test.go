@@ -18,6 +18,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
 )
 
 const script = "#!/bin/sh\necho ran $LD_LIBRARY_PATH \"$@\"\n"
@@ -90,10 +91,9 @@ func TestEtcdReleaseIsUnpacked(t *testing.T) {
 	var archive bytes.Buffer
 	zw := gzip.NewWriter(&archive)
 	tw := tar.NewWriter(zw)
-	tw.WriteHeader(&tar.Header{Name: member, Mode: 0o755, Size: int64(len(script))})
-	tw.Write([]byte(script))
-	tw.Close()
-	zw.Close()
+	if err := errors.Join(tw.AddFS(fstest.MapFS{member: {Data: []byte(script), Mode: 0o755}}), tw.Close(), zw.Close()); err != nil {
+		t.Fatal(err)
+	}
 	name := filepath.Dir(member) + ".tar.gz"
 	url, _ := serve(t, map[string]string{
 		name:         archive.String(),

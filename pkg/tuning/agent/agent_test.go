@@ -70,23 +70,17 @@ func TestSettingsThatCannotBeAppliedFailTheRun(t *testing.T) {
 }
 
 func TestReadyRunsAreInterruptedAndRestored(t *testing.T) {
-	for cause, fault := range map[string]func(*node) error{
-		"restarted": func(n *node) error { return n.Restart() },
-		"stopped":   func(n *node) error { return n.Stop() },
-		"rebooted":  func(n *node) error { return n.Reboot(context.Background()) },
-		"expired": func(n *node) error {
-			n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Hold.Expires = metav1.Now() })
-			return nil
-		},
-		"edited": func(n *node) error {
-			n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Run.Settings = nil })
-			return nil
-		},
-		"sysctl.vm.swappiness was changed": func(n *node) error { return n.Write(swappiness, "33") },
+	for cause, fault := range map[string]func(*node){
+		"restarted":              func(n *node) { lab.Check(n.t, n.Restart()) },
+		"stopped":                func(n *node) { lab.Check(n.t, n.Stop()) },
+		"rebooted":               func(n *node) { lab.Check(n.t, n.Reboot(n.t.Context())) },
+		"expired":                func(n *node) { n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Hold.Expires = metav1.Now() }) },
+		"edited":                 func(n *node) { n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Run.Settings = nil }) },
+		"swappiness was changed": func(n *node) { lab.Check(n.t, n.Write(swappiness, "33")) },
 	} {
 		t.Run(cause, func(t *testing.T) {
 			n := readyNode(t)
-			lab.Check(t, fault(n))
+			fault(n)
 			wantText(t, n.awaitPhase(v1alpha1.RunInterrupted).Message, cause)
 			n.awaitRestored()
 

@@ -48,7 +48,7 @@ func TestMain(m *testing.M) {
 // node is a node with an agent. Its methods play the extender and the planner.
 type node struct {
 	*lab.Agent
-	t    *testing.T
+	t    testing.TB
 	name string
 }
 
@@ -56,7 +56,7 @@ var lastID atomic.Int32
 
 func newID(prefix string) string { return fmt.Sprint(prefix, lastID.Add(1)) }
 
-func simulatedNode(t *testing.T, flags ...string) *node {
+func simulatedNode(t testing.TB, flags ...string) *node {
 	t.Helper()
 	lab.Check(t, startShared())
 	name := newID("sim-")
@@ -64,7 +64,7 @@ func simulatedNode(t *testing.T, flags ...string) *node {
 	return startAgent(t, name, flags...)
 }
 
-func startAgent(t *testing.T, name string, flags ...string) *node {
+func startAgent(t testing.TB, name string, flags ...string) *node {
 	t.Helper()
 	agent, err := shared.StartAgent(t.Context(), name, lab.AgentOptions{Flags: flags})
 	lab.Check(t, err)
@@ -183,7 +183,7 @@ func (n *node) metrics() string {
 }
 
 // newPod creates a pod that is not bound yet.
-func newPod(t *testing.T, script string, adjust ...func(*corev1.Pod)) *corev1.Pod {
+func newPod(t testing.TB, script string, adjust ...func(*corev1.Pod)) *corev1.Pod {
 	t.Helper()
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: newID("pod-")},
@@ -207,7 +207,7 @@ func (n *node) bind(pod *corev1.Pod) {
 	lab.Check(n.t, shared.Client.SubResource("binding").Create(n.t.Context(), pod, binding))
 }
 
-func wantText(t *testing.T, got string, want ...string) {
+func wantText(t testing.TB, got string, want ...string) {
 	t.Helper()
 	for _, part := range want {
 		if !strings.Contains(got, part) {

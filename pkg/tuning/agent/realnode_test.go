@@ -19,7 +19,7 @@ import (
 	"github.com/quietbench/quietbench/test/lab"
 )
 
-func awaitPod(t *testing.T, pod *corev1.Pod, phase corev1.PodPhase) {
+func awaitPod(t testing.TB, pod *corev1.Pod, phase corev1.PodPhase) {
 	t.Helper()
 	lab.Check(t, lab.Await(t.Context(), func(ctx context.Context) error {
 		if err := shared.Client.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil || pod.Status.Phase == phase {
