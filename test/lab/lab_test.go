@@ -58,8 +58,7 @@ func logOf(t *testing.T, c *Cluster, pod string, options corev1.PodLogOptions) s
 }
 
 func TestSimulatedCluster(t *testing.T) {
-	c := New(t, Options{NoCRDs: true})
-	Check(t, c.ApplyFiles(t.Context(), "../../deploy/crds/*benchnodes.yaml"))
+	c := New(t, Options{})
 	ctx := t.Context()
 	_, err := c.StartScheduler(ctx, SchedulerConfig{})
 	Check(t, err)
