@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -55,4 +56,12 @@ func (f *clusterFlags) connect() (*cluster, error) {
 		return nil, fmt.Errorf("connecting to %s: %w", config.Host, err)
 	}
 	return &cluster{WithWatch: c, config: config, namespace: namespace}, nil
+}
+
+// notInstalled says what a missing kind means.
+func notInstalled(err error) error {
+	if meta.IsNoMatchError(err) {
+		return errors.New("quietbench is not installed in this cluster: see docs/install.md")
+	}
+	return err
 }

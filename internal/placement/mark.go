@@ -66,6 +66,15 @@ func Mark(pod *corev1.PodSpec, tuning v1alpha1.NodeTuning, mode Mode) error {
 	return addSysctls(pod, tuning)
 }
 
+// MarkPod checks a pod's placement annotation and marks the pod for it.
+func (c Catalog) MarkPod(pod *corev1.Pod, mode Mode) error {
+	_, _, tuning, err := c.read(pod)
+	if err != nil {
+		return err
+	}
+	return Mark(&pod.Spec, tuning.NodeTuning, mode)
+}
+
 func addSysctls(pod *corev1.PodSpec, tuning v1alpha1.NodeTuning) error {
 	needed, err := settings.ForPod(tuning, pod)
 	if err != nil || len(needed) == 0 {

@@ -90,15 +90,7 @@ func NewRequest(pod *corev1.Pod, catalog Catalog) (*Request, error) {
 	if !IsBenchmark(pod) {
 		return nil, fmt.Errorf("the pod is not a benchmark pod: it lacks the label %s", v1alpha1.LabelBenchmark)
 	}
-	placement, err := Of(pod.Annotations)
-	if err != nil {
-		return nil, err
-	}
-	rules, err := Compile(placement)
-	if err != nil {
-		return nil, fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationPlacement, err)
-	}
-	tuning, err := catalog.Resolve(placement)
+	group, rules, tuning, err := catalog.read(pod)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +103,20 @@ func NewRequest(pod *corev1.Pod, catalog Catalog) (*Request, error) {
 			return nil, fmt.Errorf("%s would not reach the pod: set it to %q in the pod's securityContext.sysctls", sysctl.Name, sysctl.Value)
 		}
 	}
-	return &Request{Rules: rules, Pod: pod, Group: GroupOf(pod, placement), Tuning: tuning}, nil
+	return &Request{Rules: rules, Pod: pod, Group: group, Tuning: tuning}, nil
+}
+
+func (c Catalog) read(pod *corev1.Pod) (GroupKey, Rules, Tuning, error) {
+	placement, err := Of(pod.Annotations)
+	if err != nil {
+		return GroupKey{}, Rules{}, Tuning{}, err
+	}
+	rules, err := Compile(placement)
+	if err != nil {
+		return GroupKey{}, Rules{}, Tuning{}, fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationPlacement, err)
+	}
+	tuning, err := c.Resolve(placement)
+	return GroupOf(pod, placement), rules, tuning, err
 }
 
 // indexLabels tell apart the pods that one template makes.

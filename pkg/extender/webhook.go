@@ -3,7 +3,6 @@ package extender
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,22 +50,11 @@ func (e *extender) markLabelled(_ context.Context, pod *corev1.Pod) error {
 	if !placement.IsBenchmark(pod) {
 		return nil
 	}
-	if err := e.ready(); err != nil {
-		return err
+	err := e.ready()
+	if err == nil {
+		e.inventory.Read(func(pool *placement.Pool) { err = pool.MarkPod(pod, e.mode) })
 	}
-	wanted, err := placement.Of(pod.Annotations)
-	if err != nil {
-		return err
-	}
-	if _, err := placement.Compile(wanted); err != nil {
-		return fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationPlacement, err)
-	}
-	var tuning placement.Tuning
-	e.inventory.Read(func(pool *placement.Pool) { tuning, err = pool.Resolve(wanted) })
-	if err != nil {
-		return err
-	}
-	return placement.Mark(&pod.Spec, tuning.NodeTuning, e.mode)
+	return err
 }
 
 // markOwned marks the pod of a workload that has no pod template. It never

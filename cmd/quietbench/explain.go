@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+func newExplainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain (POD | BENCHMARK | -f FILE)",
+		Short: "Say for each pool node why it would be chosen or refused",
+		Long: "List the pool's nodes, least used first, as the extender's filter judges them now.\n" +
+			"If the extender has limits or a Prometheus, pass the same flags here.",
+		Args: cobra.MaximumNArgs(1),
+	}
+	request, output := addRequestFlags(cmd), addOutputFlag(cmd, "table", "json")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if (len(args) == 0) == (len(*request.files) == 0) {
+			return errors.New("name a pod or a Benchmark, or pass one with -f")
+		}
+		judge, _, err := request.judge(cmd, strings.Join(args, ""))
+		if err != nil {
+			return err
+		}
+		explanations := judge.Explain()
+		if len(explanations) == 0 {
+			warn(cmd, "no node has the label "+v1alpha1.LabelPool)
+		}
+		if *output == "json" {
+			return printJSON(cmd.OutOrStdout(), explanations)
+		}
+		table := newTable(cmd.OutOrStdout())
+		fmt.Fprintf(table, "NODE\tCLASS\tUSAGE BY %s\tHOLDER\tSCORE\tREFUSED\n", strings.ToUpper(string(judge.Utilization.Source)))
+		for _, e := range explanations {
+			score := fmt.Sprint(e.Score)
+			if e.Refusal != "" {
+				score = "-"
+			}
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.Node, e.Class, describeUsage(e.Usage), cmp.Or(e.Holder, "-"), score, results.Printable(cmp.Or(e.Refusal, "-")))
+		}
+		return table.Flush()
+	}
+	return cmd
+}
+
+func describeUsage(usage []placement.ResourceUsage) string {
+	var parts []string
+	for _, u := range usage {
+		part := fmt.Sprintf("%s %.3g%%", u.Resource, u.Percent)
+		if u.Limit != nil {
+			part += fmt.Sprintf(" (limit %.3g%%)", *u.Limit)
+		}
+		parts = append(parts, part)
+	}
+	return cmp.Or(strings.Join(parts, ", "), "-")
+}

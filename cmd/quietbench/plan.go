@@ -1,0 +1,178 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/quietbench/quietbench/internal/inventory"
+	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/plan"
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/pkg/config"
+)
+
+// clusterPatience is how long plan waits for a cluster that it can do without.
+const clusterPatience = 3 * time.Second
+
+type plannedVariant struct {
+	Name    string          `json:"name"`
+	Params  v1alpha1.Params `json:"params"`
+	Profile string          `json:"profile"`
+	Build   string          `json:"build"`
+	Object  map[string]any  `json:"object"`
+	Server  map[string]any  `json:"server,omitempty"`
+}
+
+func newPlanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "plan -f FILE",
+		Short: "Check a Benchmark and list its variants, without running it",
+		Long:  "Check a Benchmark and list its variants. It needs no cluster; with one, it also names the nodes that the trials could use.",
+		Args:  cobra.NoArgs,
+	}
+	files, clusterFlags := addFileFlag(cmd), addClusterFlags(cmd)
+	output := addOutputFlag(cmd, "table", "json", "yaml")
+	offline := cmd.Flags().Bool("offline", false, "do not ask a cluster")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		b, err := readBundle(cmd, *files)
+		if err != nil {
+			return err
+		}
+		if len(b.benchmarks) == 0 {
+			return errNoBenchmark
+		}
+		var pool *placement.Pool
+		if !*offline {
+			if pool, err = consultCluster(cmd, clusterFlags, b); err != nil && !errors.Is(err, errNoCluster) {
+				warn(cmd, "planning without the cluster: "+err.Error())
+			}
+		}
+		var plans []*plan.Plan
+		for _, benchmark := range b.benchmarks {
+			p, err := b.plan(cmd, benchmark)
+			if err != nil {
+				return err
+			}
+			plans = append(plans, p)
+		}
+		if err := printVariants(cmd.OutOrStdout(), plans, *output); err != nil {
+			return err
+		}
+		for _, p := range plans {
+			fmt.Fprintln(cmd.ErrOrStderr(), summarize(p)+describeNodes(p, pool, b.context.Catalog))
+		}
+		return nil
+	}
+	return cmd
+}
+
+func consultCluster(cmd *cobra.Command, flags *clusterFlags, b *bundle) (*placement.Pool, error) {
+	flags.overrides.Timeout = clusterPatience.String()
+	c, err := flags.connect()
+	if err == nil {
+		err = b.addCluster(cmd, c)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), 10*clusterPatience)
+	defer cancel()
+	c.config.Timeout = 0
+	return inventory.Load(ctx, c.config, config.Pool{})
+}
+
+// printVariants prints nothing unless every variant renders.
+func printVariants(w io.Writer, plans []*plan.Plan, format string) error {
+	var entries [][]byte
+	for _, p := range plans {
+		for _, variant := range p.Variants {
+			trial := p.Preview(variant)
+			object, err := p.Workload(trial, plan.Site{})
+			server := &unstructured.Unstructured{}
+			if err == nil && p.HasServer() {
+				server, err = p.Server(trial, plan.Site{})
+			}
+			if err != nil {
+				return fmt.Errorf("in %q: %w", p.Benchmark.Name, err)
+			}
+			entry, err := encodeVariant(plannedVariant{variant.Name, trial.Spec.Params, trial.Spec.Profile, trial.Spec.Build, object.Object, server.Object}, format)
+			if err != nil {
+				return err
+			}
+			entries = append(entries, entry)
+		}
+	}
+	out := bufio.NewWriter(w)
+	open, separator, end := "", "\n", "\n"
+	if format == "json" {
+		open, separator, end = "[\n", ",\n", "\n]\n"
+	}
+	for _, entry := range entries {
+		fmt.Fprintf(out, "%s%s", open, entry)
+		open = separator
+	}
+	fmt.Fprint(out, end)
+	return out.Flush()
+}
+
+func encodeVariant(variant plannedVariant, format string) ([]byte, error) {
+	switch format {
+	case "json":
+		return json.Marshal(variant)
+	case "table":
+		return []byte(variant.Name), nil
+	}
+	var text []byte
+	for _, object := range []map[string]any{variant.Server, variant.Object} {
+		document, err := yaml.Marshal(object)
+		if err != nil {
+			return nil, err
+		}
+		if object != nil {
+			text = fmt.Appendf(text, "---\n# %s\n%s", variant.Name, document)
+		}
+	}
+	return text[:len(text)-1], nil
+}
+
+func summarize(p *plan.Plan) string {
+	least, most := p.Trials()
+	trials := results.Count(most, "trial")
+	if least < most {
+		trials = fmt.Sprintf("%d to %s", least, trials)
+	}
+	if p.Benchmark.Spec.EveryNode {
+		trials += " on each node"
+	}
+	return fmt.Sprintf("%s: %s in %s, %s.", p.Benchmark.Name, results.Count(len(p.Variants), "variant"), results.Count(len(p.Scenarios), "scenario"), trials)
+}
+
+func describeNodes(p *plan.Plan, pool *placement.Pool, catalog placement.Catalog) string {
+	if pool == nil {
+		return ""
+	}
+	request, err := p.Request(catalog)
+	if err != nil {
+		return ""
+	}
+	names := pool.Judge(request, time.Now()).Suitable()
+	const most = 10
+	switch count := len(names); {
+	case count == 0:
+		return " No node could run them: see quietbench explain."
+	case count > most:
+		names = append(names[:most], fmt.Sprintf("and %d more", count-most))
+	}
+	return " They could use " + strings.Join(names, ", ") + "."
+}

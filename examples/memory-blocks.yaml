@@ -1,0 +1,19 @@
+# Which block size writes memory fastest? `compare` makes the sizes compete; the
+# first is the baseline.
+apiVersion: quietbench.dev/v1alpha1
+kind: Benchmark
+metadata: {name: memory}
+spec:
+  matrix:
+    block: [1K, 16K]
+  compare: [block]
+  repetitions: 5
+  workload:
+    template: |
+      template:
+        spec:
+          containers:
+          - name: sysbench
+            image: docker.io/severalnines/sysbench:latest
+            imagePullPolicy: IfNotPresent
+            command: [sysbench, memory, run, --time=1, "--memory-block-size={{ .block }}"]
