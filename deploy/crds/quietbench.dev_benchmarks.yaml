@@ -471,18 +471,19 @@ spec:
                       read them like those of the matrix. Each needs a default.
                     items:
                       description: Knob is a number in a range, or one of a list of
-                        values.
+                        values. Numbers may be quoted.
                       properties:
                         default:
-                          description: Default is the value in effect when the knob
-                            is left alone.
+                          description: |-
+                            Default is the value in effect when the knob is left alone. Without it, leaving
+                            the knob alone is one more choice.
                           x-kubernetes-preserve-unknown-fields: true
                         max:
                           description: Max is the highest value.
-                          type: number
+                          x-kubernetes-preserve-unknown-fields: true
                         min:
                           description: Min is the lowest value.
-                          type: number
+                          x-kubernetes-preserve-unknown-fields: true
                         name:
                           description: Name is the setting's or the parameter's name.
                           maxLength: 253
@@ -499,7 +500,7 @@ spec:
                           description: |-
                             Step puts the values on the grid min + k × step. Without it they are
                             integers if min and max are, and otherwise any number.
-                          type: number
+                          x-kubernetes-preserve-unknown-fields: true
                         values:
                           description: Values are the choices of a knob that is not
                             a range.
@@ -512,9 +513,6 @@ spec:
                       required:
                       - name
                       type: object
-                      x-kubernetes-validations:
-                      - message: set both min and max
-                        rule: has(self.min) == has(self.max)
                     maxItems: 40
                     type: array
                   searchSpace:

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
+	"github.com/quietbench/quietbench/internal/knob"
 	"github.com/quietbench/quietbench/internal/placement/selector"
 	"github.com/quietbench/quietbench/internal/settings"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -76,7 +76,7 @@ func (t *Tuning) overlay(space v1alpha1.SearchSpaceSpec, values v1alpha1.Setting
 		if i < 0 {
 			return fmt.Errorf("it has no knob %q", name)
 		}
-		if !allows(space.Knobs[i], values[name]) {
+		if !knob.Allows(space.Knobs[i], values[name]) {
 			return fmt.Errorf("%q is outside the range of %s", values[name], name)
 		}
 		if t.Settings == nil {
@@ -87,15 +87,4 @@ func (t *Tuning) overlay(space v1alpha1.SearchSpaceSpec, values v1alpha1.Setting
 	t.AllowDangerous = append(t.AllowDangerous, space.AllowDangerous...)
 	t.UnsafePodSysctls = t.UnsafePodSysctls || space.UnsafePodSysctls
 	return settings.Validate(t.NodeTuning)
-}
-
-// allows reports whether the value is one of the knob's, or a plain number in its range.
-func allows(knob v1alpha1.Knob, value v1alpha1.Text) bool {
-	if knob.Min == nil || knob.Max == nil {
-		return slices.Contains(knob.Values, value)
-	}
-	// The kernel would read 010 as octal and 1e3 as 1.
-	number, err := strconv.ParseFloat(string(value), 64)
-	plain := err == nil && strconv.FormatFloat(number, 'f', -1, 64) == string(value)
-	return plain && *knob.Min <= number && number <= *knob.Max
 }

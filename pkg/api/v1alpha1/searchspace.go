@@ -38,8 +38,7 @@ type SearchSpaceSpec struct {
 	Exceptions `json:",inline"`
 }
 
-// Knob is a number in a range, or one of a list of values.
-// +kubebuilder:validation:XValidation:rule="has(self.min) == has(self.max)",message="set both min and max"
+// Knob is a number in a range, or one of a list of values. Numbers may be quoted.
 type Knob struct {
 	// Name is the setting's or the parameter's name.
 	// +kubebuilder:validation:MinLength=1
@@ -47,14 +46,14 @@ type Knob struct {
 	Name string `json:"name"`
 	// Min is the lowest value.
 	// +optional
-	Min *float64 `json:"min,omitempty"`
+	Min Text `json:"min,omitempty"`
 	// Max is the highest value.
 	// +optional
-	Max *float64 `json:"max,omitempty"`
+	Max Text `json:"max,omitempty"`
 	// Step puts the values on the grid min + k × step. Without it they are
 	// integers if min and max are, and otherwise any number.
 	// +optional
-	Step *float64 `json:"step,omitempty"`
+	Step Text `json:"step,omitempty"`
 	// Scale is Log for a knob whose ratios matter more than its differences.
 	// +optional
 	Scale Scale `json:"scale,omitempty"`
@@ -62,7 +61,8 @@ type Knob struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=256
 	Values []Text `json:"values,omitempty"`
-	// Default is the value in effect when the knob is left alone.
+	// Default is the value in effect when the knob is left alone. Without it, leaving
+	// the knob alone is one more choice.
 	// +optional
 	Default Text `json:"default,omitempty"`
 }
