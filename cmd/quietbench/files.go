@@ -56,7 +56,7 @@ type bundle struct {
 }
 
 func readBundle(cmd *cobra.Command, paths []string) (*bundle, error) {
-	documents, err := readDocuments(cmd, paths)
+	documents, err := readConverted(cmd, paths)
 	if err != nil {
 		return nil, err
 	}

@@ -7,4 +7,4 @@ spec:
   succeeded: object.status.state == "Complete"
   failed: object.status.state == "Failed"
   logs:
-    pods: '!pod.metadata.name.contains("-server-")'
+    pods: '!pod.metadata.name.matches("-server-|-prefill-|^backpack-")'
