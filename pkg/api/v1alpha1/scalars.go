@@ -54,7 +54,8 @@ type Repetitions struct {
 	// +optional
 	Precision string `json:"precision,omitempty"`
 
-	unreadable string `json:"-"`
+	// Unreadable is the JSON of a value that is neither form.
+	Unreadable string `json:"-"`
 }
 
 type repetitionFields Repetitions
@@ -69,7 +70,7 @@ func (r *Repetitions) UnmarshalJSON(data []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode((*repetitionFields)(r)) != nil {
-		*r = Repetitions{unreadable: string(data)}
+		*r = Repetitions{Unreadable: string(data)}
 	}
 	return nil
 }
@@ -77,8 +78,8 @@ func (r *Repetitions) UnmarshalJSON(data []byte) error {
 // MarshalJSON writes a fixed count as a number.
 func (r Repetitions) MarshalJSON() ([]byte, error) {
 	switch {
-	case r.unreadable != "":
-		return []byte(r.unreadable), nil
+	case r.Unreadable != "":
+		return []byte(r.Unreadable), nil
 	case r.Min > 0 && r.Min == r.Max && r.Precision == "":
 		return json.Marshal(r.Min)
 	}
@@ -87,8 +88,8 @@ func (r Repetitions) MarshalJSON() ([]byte, error) {
 
 // Err reports a value that was neither form.
 func (r Repetitions) Err() error {
-	if r.unreadable != "" {
-		return fmt.Errorf("%s is neither a positive number nor {min, max, precision}", r.unreadable)
+	if r.Unreadable != "" {
+		return fmt.Errorf("%s is neither a positive number nor {min, max, precision}", r.Unreadable)
 	}
 	return nil
 }

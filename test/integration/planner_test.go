@@ -1,0 +1,276 @@
+package integration
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quietbench/quietbench/internal/archive"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/stack"
+)
+
+func TestPlanner(t *testing.T) {
+	archive := t.TempDir()
+	s := start(t, lab.Options{}, stack.Options{Webhooks: true, PlannerFlags: []string{"--archive", "file://" + archive}})
+	cases(t, s, map[string]func(stack.T){
+		"blocks keep their node, and an edit runs only what is new": testBlocksAndEdits,
+		"failures end a trial with a reason and no number":          testFailures,
+		"a Benchmark whose first trials all fail stops":             testEarlyStop,
+		"deleting a Benchmark frees its nodes":                      testDelete,
+		"suspend, pause, warm-ups and parallelism":                  testPacing,
+		"everyNode runs on each node":                               testEveryNode,
+		"a client starts after its server, on another node":         testServer,
+		"a disturbed trial is kept and run again":                   testDisturbed,
+		"a block whose node goes away starts again":                 testNodeLoss,
+		"an archive that is down delays the clean-up":               func(s stack.T) { testArchive(s, archive) },
+		"the webhook refuses what cannot run":                       testBenchmarkWebhook,
+		"an author needs the right to create the workload":          testAuthorRights,
+		"a custom kind waits for its CRD, and its pods are marked":  testCustomKind,
+		"each completed Build adds a build":                         testBuilds,
+		"run follows, detaches and comes back":                      testRun,
+	})
+}
+
+// rated makes a Benchmark on a new pool, whose metric is the number after "rate" in its script.
+func rated(s stack.T, name string, nodes int, script, spec string) *v1alpha1.Benchmark {
+	s.Helper()
+	benchmark := s.Benchmark(name, fmt.Sprintf("placement: {%s}\ncustomMetrics: [{name: rate, regex: 'rate (\\d+)'}]\n%s", s.AddPool(name, nodes), spec))
+	benchmark.Spec.Workload.Template = stack.Script(script)
+	return benchmark
+}
+
+func testBlocksAndEdits(s stack.T) {
+	benchmark := rated(s, "edits", 2, "echo rate {{ .size }}", "matrix: {size: [10, 20]}\ncompare: [size]\nrepetitions: 2")
+	s.Create(benchmark)
+	trials := s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	holds := map[int32]string{}
+	for _, trial := range trials {
+		size := trial.Labels[v1alpha1.LabelParamPrefix+"size"]
+		if got := fmt.Sprint(trial.Status.Metrics[0].Value); got != size || trial.Status.Nodes[0].Noise != nil {
+			s.Errorf("%s has the value %s and the noise %v, with no agent", trial.Spec.Variant, got, trial.Status.Nodes[0].Noise)
+		}
+		if first, seen := holds[trial.Spec.Block]; seen && first != trial.Status.Hold.ID {
+			s.Errorf("block %d ran under two holds", trial.Spec.Block)
+		}
+		holds[trial.Spec.Block] = trial.Status.Hold.ID
+	}
+	if benchmark.Status.Progress != "4/4" || len(trials) != 4 {
+		s.Errorf("progress is %s with %d Trials", benchmark.Status.Progress, len(trials))
+	}
+
+	s.Patch(benchmark, "spec: {matrix: {size: [10, 20, 30]}}")
+	want(s, "after a new value", variants(s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)[4:]), "size=10", "size=10", "size=30", "size=30")
+
+	s.Patch(benchmark, fmt.Sprintf("spec: {matrix: {size: [10]}, workload: {template: %q}}", stack.Script("echo rate 7")))
+	trials = s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	for _, trial := range trials {
+		if superseded := trial.Labels[v1alpha1.LabelSuperseded] != ""; superseded == (trial.Status.Metrics[0].Value == 7) {
+			s.Errorf("a Trial with the value %v has superseded=%v", trial.Status.Metrics[0].Value, superseded)
+		}
+	}
+
+	s.Remove(&trials[9])
+	s.Eventually(func() error {
+		if again := s.Trials(benchmark); len(again) != 10 || again[9].UID == trials[9].UID || again[9].Status.Outcome == "" {
+			return fmt.Errorf("the deleted Trial has not run again: there are %d", len(again))
+		}
+		return nil
+	})
+	s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	s.AwaitNoWorkloads(benchmark)
+	s.AwaitFree("edits")
+	s.Must(s.Client.Delete(s.Context(), benchmark, client.PropagationPolicy(metav1.DeletePropagationOrphan)))
+	awaitGone(s, benchmark)
+	contains(s, s.Output("", "results", "edits"), "size=10  2 ")
+}
+
+func variants(trials []v1alpha1.Trial) []string {
+	var names []string
+	for _, trial := range trials {
+		names = append(names, trial.Spec.Variant)
+	}
+	slices.Sort(names)
+	return names
+}
+
+func want(s stack.T, what string, got []string, wanted ...string) {
+	s.Helper()
+	if !slices.Equal(got, wanted) {
+		s.Errorf("%s: got %q, want %q", what, got, wanted)
+	}
+}
+
+func testFailures(s stack.T) {
+	benchmark := rated(s, "failing", 4, "{{ .script }}", `
+matrix: {script: [exit 3, echo no number, sleep, unpullable, echo rate 5]}
+repetitions: 1
+timeout: 8s
+stopAfterFailures: 0`)
+	s.Create(benchmark)
+	var got []string
+	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed) {
+		got = append(got, fmt.Sprintf("%s: %s %d", trial.Spec.Variant, trial.Status.Reason, len(trial.Status.Metrics)))
+		if strings.Contains(trial.Spec.Variant, "exit") {
+			contains(s, trial.Status.Message+trial.Status.LogTail, "exited with 3", "something broke")
+		}
+	}
+	slices.Sort(got)
+	want(s, "reasons", got, `script="echo no number": NoMetrics 0`, `script="echo rate 5":  1`, `script="exit 3": WorkloadFailed 0`,
+		"script=sleep: Timeout 0", "script=unpullable: WorkloadFailed 0")
+	s.AwaitNoWorkloads(benchmark)
+	s.AwaitFree("failing")
+}
+
+func testEarlyStop(s stack.T) {
+	benchmark := rated(s, "hopeless", 1, "exit 1", "repetitions: 20\nretries: 1\nparallelism: 1")
+	s.Create(benchmark)
+	var got []string
+	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed) {
+		got = append(got, fmt.Sprintf("block %d attempt %d", trial.Spec.Block, trial.Spec.Attempt))
+	}
+	want(s, "trials", got, "block 0 attempt 0", "block 0 attempt 1", "block 1 attempt 0")
+	contains(s, benchmark.Status.Message, "the first 3 trials all failed", "exited with 1")
+}
+
+// awaitRunning returns the first trial that is on a node.
+func awaitRunning(s stack.T, benchmark *v1alpha1.Benchmark) (running v1alpha1.Trial) {
+	s.Helper()
+	s.Eventually(func() error {
+		for _, running = range s.Trials(benchmark) {
+			if running.Status.Phase == v1alpha1.TrialRunning {
+				return nil
+			}
+		}
+		return fmt.Errorf("no trial of %s runs", benchmark.Name)
+	})
+	return running
+}
+
+func testDelete(s stack.T) {
+	benchmark := rated(s, "deleted", 1, "sleep", "profiles: [late]")
+	agent := startAgent(s, "deleted-0")
+	s.Create(benchmark)
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Phase == v1alpha1.BenchmarkBlocked })
+	contains(s, benchmark.Status.Message, `TuningProfile "late" does not exist`)
+	s.Create(profile("late", v1alpha1.Settings{"sysctl.vm.swappiness": "2"}))
+	running := awaitRunning(s, benchmark)
+	want(s, "swappiness", []string{agent.Read(swappiness)}, "2")
+	s.Remove(benchmark)
+	awaitGone(s, &running)
+	s.AwaitNoWorkloads(benchmark)
+	s.AwaitFree("deleted")
+	want(s, "changed settings", agent.Changed())
+}
+
+func testPacing(s stack.T) {
+	benchmark := rated(s, "paced", 3, "echo rate 1", "repetitions: 2\nwarmups: 1\nparallelism: 1\npause: 1s\nsuspend: true")
+	s.Create(benchmark)
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Phase == v1alpha1.BenchmarkSuspended })
+	want(s, "trials while suspended", variants(s.Trials(benchmark)))
+	s.Patch(benchmark, "spec: {suspend: false}")
+	trials := s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	var purposes []string
+	for i, trial := range trials {
+		purposes = append(purposes, string(trial.Spec.Purpose))
+		if i > 0 && trial.Status.StartTime.Sub(trials[i-1].Status.EndTime.Time) < time.Second {
+			s.Errorf("trial %d started at %v, within the pause after %v", i, trial.Status.StartTime, trials[i-1].Status.EndTime)
+		}
+	}
+	want(s, "purposes", purposes, "Warmup", "Measure", "Warmup", "Measure")
+}
+
+func testEveryNode(s stack.T) {
+	benchmark := rated(s, "fleet", 3, "echo rate 1", "everyNode: true\nrepetitions: 1")
+	s.Create(benchmark)
+	var got []string
+	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded) {
+		got = append(got, trial.Spec.Node+" on "+trial.Status.Nodes[0].Name)
+	}
+	slices.Sort(got)
+	want(s, "nodes", got, "fleet-0 on fleet-0", "fleet-1 on fleet-1", "fleet-2 on fleet-2")
+}
+
+func testServer(s stack.T) {
+	benchmark := rated(s, "pair", 2, "echo rate {{ .size }}", "matrix: {size: [1, 2, 3]}\ncompare: [size]\nrepetitions: 1")
+	benchmark.Spec.Placement.Nodes = 2
+	benchmark.Spec.Workload.Server = "containers: [{name: server, image: any, command: [sleep]}]"
+	s.Create(benchmark)
+	var places []string
+	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded) {
+		nodes := map[string]string{}
+		for _, container := range trial.Status.Containers {
+			nodes[container.Name] = container.Node
+		}
+		if places = append(places, fmt.Sprint(nodes)); len(nodes) != 2 || nodes["main"] == nodes["server"] {
+			s.Errorf("the containers ran on %v", nodes)
+		}
+	}
+	want(s, "each role's node", places, places[0], places[0], places[0])
+	s.AwaitNoWorkloads(benchmark)
+	s.AwaitFree("pair")
+}
+
+func testDisturbed(s stack.T) {
+	benchmark := rated(s, "drifted", 1, "sleep", "profiles: [steady]\nrepetitions: 1\nreruns: 1")
+	agent := startAgent(s, "drifted-0")
+	s.Create(profile("steady", v1alpha1.Settings{"sysctl.vm.swappiness": "3"}), benchmark)
+	first := awaitRunning(s, benchmark)
+	s.Must(agent.Write(swappiness, "77"))
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Disturbed == 1 })
+	if second := awaitRunning(s, benchmark); second.Spec.Attempt != 1 {
+		s.Errorf("the next trial is attempt %d", second.Spec.Attempt)
+	}
+	s.Must(agent.Restart())
+	trials := s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)
+	if len(trials) != 2 || trials[0].Name != first.Name || trials[1].Status.Outcome != v1alpha1.OutcomeDisturbed {
+		s.Fatalf("the trials are %+v", trials)
+	}
+	contains(s, trials[0].Status.Message, "swappiness")
+	s.AwaitFree("drifted")
+}
+
+func testNodeLoss(s stack.T) {
+	benchmark := rated(s, "lost", 2, "sleep", "repetitions: 1")
+	s.Create(benchmark)
+	first := awaitRunning(s, benchmark)
+	gone := first.Status.Nodes[0].Name
+	s.Remove(node(gone))
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Disturbed == 1 })
+	s.Must(s.Refresh(&first))
+	if second := awaitRunning(s, benchmark); first.Status.Reason != v1alpha1.ReasonNodeLost || second.Status.Nodes[0].Name == gone {
+		s.Errorf("the first trial ended with %q, and the second runs on %s", first.Status.Reason, second.Status.Nodes[0].Name)
+	}
+	awaitGone(s, benchNode(gone))
+}
+
+func testArchive(s stack.T, directory string) {
+	s.Must(s.CreateNamespace(s.Context(), "archived"))
+	benchmark := rated(s, "archived", 1, "echo rate 42", "repetitions: 2")
+	benchmark.Namespace = "archived"
+	// A file where the namespace's directory must go makes each upload fail.
+	obstacle := filepath.Join(directory, filepath.Dir(filepath.Dir(archive.Key(&v1alpha1.Trial{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "archived", Name: "t"}, Spec: v1alpha1.TrialSpec{Benchmark: "archived"},
+	}))))
+	s.Must(cmp.Or(os.MkdirAll(filepath.Dir(obstacle), 0o755), os.WriteFile(obstacle, nil, 0o600)))
+	s.Create(benchmark)
+	s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	s.AwaitFree("archived")
+	var jobs batchv1.JobList
+	if s.Must(s.Client.List(s.Context(), &jobs, client.InNamespace("archived"))); len(jobs.Items) != 2 {
+		s.Errorf("%d Jobs are left while their logs are not archived, want 2", len(jobs.Items))
+	}
+	s.Must(os.Remove(obstacle))
+	s.AwaitNoWorkloads(benchmark)
+	contains(s, s.Output("", "results", "archived", "-n", "archived", "--reparse", "-o", "csv"), "42")
+}
