@@ -137,7 +137,7 @@ func (inv *Inventory) Claim(choose func(*placement.Pool) (placement.GroupKey, []
 		var names []string
 		group, names = choose(inv.pool)
 		for _, name := range names {
-			if node := inv.pool.Nodes[name]; node != nil {
+			if node := inv.pool.Nodes[name]; node != nil && node.Claimant == (placement.GroupKey{}) {
 				node.Claimant = group
 				claimed = append(claimed, node)
 			}

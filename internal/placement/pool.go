@@ -147,6 +147,16 @@ func (p *Pool) Members(group GroupKey) map[types.UID]*Member {
 	return nil
 }
 
+// GroupOfPod returns the zero key for a pod that is not known.
+func (p *Pool) GroupOfPod(uid types.UID) GroupKey {
+	for key, group := range p.Groups {
+		if group.Pods[uid] != nil {
+			return key
+		}
+	}
+	return GroupKey{}
+}
+
 // Waiting returns the benchmark pods that are not bound, oldest first.
 func (p *Pool) Waiting() []*Member {
 	var waiting []*Member

@@ -45,12 +45,16 @@ func (e *extender) place(ctx context.Context, args *extenderv1.ExtenderBindingAr
 	if err := e.ready(); err != nil {
 		return err
 	}
+	// The scheduler is already filtering for the next pod, so claim the node before any call to the API server.
+	done := e.inventory.Claim(func(pool *placement.Pool) (placement.GroupKey, []string) {
+		return pool.GroupOfPod(args.PodUID), []string{args.Node}
+	})
+	var reservation placement.Reservation
 	pod, err := e.unboundPod(ctx, args)
-	if err != nil {
-		return err
+	if err == nil {
+		reservation, err = e.reserve(ctx, pod, args.Node)
 	}
-	reservation, err := e.reserve(ctx, pod, args.Node)
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	if err := e.awaitNodes(ctx, pod, reservation); err != nil {

@@ -1,0 +1,73 @@
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/stack"
+)
+
+// timeToBind returns the seconds from the start of act until the pods are all bound.
+func timeToBind(s stack.T, pods []*corev1.Pod, act func()) float64 {
+	watch, err := s.Clientset.CoreV1().Pods(metav1.NamespaceDefault).Watch(s.Context(), metav1.ListOptions{FieldSelector: "spec.nodeName!=", TimeoutSeconds: new(int64(120))})
+	s.Must(err)
+	defer watch.Stop()
+	waiting := map[string]bool{}
+	for _, pod := range pods {
+		waiting[pod.Name] = true
+	}
+	started := time.Now()
+	act()
+	for event := range watch.ResultChan() {
+		if delete(waiting, event.Object.(*corev1.Pod).Name); len(waiting) == 0 {
+			return time.Since(started).Seconds()
+		}
+	}
+	s.Fatalf("%d pods were never bound", len(waiting))
+	return 0
+}
+
+func BenchmarkBinding(b *testing.B) {
+	s := stack.New(b, lab.Options{NoControllerManager: true}, stack.Options{NoPlanner: true, DefaultScheduler: true})
+	s.Must(s.SimulateKubelets(func(*corev1.Pod) lab.PodRun { return lab.PodRun{UntilDeleted: true} }))
+
+	single := s.AddPool("single", 1)
+	holder := stack.Pod("first", single)
+	s.Create(holder)
+	s.AwaitBound(holder)
+	var wakes []float64
+	for i := range 10 {
+		next := stack.Pod(fmt.Sprint("next-", i), single)
+		s.Create(next)
+		s.AwaitRefusal(next, "held by another")
+		wakes = append(wakes, timeToBind(s, []*corev1.Pod{next}, func() { s.Remove(holder) }))
+		holder = next
+	}
+	b.ReportMetric(quantile(0.5, wakes), "wake-p50-s")
+	b.ReportMetric(slices.Max(wakes), "wake-max-s")
+
+	// Each node has a different load, so that all the pods prefer the same one.
+	pool := s.AddPool("burst", 50)
+	var ours, ordinary []*corev1.Pod
+	for i := range 50 {
+		load := stack.OrdinaryPod(fmt.Sprint("load-", i))
+		load.Spec.NodeName = fmt.Sprint("burst-", i)
+		load.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(int64(30*i), resource.DecimalSI)}
+		s.Create(load)
+		ours, ordinary = append(ours, stack.Pod(fmt.Sprint("burst-", i), pool)), append(ordinary, stack.OrdinaryPod(fmt.Sprint("plain-", i)))
+	}
+	burst := func(pods []*corev1.Pod) float64 {
+		return timeToBind(s, pods, func() {
+			s.Must(each(0, len(pods), func(i int) error { return s.Client.Create(b.Context(), pods[i]) }))
+		})
+	}
+	b.ReportMetric(burst(ordinary), "burst-ordinary-s")
+	b.ReportMetric(burst(ours), "burst-s")
+}

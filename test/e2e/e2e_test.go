@@ -1,0 +1,181 @@
+// Package e2e tests quietbench on real nodes: a kubelet and a containerd each.
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/stack"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
+
+func TestRealNodes(t *testing.T) {
+	lab.RequireRealNodes(t)
+	s := stack.New(t, lab.Options{}, stack.Options{Webhooks: true, DefaultScheduler: true})
+	nodes, err := s.AddRealPool(t.Context(), 2)
+	s.Must(err)
+	s.WatchTenants()
+	for _, test := range []struct {
+		name string
+		run  func(stack.T, []*lab.Node)
+	}{
+		{"the pod sees the tuned value, and the node is put back", testTuned},
+		{"two Benchmarks that want one node take turns", testTurns},
+		{"an ordinary pod is kept off, and one that gets in is noise", testReservation},
+		{"a failing Job gives a failed Trial and no number", testFailure},
+		{"a log is read from its start although it was rotated", testRotation},
+		{"a client and its server run on two nodes", testClientServer},
+		{"a hog's node is refused", testHog},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			test.run(s.In(t), nodes)
+			s.In(t).AwaitFree("")
+		})
+	}
+}
+
+func pinned(s stack.T, name string, node *lab.Node, script, spec string) *v1alpha1.Benchmark {
+	benchmark := s.Benchmark(name, fmt.Sprintf(
+		"placement: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [%s]}]}]}\n%s", node.Name, spec))
+	benchmark.Spec.Workload.Template = stack.Script(script)
+	return benchmark
+}
+
+// succeeded leaves out the runs that this machine's own load disturbed.
+func succeeded(trials []v1alpha1.Trial) []v1alpha1.Trial {
+	return slices.DeleteFunc(trials, func(t v1alpha1.Trial) bool { return t.Status.Outcome != v1alpha1.OutcomeSucceeded })
+}
+
+func testTuned(s stack.T, nodes []*lab.Node) {
+	const key = "net.ipv4.tcp_rmem"
+	before, err := nodes[0].Sysctl(s.Context(), key)
+	s.Must(err)
+	s.Must(s.Apply(s.Context(), []byte(`{apiVersion: quietbench.dev/v1alpha1, kind: TuningProfile, metadata: {name: small},
+spec: {settings: {sysctl.net.ipv4.tcp_rmem: 4096 8192 8192}}}`)))
+	benchmark := pinned(s, "seen", nodes[0], "cat /proc/sys/net/ipv4/tcp_rmem", `
+profiles: [default, small]
+matrix: {hostNetwork: [true, false]}
+compare: [profile, hostNetwork]
+repetitions: 1
+customMetrics: [{name: most, regex: '(\d+)$'}]`)
+	benchmark.Spec.Workload.Template += "    hostNetwork: {{ .hostNetwork }}\n"
+	s.Create(benchmark)
+	trials := succeeded(s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded))
+	for _, trial := range trials {
+		if seen := trial.Status.Metrics[0].Value; (seen == 8192) != (trial.Spec.Profile == "small") {
+			s.Errorf("under %s the pod saw %v", trial.Spec.Variant, seen)
+		}
+		record, container := trial.Status.Nodes[0], trial.Status.Containers[0]
+		if record.Kernel == "" || record.Machine.CPUModel == "" || record.Noise == nil || container.ImageID == "" || container.QOSClass == "" || len(record.Settings) != len(trial.Spec.Settings) {
+			s.Errorf("the provenance is incomplete: %+v %+v", record, container)
+		}
+	}
+	s.AwaitFree("")
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: nodes[0].Name}}
+	s.Must(s.Refresh(node))
+	if after, err := nodes[0].Sysctl(s.Context(), key); err != nil || after != before || len(node.Spec.Taints) > 0 || len(trials) != 4 {
+		s.Errorf("after %d trials %s is %q (%v), was %q, and the taints are %v", len(trials), key, after, err, before, node.Spec.Taints)
+	}
+}
+
+// The watch on tenants fails the test if their pods overlap. This adds the nodes' own clock.
+func testTurns(s stack.T, nodes []*lab.Node) {
+	var benchmarks []*v1alpha1.Benchmark
+	for _, name := range []string{"left", "right"} {
+		benchmarks = append(benchmarks, pinned(s, name, nodes[0], "echo from $(cat /proc/uptime); sleep 1; echo to $(cat /proc/uptime)",
+			`customMetrics: [{name: from, regex: 'from (\S+)'}, {name: to, regex: 'to (\S+)'}]`+"\nrepetitions: 1"))
+		s.Create(benchmarks[len(benchmarks)-1])
+	}
+	left := succeeded(s.AwaitFinished(benchmarks[0], v1alpha1.BenchmarkSucceeded))[0].Status.Metrics
+	right := succeeded(s.AwaitFinished(benchmarks[1], v1alpha1.BenchmarkSucceeded))[0].Status.Metrics
+	if left[0].Value < right[1].Value && right[0].Value < left[1].Value {
+		s.Errorf("the runs overlap: %v and %v", left, right)
+	}
+}
+
+func testReservation(s stack.T, nodes []*lab.Node) {
+	benchmark := pinned(s, "reserved", nodes[0], "sleep 5", "repetitions: 1\nreruns: 0")
+	s.Create(benchmark)
+	s.Eventually(func() error {
+		if trials := s.Trials(benchmark); len(trials) == 0 || trials[0].Status.Phase != v1alpha1.TrialRunning {
+			return errors.New("no trial runs")
+		}
+		return nil
+	})
+	polite, intruder := stack.OrdinaryPod("polite"), stack.OrdinaryPod("intruder")
+	polite.Spec.NodeSelector, intruder.Spec.NodeName = map[string]string{corev1.LabelHostname: nodes[0].Name}, nodes[0].Name
+	s.Create(polite, intruder)
+	s.AwaitRefusal(polite, "untolerated taint")
+	if status := s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)[0].Status; status.Outcome != v1alpha1.OutcomeDisturbed || !strings.Contains(status.Message, "intruder") {
+		s.Errorf("the trial is %s: %s", status.Outcome, status.Message)
+	}
+	s.AwaitBound(polite)
+	s.Remove(polite, intruder)
+}
+
+func testFailure(s stack.T, nodes []*lab.Node) {
+	benchmark := pinned(s, "failing", nodes[1], "sysbench cpu --time=1 run; exit 7", "repetitions: 1")
+	s.Create(benchmark)
+	status := s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)[0].Status
+	if status.Reason != v1alpha1.ReasonWorkloadFailed || len(status.Metrics) > 0 || !strings.Contains(status.Message, "exited with 7") || !strings.Contains(status.LogTail, "events per second") {
+		s.Errorf("the trial's status is %+v", status)
+	}
+	s.AwaitNoWorkloads(benchmark)
+}
+
+// The kubelet looks every 10 s, and rotates a log that is past 10 MiB.
+func testRotation(s stack.T, nodes []*lab.Node) {
+	benchmark := pinned(s, "rotated", nodes[1], `echo first 1; yes $(seq 200) | head -c 12000000; echo; sleep 13; echo last 2`,
+		`customMetrics: [{name: first, regex: 'first (\d)'}, {name: last, regex: 'last (\d)'}]`+"\nrepetitions: 1\nreruns: 0")
+	s.Create(benchmark)
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Finished() == 1 })
+	// Serving the log is itself load on the node, so the trial may be Disturbed. It keeps its metrics.
+	if status := s.Trials(benchmark)[0].Status; len(status.Metrics) != 2 {
+		s.Errorf("the trial's status is %+v", status)
+	}
+}
+
+func testClientServer(s stack.T, _ []*lab.Node) {
+	example, err := os.ReadFile("../../examples/client-server.yaml")
+	s.Must(err)
+	short := regexp.MustCompile(`repetitions: .*`).ReplaceAllString(string(example), "repetitions: 1")
+	if table := s.Output(short, "run", "-f", "-"); !strings.Contains(table, "streams=4") || !strings.Contains(table, "bit/s") {
+		s.Errorf("run printed:\n%s", table)
+	}
+	for _, trial := range succeeded(s.Trials(s.Benchmark("client-server", ""))) {
+		if len(trial.Status.Nodes) != 2 {
+			s.Errorf("the trial ran on %+v", trial.Status.Nodes)
+		}
+	}
+}
+
+func testHog(s stack.T, nodes []*lab.Node) {
+	hog := stack.OrdinaryPod("hog")
+	hog.Spec.NodeName, hog.Spec.Containers[0].Command = nodes[0].Name, []string{"sh", "-c", "while :; do :; done"}
+	s.Create(hog)
+	s.Eventually(func() error {
+		if table := s.Output("", "explain", "-f", "../../examples/memory-blocks.yaml"); !strings.Contains(table, "measured noisy") {
+			return fmt.Errorf("explain printed:\n%s", table)
+		}
+		return nil
+	})
+	benchmark := s.Benchmark("avoids", "repetitions: 2")
+	s.Create(benchmark)
+	for _, trial := range succeeded(s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)) {
+		if node := trial.Status.Nodes[0].Name; node != nodes[1].Name {
+			s.Errorf("a run on %s was counted", node)
+		}
+	}
+	s.Remove(hog)
+}
