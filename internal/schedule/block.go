@@ -26,6 +26,8 @@ type block struct {
 	number int
 	// history is in the order of running.
 	history []*v1alpha1.Trial
+	// group is the one that the next trial joins, or "" if it needs new nodes.
+	group string
 	// hold is the one that the next trial will run under, if it has been taken.
 	hold v1alpha1.HoldReference
 	// pending are the variants that must still run, in the scenario's order.
@@ -53,7 +55,9 @@ func newBlock(l *lane, number int) *block {
 			}
 		}
 	}
-	if b.group() == "" {
+	if last := b.last(); last.Status.Outcome == "" || (last.Status.Reason != v1alpha1.ReasonNodeLost && b.fits(1)) {
+		b.group = last.Labels[v1alpha1.LabelHolding]
+	} else {
 		b.hold = v1alpha1.HoldReference{}
 	}
 	b.pending = b.unsettled()
@@ -64,18 +68,6 @@ func (b *block) last() *v1alpha1.Trial { return b.history[len(b.history)-1] }
 
 func (b *block) running() bool {
 	return slices.ContainsFunc(b.history, func(t *v1alpha1.Trial) bool { return t.Status.Outcome == "" })
-}
-
-// group is the one that the next trial joins, or "" if it needs new nodes.
-func (b *block) group() string {
-	if len(b.history) == 0 {
-		return ""
-	}
-	last := b.last()
-	if last.Status.Outcome != "" && (last.Status.Reason == v1alpha1.ReasonNodeLost || !b.fits(1)) {
-		return ""
-	}
-	return last.Labels[v1alpha1.LabelHolding]
 }
 
 // fits reports whether so many more trials would end well before the hold does.
@@ -124,6 +116,8 @@ func (b *block) unsettled() []*matrix.Variant {
 	ranHere := func(r record) bool { return slices.Contains(r.holds, b.hold.ID) }
 	records := b.records()
 	baseline := records[b.scenario.Variants[0].Name]
+	// If holds are too short for two trials, the baseline would otherwise run for ever.
+	baseline.hopeless = baseline.hopeless || len(baseline.holds) > len(b.scenario.Variants)+int(reruns)
 	needsBaseline := len(baseline.holds) == 0
 	var pending []*matrix.Variant
 	for _, variant := range b.scenario.Variants[1:] {
@@ -146,9 +140,8 @@ func (b *block) unsettled() []*matrix.Variant {
 // warmedUp counts the warm-up runs on the nodes that the next trial will use.
 func (b *block) warmedUp() int {
 	var runs int
-	group := b.group()
 	for _, trial := range b.history {
-		if trial.Spec.Purpose == v1alpha1.PurposeWarmup && trial.Spec.Group == group {
+		if trial.Spec.Purpose == v1alpha1.PurposeWarmup && trial.Spec.Group == b.group {
 			runs++
 		}
 	}
@@ -185,7 +178,7 @@ func (b *block) remaining() int {
 
 // next makes the block's next Trial. lastEnd is when any trial of the Benchmark last ended.
 func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
-	slot := plan.Slot{Node: b.node, Block: int32(b.number), Purpose: v1alpha1.PurposeMeasure, Group: b.group()}
+	slot := plan.Slot{Node: b.node, Block: int32(b.number), Purpose: v1alpha1.PurposeMeasure, Group: b.group}
 	order := b.order()
 	variant, baseline := order[0], b.scenario.Variants[0]
 	switch {

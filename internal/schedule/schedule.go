@@ -60,7 +60,7 @@ func Next(in Input) Decision {
 			case b.running():
 			case b.remaining() == 0 || stopped || spec.Suspend:
 				continue
-			case b.group() == "":
+			case b.group == "":
 				idle = append(idle, b)
 				continue
 			default:

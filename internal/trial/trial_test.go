@@ -1,0 +1,75 @@
+package trial
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/yaml"
+
+	"github.com/quietbench/quietbench/internal/plan"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+func decode[T any](t *testing.T, text string) *T {
+	t.Helper()
+	object := new(T)
+	if err := yaml.UnmarshalStrict([]byte(text), object); err != nil {
+		t.Fatal(err)
+	}
+	return object
+}
+
+// meshed is a run whose main container has ended well, beside a proxy that keeps its pod and its Job alive.
+func meshed(t *testing.T) *Run {
+	p, err := plan.New(decode[v1alpha1.Benchmark](t, "spec: {workload: {template: 'a: b'}}"), plan.Context{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &Run{
+		Plan: p, Trial: decode[v1alpha1.Trial](t, "metadata: {uid: run}"), Workload: &unstructured.Unstructured{Object: map[string]any{}},
+		Now: time.Date(2026, 1, 1, 0, 1, 0, 0, time.UTC),
+		Pods: []*corev1.Pod{decode[corev1.Pod](t, `
+metadata: {name: pod, uid: pod, annotations: {quietbench.dev/containers: main, quietbench.dev/noise-checked: "true"}}
+spec: {nodeName: node, containers: [{name: proxy}, {name: main}]}
+status:
+  containerStatuses:
+  - {name: main, state: {terminated: {exitCode: 0, startedAt: "2026-01-01T00:00:00Z", finishedAt: "2026-01-01T00:00:42Z"}}}
+  - {name: proxy, state: {running: {}}}`)},
+		Nodes: []Node{{"node", decode[corev1.Node](t, `status: {conditions: [{type: Ready, status: "True"}]}`), decode[v1alpha1.BenchNode](t, `
+spec: {hold: {id: hold, pods: [{uid: pod}]}, run: {id: run}}
+status: {backend: Agent, heartbeat: "2026-01-01T00:00:00Z", run: {id: run, phase: Ready}}`)}},
+	}
+}
+
+func TestEnded(t *testing.T) {
+	for want, change := range map[string]func(*Run){
+		"Succeeded ":            func(*Run) {},
+		"Failed WorkloadFailed": func(r *Run) { r.Pods[0].Status.ContainerStatuses[0].State.Terminated.ExitCode = 1 },
+		"Failed NotReserved":    func(r *Run) { delete(r.Pods[0].Annotations, v1alpha1.AnnotationNoiseChecked) },
+		"Failed SettingFailed":  func(r *Run) { r.Pods[0].Status.Reason = "SysctlForbidden" },
+		"Disturbed NodeLost":    func(r *Run) { r.Nodes[0].Bench.Spec.Hold.Pods = nil },
+		"Disturbed Interrupted": func(r *Run) { r.Nodes[0].Bench.Status.Run.Phase = v1alpha1.RunInterrupted },
+	} {
+		run := meshed(t)
+		change(run)
+		if got := run.Ended(); got == nil || fmt.Sprintf("%s %s", got.Outcome, got.Reason) != want {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
+func TestAnInjectedContainerIsReportedAndItsLogIsNotRead(t *testing.T) {
+	run := meshed(t)
+	reading, err := run.Read(strings.NewReader("no tool that anyone knows\n"))
+	if err != nil || reading.Parser != "none" || reading.Metrics[0].Value != 42 {
+		t.Errorf("without a known tool the reading is %+v (%v), want the duration", reading, err)
+	}
+	proxy, logs := run.Record(*run.Ended(), reading).Containers[0], run.Logs()
+	if !proxy.Injected || len(logs) != 1 || logs[0].Container != "main" || len(run.Unclosed()) != 1 {
+		t.Errorf("the proxy is %+v, the logs are %v, and %d nodes are to be closed", proxy, logs, len(run.Unclosed()))
+	}
+}
