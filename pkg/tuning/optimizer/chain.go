@@ -1,0 +1,183 @@
+package optimizer
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	// expectedKnobs is about how many knobs matter, however many there are.
+	expectedKnobs = 4.0
+	// burnIn sweeps are discarded.
+	burnIn = 6
+	// accidentRate is the share of runs expected to be slow for no reason of ours.
+	accidentRate = 0.05
+	// quickSamples are enough for a chain to find its way. Each step costs their cube.
+	quickSamples = 64
+)
+
+// chain draws hypotheses by how well they explain the samples (Metropolis within Gibbs).
+type chain struct {
+	space   space
+	samples []sample
+	// spread is the samples' standard deviation, which scales the priors.
+	spread            float64
+	severalNodes      bool
+	rng               *rand.Rand
+	current, proposed *process
+}
+
+// fit returns processes drawn from the posterior. The samples are centred on zero.
+func fit(s space, samples []sample, rng *rand.Rand) []*process {
+	values := make([]float64, len(samples))
+	for i, sample := range samples {
+		values[i] = sample.value
+	}
+	c := chain{space: s, rng: rng, spread: max(stat.PopStdDev(values, nil), 1e-4), current: &process{}, proposed: &process{}}
+	c.severalNodes = slices.ContainsFunc(samples, func(s sample) bool { return s.node != samples[0].node })
+	// The effort is bounded by size, not by a clock, so that answers can be repeated.
+	chains, kept := 2, 6
+	if len(samples) > 2*quickSamples {
+		chains, kept = 1, 4
+	}
+	var drawn []*process
+	for range chains {
+		c.samples = samples[:min(len(samples), quickSamples)]
+		c.current.condition(c.start(len(samples)), c.samples)
+		for range burnIn {
+			c.sweep()
+		}
+		if len(c.samples) < len(samples) {
+			c.samples = samples
+			c.current.condition(c.current.hypothesis, samples)
+			c.markAccidents()
+			c.sweep()
+		}
+		for range kept {
+			c.sweep()
+			p := &process{}
+			p.condition(c.current.clone(), samples)
+			drawn = append(drawn, p)
+		}
+	}
+	return drawn
+}
+
+// start has many knobs in the model: a chain drops a needless knob more readily than it finds a needed pair.
+func (c *chain) start(samples int) hypothesis {
+	h := hypothesis{space: c.space, interaction: c.spread / 3, noise: math.Exp(c.noisePrior().Mu), slow: make([]bool, samples)}
+	if c.severalNodes {
+		h.nodes = c.spread / 2
+	}
+	for _, j := range c.rng.Perm(len(c.space))[:min(len(c.space), 12)] {
+		h.terms = append(h.terms, c.newTerm(j))
+	}
+	return h
+}
+
+func (c *chain) sizePrior(share, width float64) distuv.Normal {
+	return distuv.Normal{Mu: math.Log(share * c.spread), Sigma: width}
+}
+
+func (c *chain) termPrior() distuv.Normal { return c.sizePrior(0.4, 0.9) }
+
+// noisePrior expects about 2.5 %, and less if the samples differ by less.
+func (c *chain) noisePrior() distuv.Normal {
+	return distuv.Normal{Mu: math.Log(min(0.025, c.spread/1.5)), Sigma: 0.7}
+}
+
+func (c *chain) newTerm(j int) term {
+	prior := c.termPrior()
+	t := term{knob: j, size: math.Exp(prior.Mu + prior.Sigma*c.rng.NormFloat64())}
+	c.reshape(&t)
+	return t
+}
+
+// reshape draws a term's form. A list may or may not be in a meaningful order.
+func (c *chain) reshape(t *term) {
+	t.interacts = c.rng.Float64() < 0.4
+	t.smoothness = 1 + c.rng.IntN(len(correlations)-1)
+	if k := c.space[t.knob]; !k.Ordered && (len(k.Levels) < 4 || c.rng.IntN(2) == 0) {
+		t.smoothness = 0
+	}
+}
+
+// entryOdds is the log of the prior odds that one more knob matters, when so many others do (beta-binomial).
+func (c *chain) entryOdds(others int) float64 {
+	const weight = 2
+	knobs := float64(len(c.space))
+	against := weight * max(1, knobs/expectedKnobs-1)
+	return math.Log((weight + float64(others)) / (against + knobs - 1 - float64(others)))
+}
+
+func (c *chain) sweep() {
+	for _, j := range c.rng.Perm(len(c.space)) {
+		c.toggle(j)
+	}
+	for i := range c.current.terms {
+		c.try(func(h *hypothesis) float64 { return c.rescale(&h.terms[i].size, c.termPrior()) })
+		c.try(func(h *hypothesis) float64 { c.reshape(&h.terms[i]); return 0 })
+	}
+	c.try(func(h *hypothesis) float64 { return c.rescale(&h.interaction, c.sizePrior(0.3, 1)) })
+	for range 2 {
+		c.try(func(h *hypothesis) float64 { return c.rescale(&h.noise, c.noisePrior()) })
+	}
+	if c.severalNodes {
+		c.try(func(h *hypothesis) float64 { return c.rescale(&h.nodes, c.sizePrior(0.5, 1.5)) })
+	}
+	c.markAccidents()
+}
+
+func (c *chain) toggle(j int) {
+	c.try(func(h *hypothesis) float64 {
+		if i := slices.IndexFunc(h.terms, func(t term) bool { return t.knob == j }); i >= 0 {
+			h.terms = slices.Delete(h.terms, i, i+1)
+			return -c.entryOdds(len(h.terms))
+		}
+		h.terms = append(h.terms, c.newTerm(j))
+		return c.entryOdds(len(h.terms) - 1)
+	})
+}
+
+// rescale takes a random step in a number's logarithm, and returns the log of the prior odds.
+func (c *chain) rescale(number *float64, prior distuv.Normal) float64 {
+	from := math.Log(*number)
+	to := from + 0.6*c.rng.NormFloat64()
+	if to < prior.Mu-3*prior.Sigma {
+		return math.Inf(-1) // Runs without noise would drive it to zero.
+	}
+	*number = math.Exp(to)
+	return prior.LogProb(to) - prior.LogProb(from)
+}
+
+// try keeps a change with the Metropolis probability. The change returns the log of its prior odds.
+func (c *chain) try(change func(*hypothesis) float64) {
+	h := c.current.clone()
+	odds := change(&h)
+	c.proposed.condition(h, c.samples)
+	if math.Log(c.rng.Float64()) < odds+c.proposed.logLikelihood-c.current.logLikelihood {
+		c.current, c.proposed = c.proposed, c.current
+	}
+}
+
+func (c *chain) markAccidents() {
+	p := c.current
+	mean, spread := p.slowdown()
+	for i := range c.samples {
+		residual, variance := p.leaveOut(i)
+		odds := accidentRate / (1 - accidentRate) *
+			math.Exp(logDensity(residual+mean, variance+spread)-logDensity(residual, variance))
+		if slow := c.rng.Float64() > 1/(1+odds); slow != p.slow[i] {
+			p.slow[i] = slow
+			p.condition(p.hypothesis, c.samples)
+		}
+	}
+}
+
+func logDensity(x, variance float64) float64 {
+	return distuv.Normal{Sigma: math.Sqrt(variance)}.LogProb(x)
+}
