@@ -22,6 +22,7 @@ import (
 	"github.com/quietbench/quietbench/internal/noise"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/agent/internal/kernel"
+	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
 )
 
 // Options configure an agent. Start from DefaultOptions.
@@ -92,7 +93,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 }
 
 type agent struct {
-	protocol *protocol
+	protocol *protocol.Protocol
 	view     *view
 	reporter *reporter
 }
@@ -102,7 +103,7 @@ func serve(ctx context.Context, config *rest.Config, options Options, tuner *ker
 	if err != nil {
 		return err
 	}
-	registerMetrics()
+	protocol.RegisterMetrics()
 	mgr, err := kube.NewManager(config, options.MetricsAddress, options.HealthAddress, managerOptions(options.Node))
 	if err != nil {
 		return err
@@ -114,14 +115,14 @@ func serve(ctx context.Context, config *rest.Config, options Options, tuner *ker
 	a := &agent{
 		view:     view,
 		reporter: &reporter{client: mgr.GetClient(), name: options.Node, changed: newSignal()},
-		protocol: &protocol{
-			tuner:      tuner,
-			meter:      meter,
-			pods:       &view.pods,
-			limits:     noise.Limits{ForeignCPU: options.MaxForeignCPU, Steal: options.MaxSteal, Pressure: options.MaxPressure, Throttled: options.MaxThrottled},
-			idleWindow: options.IdleWindow,
-			log:        logr.FromContextOrDiscard(ctx),
-			status:     v1alpha1.BenchNodeStatus{Backend: v1alpha1.BackendAgent, BootID: tuner.BootID},
+		protocol: &protocol.Protocol{
+			Backend:    tuner,
+			Meter:      meter,
+			Pods:       &view.pods,
+			Limits:     noise.Limits{ForeignCPU: options.MaxForeignCPU, Steal: options.MaxSteal, Pressure: options.MaxPressure, Throttled: options.MaxThrottled},
+			IdleWindow: options.IdleWindow,
+			Log:        logr.FromContextOrDiscard(ctx),
+			Status:     v1alpha1.BenchNodeStatus{Backend: v1alpha1.BackendAgent, BootID: tuner.BootID},
 		},
 	}
 	a.takeOver(ctx, mgr.GetAPIReader())
@@ -146,12 +147,12 @@ func (a *agent) takeOver(ctx context.Context, reader client.Reader) {
 	defer cancel()
 	node := &v1alpha1.BenchNode{}
 	if reader.Get(limited, client.ObjectKey{Name: a.reporter.name}, node) == nil {
-		a.protocol.resume(node)
+		a.protocol.Resume(node)
 		if node.Status.Run != nil && node.Status.Run.Phase == v1alpha1.RunReady {
 			a.reportNow(limited, node)
 		}
 	}
-	_ = a.protocol.restoreNow() // The loop tries again, and the condition reports it.
+	_ = a.protocol.RestoreNow() // The loop tries again, and the condition reports it.
 }
 
 func (a *agent) loop(ctx context.Context) {
@@ -160,11 +161,11 @@ func (a *agent) loop(ctx context.Context) {
 		pause := syncPollInterval
 		if a.view.complete() {
 			node := a.view.node.Load()
-			a.protocol.step(node)
-			a.reporter.submit(node, &a.protocol.status)
-			pause = time.Until(a.protocol.wake)
+			a.protocol.Step(node)
+			a.reporter.submit(node, &a.protocol.Status)
+			pause = time.Until(a.protocol.Wake)
 		} else {
-			a.protocol.restore()
+			a.protocol.Restore()
 		}
 		select {
 		case <-ctx.Done():
@@ -177,20 +178,20 @@ func (a *agent) loop(ctx context.Context) {
 // leave takes back Ready, restores the node, and says so.
 func (a *agent) leave(ctx context.Context) {
 	node := a.view.node.Load()
-	if a.protocol.phase() == v1alpha1.RunReady {
-		a.protocol.withdraw("the agent was stopped")
+	if a.protocol.Phase() == v1alpha1.RunReady {
+		a.protocol.Withdraw("the agent was stopped")
 		a.reportNow(ctx, node)
 	}
-	_ = a.protocol.restoreNow() // Run tries once more, and returns the error.
+	_ = a.protocol.RestoreNow() // Run tries once more, and returns the error.
 	a.reportNow(ctx, node)
 }
 
 // reportNow makes one attempt, and does not bring back a BenchNode that is gone.
 func (a *agent) reportNow(ctx context.Context, node *v1alpha1.BenchNode) {
-	if node.UID == "" || !a.protocol.resumed {
+	if node.UID == "" || !a.protocol.Resumed {
 		return
 	}
-	if err := a.reporter.write(ctx, report{node, &a.protocol.status}); err != nil {
-		a.protocol.log.Error(err, "Cannot report")
+	if err := a.reporter.write(ctx, report{node, &a.protocol.Status}); err != nil {
+		a.protocol.Log.Error(err, "Cannot report")
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
 )
 
 // managerOptions watch only this node's objects. The kinds are mapped without
@@ -39,15 +40,15 @@ func managerOptions(node string) manager.Options {
 type view struct {
 	// node is an empty object while there is no BenchNode.
 	node    atomic.Pointer[v1alpha1.BenchNode]
-	pods    podLog
+	pods    protocol.PodLog
 	changed signal
 	synced  []toolscache.InformerSynced
 }
 
 func watch(ctx context.Context, informers cache.Informers) (*view, error) {
-	v := &view{pods: podLog{pods: pods{}}, changed: newSignal()}
+	v := &view{changed: newSignal()}
 	v.node.Store(&v1alpha1.BenchNode{})
-	if err := subscribe(ctx, v, informers, &corev1.Pod{}, v.pods.record); err != nil {
+	if err := subscribe(ctx, v, informers, &corev1.Pod{}, v.pods.Record); err != nil {
 		return nil, err
 	}
 	return v, subscribe(ctx, v, informers, &v1alpha1.BenchNode{}, func(node *v1alpha1.BenchNode, deleted bool) {

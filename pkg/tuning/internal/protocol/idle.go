@@ -1,4 +1,4 @@
-package agent
+package protocol
 
 import (
 	"strings"
@@ -45,14 +45,14 @@ type idleResult struct {
 
 // watchIdle closes the window if it has lasted long enough, and keeps the Quiet
 // condition. It returns a result only if there is a new one.
-func (p *protocol) watchIdle(window time.Duration) (*idleResult, error) {
+func (p *Protocol) watchIdle(window time.Duration) (*idleResult, error) {
 	start := p.idle.start
 	if start != nil && time.Since(start.Time) < window {
 		p.wakeBy(start.Time.Add(window))
 		return nil, nil
 	}
 	p.wakeBy(time.Now().Add(window))
-	sample, err := p.meter.Node()
+	sample, err := p.Meter.Node()
 	if err != nil {
 		p.idle.start = nil
 		return nil, err
@@ -61,7 +61,7 @@ func (p *protocol) watchIdle(window time.Duration) (*idleResult, error) {
 	if start == nil {
 		return nil, nil
 	}
-	measured, excesses := noise.Idle(*start, sample, p.limits)
+	measured, excesses := noise.Idle(*start, sample, p.Limits)
 	idleForeignCPU.Set(measured.ForeignCPUPercent / 100)
 	if !p.idle.observe(len(excesses) > 0) {
 		return nil, nil

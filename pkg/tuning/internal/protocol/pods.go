@@ -1,4 +1,4 @@
-package agent
+package protocol
 
 import (
 	"fmt"
@@ -76,27 +76,31 @@ func (ps pods) intruders(atStart pods, held sets.Set[types.UID], heldSince time.
 	return found
 }
 
-// podLog records the node's pods. It keeps deleted ones until told, so that a brief visit is not missed.
-type podLog struct {
+// PodLog records the node's pods. It keeps deleted ones until told, so that a brief visit is not missed.
+type PodLog struct {
 	mu   sync.Mutex
 	pods pods
 }
 
-func (l *podLog) record(p *corev1.Pod, deleted bool) {
+// Record takes the latest state of a pod.
+func (l *PodLog) Record(p *corev1.Pod, deleted bool) {
 	facts := podOf(p)
 	facts.deleted, facts.leaving = deleted, facts.leaving || deleted
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if l.pods == nil {
+		l.pods = pods{}
+	}
 	l.pods[p.UID] = facts
 }
 
-func (l *podLog) snapshot() pods {
+func (l *PodLog) snapshot() pods {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return maps.Clone(l.pods)
 }
 
-func (l *podLog) forgetDeleted() {
+func (l *PodLog) forgetDeleted() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	maps.DeleteFunc(l.pods, func(_ types.UID, p pod) bool { return p.deleted })

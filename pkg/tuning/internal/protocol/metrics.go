@@ -1,4 +1,4 @@
-package agent
+package protocol
 
 import (
 	"sync"
@@ -30,7 +30,7 @@ var (
 	}, []string{"condition"})
 )
 
-// registerMetrics is not an init function, because the other servers share the binary and the registry.
-var registerMetrics = sync.OnceFunc(func() {
+// RegisterMetrics is not an init function, because the other servers share the binary and the registry.
+var RegisterMetrics = sync.OnceFunc(func() {
 	metrics.Registry.MustRegister(applyFailures, restoreFailures, finishedRuns, idleForeignCPU, conditions)
 })

@@ -1,0 +1,238 @@
+package nto
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quietbench/quietbench/internal/tuned"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/test/lab"
+)
+
+const ownProfile = "openshift-node"
+
+// standInKind has the operator's names and status subresource, and no schema.
+const standInKind = `
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[1]s.tuned.openshift.io}
+spec:
+  group: tuned.openshift.io
+  scope: Namespaced
+  names: {plural: %[1]s, kind: %[2]s}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    subresources: {status: {}}
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+`
+
+// standIn plays the extender and the operator for one node, a step at a time.
+type standIn struct {
+	*testing.T
+	client.Client
+	name string
+	runs int
+}
+
+func (s *standIn) patch(object client.Object, status bool, format string, args ...any) {
+	s.Helper()
+	object.SetName(s.name)
+	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
+	if status {
+		lab.Check(s, s.Status().Patch(s.Context(), object, patch))
+	} else {
+		lab.Check(s, s.Patch(s.Context(), object, patch))
+	}
+}
+
+func (s *standIn) profile() *unstructured.Unstructured {
+	object := newObject(profileKind)
+	object.SetNamespace(tuned.Namespace)
+	object.SetName(s.name)
+	return object
+}
+
+// choose is the operator's part, and returns the Profile's generation.
+func (s *standIn) choose(name string) int64 {
+	object := s.profile()
+	s.patch(object, false, `{"spec": {"config": {"tunedProfile": %q}}}`, name)
+	return object.GetGeneration()
+}
+
+// report is the part of the node's TuneD.
+func (s *standIn) report(name string, generation int64, degraded, reason, message string) {
+	s.patch(s.profile(), true, `{"status": {"tunedProfile": %q, "observedGeneration": %d, "conditions": [
+		{"type": "Applied", "status": "True"}, {"type": "Degraded", "status": %q, "reason": %q, "message": %q}]}}`,
+		name, generation, degraded, reason, message)
+}
+
+func (s *standIn) apply(name string) { s.report(name, s.choose(name), "False", "AsExpected", "") }
+
+func (s *standIn) ask(tuning string) {
+	s.runs++
+	s.patch(&v1alpha1.BenchNode{}, false, `{"spec": {"run": {"id": "run-%d", %s}, "hold": {"id": "h", "namespace": "n", "group": "g",
+		"pool": "p", "nodes": 1, "since": "2020-01-01T00:00:00Z", "expires": "2200-01-01T00:00:00Z"}}}`, s.runs, tuning)
+}
+
+func (s *standIn) release() {
+	s.patch(&v1alpha1.BenchNode{}, false, `{"spec": {"run": null, "hold": null}}`)
+}
+
+// await waits until the status of the latest spec, in a line, has the text.
+func (s *standIn) await(text string) {
+	s.Helper()
+	ctx, cancel := context.WithTimeout(s.Context(), 30*time.Second)
+	defer cancel()
+	lab.Check(s, lab.Await(ctx, func(ctx context.Context) error {
+		var node v1alpha1.BenchNode
+		if err := s.Get(ctx, client.ObjectKey{Name: s.name}, &node); err != nil {
+			return err
+		}
+		line := "no run"
+		if run := node.Status.Run; run != nil {
+			line = string(run.Phase) + ": " + run.Message
+		}
+		if restored := meta.FindStatusCondition(node.Status.Conditions, v1alpha1.ConditionRestored); restored != nil {
+			line += "; " + restored.Reason + "; " + node.Status.ActiveProfile
+		}
+		if node.Status.ObservedGeneration != node.Generation || !strings.Contains(line, text) {
+			return fmt.Errorf("the status is %q, want %q", line, text)
+		}
+		return nil
+	}))
+}
+
+func (s *standIn) awaitTuned(count int) (first tuned.Object) {
+	s.Helper()
+	lab.Check(s, lab.Await(s.Context(), func(ctx context.Context) error {
+		list := &unstructured.UnstructuredList{}
+		list.SetGroupVersionKind(newObject(tunedKind).GroupVersionKind())
+		if err := s.List(ctx, list, client.MatchingLabels{labelNode: hash(s.name)}); err != nil || len(list.Items) != count {
+			return fmt.Errorf("%d Tuned objects, want %d: %w", len(list.Items), count, err)
+		}
+		if count == 0 {
+			return nil
+		}
+		return runtime.DefaultUnstructuredConverter.FromUnstructured(list.Items[0].Object, &first)
+	}))
+	return first
+}
+
+const swappiness = `"settings": {"sysctl.vm.swappiness": "10"}`
+
+func (s *standIn) ready() {
+	s.ask(swappiness)
+	s.apply(s.awaitTuned(1).Name)
+	s.await("Ready")
+}
+
+func (s *standIn) wantRestore() {
+	s.Helper()
+	s.awaitTuned(0)
+	s.await("; Restoring")
+	s.apply(ownProfile)
+	s.release()
+	s.await("no run; AsFound; " + ownProfile)
+}
+
+func TestAgainstAStandInOperator(t *testing.T) {
+	cluster := lab.New(t, lab.Options{NoControllerManager: true})
+	if err := Run(t.Context(), cluster.Config, DefaultOptions()); err == nil || !strings.Contains(err.Error(), "no Node Tuning Operator") {
+		t.Errorf("without the operator: %v", err)
+	}
+	lab.Check(t, cluster.Apply(t.Context(), []byte(fmt.Sprintf(standInKind, "tuneds", tunedKind)+"---"+fmt.Sprintf(standInKind, "profiles", profileKind))))
+	lab.Check(t, cluster.CreateNamespace(t.Context(), tuned.Namespace))
+	backend, err := cluster.StartQuietbench(t.Context(), "nto", "nto", "--timeout=4s")
+	lab.Check(t, err)
+	scenario := func(name string, test func(*standIn)) {
+		t.Run(name, func(t *testing.T) {
+			s := &standIn{T: t, Client: cluster.Client, name: name}
+			lab.Check(t, cluster.AddSimulatedNode(t.Context(), lab.NodeObject(name, map[string]string{v1alpha1.LabelPool: "p", corev1.LabelHostname: name})))
+			lab.Check(t, s.Create(t.Context(), s.profile()))
+			s.apply(ownProfile)
+			s.await("no run; AsFound; " + ownProfile)
+			test(s)
+		})
+	}
+
+	scenario("slow-and-stale", func(s *standIn) {
+		s.ask(swappiness)
+		object := s.awaitTuned(1)
+		if data := object.Spec.Profile[0].Data; !strings.Contains(data, "include="+ownProfile) || !strings.Contains(data, "[sysctl]\nvm.swappiness=10\n") {
+			s.Errorf("the profile is\n%s", data)
+		}
+		if match := object.Spec.Recommend[0].Match; len(match) != 1 || match[0] != (tuned.Match{Label: corev1.LabelHostname, Value: s.name}) {
+			s.Errorf("it matches %v", match)
+		}
+		s.await("Preparing: not done yet: the operator has chosen")
+		generation := s.choose(object.Name)
+		s.report(object.Name, generation-1, "False", "AsExpected", "")
+		s.await("Preparing: not done yet: the node has not reported on the profile; Tuned; " + object.Name)
+		s.report(object.Name, generation, "False", "AsExpected", "")
+		s.await("Ready")
+		s.patch(&v1alpha1.BenchNode{}, false, `{"spec": {"run": {"ended": true}}}`)
+		s.await("Closed")
+		s.release()
+		s.wantRestore()
+	})
+	scenario("degraded", func(s *standIn) {
+		for _, report := range [][2]string{{"True", "TunedError"}, {"False", "TunedWarning"}} {
+			s.ask(swappiness)
+			name := s.awaitTuned(1).Name
+			s.report(name, s.choose(name), report[0], report[1], "cannot set vm.swappiness")
+			s.await("Failed: TuneD reports " + report[1])
+			s.wantRestore()
+		}
+	})
+	scenario("displaced", func(s *standIn) {
+		s.ready()
+		s.choose("another")
+		s.await("Interrupted: the operator has chosen the profile another")
+		s.wantRestore()
+	})
+	scenario("silent", func(s *standIn) {
+		s.ask(swappiness)
+		s.await("Failed: after 4s")
+		s.awaitTuned(0)
+	})
+	scenario("called-off", func(s *standIn) {
+		s.ask(`"tunedProfile": "network-latency"`)
+		object := s.awaitTuned(1)
+		if data := object.Spec.Profile[0].Data; !strings.Contains(data, "include=network-latency\n") {
+			s.Errorf("the profile is\n%s", data)
+		}
+		s.release()
+		s.await("; Restoring")
+		s.apply(object.Name)
+		s.wantRestore()
+	})
+	scenario("refused", func(s *standIn) {
+		s.ask(`"settings": {"sysctl.vm.swappiness": "${f:exec:id}"}`)
+		s.await("Failed: setting sysctl.vm.swappiness: TuneD would not take")
+		s.awaitTuned(0)
+	})
+	scenario("killed", func(s *standIn) {
+		s.ready()
+		lab.Check(s, backend.Restart())
+		s.await("Interrupted")
+		s.wantRestore()
+	})
+	scenario("stopped", func(s *standIn) {
+		s.ready()
+		lab.Check(s, backend.Stop())
+		s.await("Interrupted: the back end was stopped")
+		s.awaitTuned(0)
+	})
+}
