@@ -7,6 +7,6 @@ func newImportCommand() *cobra.Command {
 		Use:   "import",
 		Short: "Convert other tools' files to quietbench's kinds",
 	}
-	cmd.AddCommand(newImportCPECommand())
+	cmd.AddCommand(newImportCPECommand(), newImportTunedCommand())
 	return cmd
 }

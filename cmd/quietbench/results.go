@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,19 +27,30 @@ func newResultsCommand() *cobra.Command {
 		Example: "  quietbench results tcp\n" +
 			"  quietbench results tcp -o json > tcp.json\n" +
 			"  quietbench results tcp -o go | benchstat -col /profile -\n" +
+			"  quietbench results tcp --best -o sysctl\n" +
 			"  quietbench results tcp --reparse --parser iperf3",
 		Args: cobra.MaximumNArgs(1),
 	}
 	source := addSourceFlags(cmd)
-	output := addOutputFlag(cmd, "table", "json", "csv", "markdown", "go")
+	output := addOutputFlag(cmd, slices.Concat([]string{"table", "json", "csv", "markdown", "go"}, bestFormats)...)
+	best := cmd.Flags().Bool("best", false, "print the tuner's confirmed settings, with -o json, "+strings.Join(bestFormats, ", "))
+	scenario := cmd.Flags().String("scenario", "", "with --best, the scenario, as in streams=4")
 	allMetrics := cmd.Flags().Bool("all-metrics", false, "with -o csv, print a row for each metric of a run")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if *allMetrics && *output != "csv" {
 			return errors.New("--all-metrics needs -o csv")
 		}
+		if exports := slices.Contains(bestFormats, *output); !*best && (exports || *scenario != "") {
+			return fmt.Errorf("--scenario and -o %s need --best", strings.Join(bestFormats, ", "))
+		} else if *best && !exports && *output != "json" && cmd.Flags().Changed("output") {
+			return fmt.Errorf("--best takes -o json, %s", strings.Join(bestFormats, ", "))
+		}
 		doc, err := source.load(cmd, args)
 		if err != nil {
 			return err
+		}
+		if *best {
+			return printBest(cmd, doc, *scenario, *output)
 		}
 		switch w := cmd.OutOrStdout(); *output {
 		case "json":

@@ -520,7 +520,7 @@ spec:
                     type: string
                   trials:
                     description: Trials is the budget for each scenario, the closing
-                      comparison included. The default is 60.
+                      comparison included. The default is 60, or 500 with a duration.
                     format: int32
                     maximum: 500
                     minimum: 12
@@ -706,6 +706,13 @@ spec:
                       description: Improved is true when fresh paired runs show Best
                         to be better than the baseline.
                       type: boolean
+                    matter:
+                      description: Matter names the knobs of Best, the one that gains
+                        most first.
+                      items:
+                        type: string
+                      maxItems: 40
+                      type: array
                     message:
                       description: Message gives the gain with its interval, or says
                         why there is none.

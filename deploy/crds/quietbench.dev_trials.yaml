@@ -97,6 +97,96 @@ spec:
               build:
                 description: Build is the variant's build.
                 type: string
+              candidate:
+                description: Candidate is set if Knobs are the outcome of a search.
+                properties:
+                  limits:
+                    description: Limits are the bounds that it must keep.
+                    items:
+                      description: Limit bounds a metric, in its base unit.
+                      properties:
+                        max:
+                          description: Max is the highest value allowed.
+                          type: number
+                        metric:
+                          description: Metric is the one to bound.
+                          properties:
+                            better:
+                              description: Better overrides the direction that the
+                                parser gives.
+                              enum:
+                              - higher
+                              - lower
+                              type: string
+                            labels:
+                              additionalProperties:
+                                description: Text is a value that may be written as
+                                  a string, a number or a boolean.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: Labels must all be on the metric.
+                              type: object
+                            name:
+                              description: Name is the metric's name. By default any
+                                name matches.
+                              type: string
+                          type: object
+                        min:
+                          description: Min is the lowest value allowed.
+                          type: number
+                      required:
+                      - metric
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set min or max
+                        rule: has(self.min) || has(self.max)
+                    maxItems: 8
+                    type: array
+                  matter:
+                    description: Matter names the knobs that it changes, the one that
+                      gains most first.
+                    items:
+                      type: string
+                    maxItems: 40
+                    type: array
+                  node:
+                    description: Node is all that it asks of a node, the baseline's
+                      profile included.
+                    properties:
+                      allowDangerous:
+                        description: AllowDangerous names settings to accept although
+                          they can cut a node off, run a program or not be undone.
+                        items:
+                          type: string
+                        maxItems: 256
+                        type: array
+                      dropCaches:
+                        description: DropCaches empties the page cache before each
+                          trial.
+                        type: boolean
+                      settings:
+                        additionalProperties:
+                          description: Text is a value that may be written as a string,
+                            a number or a boolean.
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: |-
+                          Settings maps a name to a value. Names are sysctl.NAME, sysfs./sys/PATH,
+                          vm.transparent_hugepages, vm.transparent_hugepage.defrag, cpu.governor,
+                          cpu.energy_performance_preference, cpu.energy_perf_bias, cpu.min_perf_pct,
+                          cpu.max_perf_pct, cpu.no_turbo and cpu.boost.
+                        maxProperties: 256
+                        type: object
+                      tunedProfile:
+                        description: TunedProfile names an existing TuneD profile
+                          to start from. It needs the Node Tuning Operator.
+                        pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$
+                        type: string
+                      unsafePodSysctls:
+                        description: |-
+                          UnsafePodSysctls is true if the kubelets allow these settings in pods (--allowed-unsafe-sysctls).
+                          Without it, a pod with its own network can get only the sysctls that Kubernetes calls safe.
+                        type: boolean
+                    type: object
+                type: object
               group:
                 description: Group is the placement group, which keeps its nodes from
                   one trial to the next.

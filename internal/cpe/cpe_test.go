@@ -77,10 +77,10 @@ func TestValuesRenderAsInCPE(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(p.Scenarios) != 2 || len(p.Scenarios[1].Variants) != 2 {
+	if len(p.Scenarios) != 4 || len(p.Scenarios[3].Variants) != 2 {
 		t.Fatalf("%d variants in %d scenarios", len(p.Variants), len(p.Scenarios))
 	}
-	object, err := p.Workload(p.Preview(p.Scenarios[1].Variants[1]), plan.Site{})
+	object, err := p.Workload(p.Preview(p.Scenarios[3].Variants[0]), plan.Site{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -64,13 +64,14 @@ func (c Catalog) Resolve(placement v1alpha1.Placement) (Tuning, error) {
 	if space == nil {
 		return Tuning{}, fmt.Errorf("SearchSpace %q %w", placement.SearchSpace, ErrNotInCatalog)
 	}
-	if err := tuning.overlay(space.Spec, placement.Settings); err != nil {
+	if err := tuning.Overlay(space.Spec, placement.Settings); err != nil {
 		return Tuning{}, fmt.Errorf("SearchSpace %q: %w", space.Name, err)
 	}
 	return tuning, nil
 }
 
-func (t *Tuning) overlay(space v1alpha1.SearchSpaceSpec, values v1alpha1.Settings) error {
+// Overlay adds values that the search space allows.
+func (t *Tuning) Overlay(space v1alpha1.SearchSpaceSpec, values v1alpha1.Settings) error {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		i := slices.IndexFunc(space.Knobs, func(k v1alpha1.Knob) bool { return k.Name == name })
 		if i < 0 {

@@ -61,7 +61,11 @@ func (p *Plan) Server(trial *v1alpha1.Trial, site Site) (*unstructured.Unstructu
 }
 
 func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, template *render.Template, name, role string) (*unstructured.Unstructured, error) {
-	spec, err := template.Render(templateData(p.byName[trial.Spec.Variant]))
+	tuning, err := p.tuningOf(trial)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := template.Render(p.templateData(trial))
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +74,7 @@ func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, tem
 		return nil, err
 	}
 	marks := metav1.ObjectMeta{Labels: map[string]string{v1alpha1.LabelBenchmark: trial.Spec.Benchmark, v1alpha1.LabelTrial: trial.Name}}
-	if err := placement.Annotate(&marks, p.placementOf(trial, site)); err != nil {
+	if err := placement.Annotate(&marks, p.placementOf(trial, tuning.Profile, site)); err != nil {
 		return nil, err
 	}
 	if trial.UID != "" {
@@ -93,7 +97,7 @@ func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, tem
 		if site.ServerAddress != "" {
 			addVariable(&pod.Spec, corev1.EnvVar{Name: ServerVariable, Value: site.ServerAddress})
 		}
-		return placement.Mark(&pod.Spec, p.tunings[trial.Spec.Profile].NodeTuning, p.mode)
+		return placement.Mark(&pod.Spec, tuning.NodeTuning, p.mode)
 	})
 	if err == nil && role == "" && main != "" && !hasMain {
 		err = fmt.Errorf("it has no container %q, which workload.container names", main)
@@ -110,17 +114,24 @@ func addVariable(pod *corev1.PodSpec, variable corev1.EnvVar) {
 	}
 }
 
-func templateData(variant *matrix.Variant) map[string]any {
+func (p *Plan) templateData(trial *v1alpha1.Trial) map[string]any {
+	variant := p.byName[trial.Spec.Variant]
 	data := map[string]any{matrix.ProfileAxis: variant.Profile()}
 	for axis, value := range variant.Values() {
 		data[axis] = value.Copy()
 	}
+	if p.Search != nil {
+		maps.Copy(data, p.Search.paramValues(trial.Spec.Knobs))
+	}
 	return data
 }
 
-func (p *Plan) placementOf(trial *v1alpha1.Trial, site Site) v1alpha1.Placement {
+func (p *Plan) placementOf(trial *v1alpha1.Trial, profile string, site Site) v1alpha1.Placement {
 	wanted := p.Benchmark.Spec.Placement
-	wanted.NodeSelectorTerms, wanted.Group, wanted.Profile = p.terms, trial.Spec.Group, p.tunings[trial.Spec.Profile].Profile
+	wanted.NodeSelectorTerms, wanted.Group, wanted.Profile = p.terms, trial.Spec.Group, profile
+	if len(trial.Spec.Knobs) > 0 {
+		wanted.SearchSpace, wanted.Settings = p.Search.SearchSpace, p.Search.nodeSettings(trial.Spec.Knobs)
+	}
 	if len(site.Nodes) > 0 {
 		wanted.NodeSelectorTerms = selector.And(p.terms, []corev1.NodeSelectorTerm{{
 			MatchFields: []corev1.NodeSelectorRequirement{{Key: "metadata.name", Operator: corev1.NodeSelectorOpIn, Values: site.Nodes}},
@@ -136,7 +147,10 @@ func (p *Plan) Preview(variant *matrix.Variant) *v1alpha1.Trial {
 
 // Check renders a variant, and returns its first fault.
 func (p *Plan) Check(variant *matrix.Variant) error {
-	trial := p.Preview(variant)
+	return cmp.Or(p.checkTrial(p.Preview(variant)), p.checkEnds(variant))
+}
+
+func (p *Plan) checkTrial(trial *v1alpha1.Trial) error {
 	_, err := p.Workload(trial, Site{})
 	if err == nil && p.HasServer() {
 		_, err = p.Server(trial, Site{})
@@ -172,6 +186,9 @@ func (p *Plan) Request(catalog placement.Catalog) (*placement.Request, error) {
 	variants := p.Scenarios[0].Variants
 	demanding := slices.IndexFunc(variants, func(v *matrix.Variant) bool { return placement.ChangesNode(p.tunings[v.Profile()].NodeTuning) })
 	trial := p.Preview(variants[max(0, demanding)])
+	if last := variants[len(variants)-1]; IsTuned(last) && p.Search.SearchSpace != "" {
+		trial = p.NewTrial(last, Slot{Choice: Choice{Knobs: p.Search.everyKnob(false)}})
+	}
 	// No running group has this name, so the answer is for a new block.
 	trial.Spec.Group = "preview"
 	object, err := p.Workload(trial, Site{})

@@ -44,6 +44,8 @@ type Plan struct {
 	Kind      *workload.Kind
 	Rule      stats.Rule
 	Parser    parse.Options
+	// Search is nil without tuning.
+	Search *Search
 	// Missing names the profiles that the catalog lacks. Such a plan can be shown, but not run.
 	Missing  error
 	Warnings []string
@@ -82,7 +84,10 @@ func New(benchmark *v1alpha1.Benchmark, context Context) (*Plan, error) {
 		spec.Builds = []string{"not-built-yet"}
 		p.Missing = fmt.Errorf("no Build of %s has completed yet", strings.Join(spec.BuildConfigs, " or "))
 	}
-	var err error
+	err := p.addTunedProfile(&spec)
+	if err != nil {
+		return nil, err
+	}
 	if p.Matrix, err = matrix.Expand(&spec); err != nil {
 		return nil, err
 	}
@@ -92,7 +97,8 @@ func New(benchmark *v1alpha1.Benchmark, context Context) (*Plan, error) {
 	if p.Rule, err = ruleOf(spec.Repetitions); err != nil {
 		return nil, fmt.Errorf("repetitions: %w", err)
 	}
-	if err := cmp.Or(p.Parser.Validate(), checkDurations(&spec), p.resolveProfiles(&spec, context.Catalog), p.compileTemplates(context.Kinds)); err != nil {
+	if err := cmp.Or(p.Parser.Validate(), checkDurations(&spec), p.resolveProfiles(&spec, context.Catalog),
+		p.resolveSearch(context.Catalog), p.compileTemplates(context.Kinds)); err != nil {
 		return nil, err
 	}
 	p.revision = hashOf(spec.Workload, spec.Placement, spec.EveryNode, p.Parser)
@@ -108,6 +114,10 @@ func (p *Plan) Timeout() time.Duration { return p.Benchmark.Spec.Timeout.Or(time
 // Trials is how many trials run at least and at most, if none fails, on one node or for each.
 func (p *Plan) Trials() (least, most int) {
 	perRound := len(p.Variants) + len(p.Scenarios)*int(p.Benchmark.Spec.Warmups)
+	if s := p.Search; s != nil {
+		searches := len(p.Scenarios) * s.Proposals * (1 + int(p.Benchmark.Spec.Warmups))
+		return searches + perRound*p.Rule.Min, searches + perRound*(s.Budget-s.Proposals)/2
+	}
 	return perRound * p.Rule.Min, perRound * p.Rule.Max
 }
 
@@ -149,6 +159,9 @@ func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog placement.C
 	p.tunings = map[string]placement.Tuning{}
 	p.terms = spec.Placement.NodeSelectorTerms
 	for _, name := range spec.Profiles {
+		if name == v1alpha1.TunedProfile {
+			continue
+		}
 		tuning, err := catalog.Resolve(v1alpha1.Placement{Profile: name})
 		if errors.Is(err, placement.ErrNotInCatalog) {
 			p.Missing = cmp.Or(p.Missing, err)

@@ -34,7 +34,7 @@ func (p *Plan) Revision(variant *matrix.Variant) string {
 		return known.(string)
 	}
 	baseline := variant.Scenario.Variants[0]
-	revision := hashOf(p.revision, variant.Scenario.Name,
+	revision := hashOf(p.revision+p.searchInputs(variant), variant.Scenario.Name,
 		variant.Params(), p.tunings[variant.Profile()].NodeTuning,
 		baseline.Name, baseline.Params(), p.tunings[baseline.Profile()].NodeTuning)
 	p.revisions.Store(variant, revision)
@@ -44,7 +44,7 @@ func (p *Plan) Revision(variant *matrix.Variant) string {
 // Current reports whether the Trial ran what the Benchmark and its profiles ask for now.
 func (p *Plan) Current(trial *v1alpha1.Trial) bool {
 	variant := p.byName[trial.Spec.Variant]
-	return variant != nil && trial.Spec.Revision == p.Revision(variant)
+	return variant != nil && (trial.Spec.Revision == p.trialRevision(variant, false) || p.InSearch(trial))
 }
 
 // Slot is a trial's place in the schedule.
@@ -55,11 +55,12 @@ type Slot struct {
 	// Group is empty for a trial that starts a group of its own.
 	Group     string
 	NotBefore *metav1.MicroTime
+	Choice
 }
 
 // NewTrial makes a variant's Trial. Its name follows from its place, so two planners cannot make it twice.
 func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
-	benchmark, revision := p.Benchmark, p.Revision(variant)
+	benchmark, revision := p.Benchmark, p.trialRevision(variant, slot.Searching)
 	name := namePrefix(benchmark.Name) + "-" + hashOf(benchmark.UID, revision, variant.Name, slot.Node, slot.Block, slot.Purpose, slot.Attempt)
 	if slot.Group == "" {
 		slot.Group = name
@@ -74,7 +75,7 @@ func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 			labels[v1alpha1.LabelParamPrefix+axis] = LabelValue(value.Text())
 		}
 	}
-	return &v1alpha1.Trial{
+	return p.applyChoice(&v1alpha1.Trial{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: benchmark.Namespace, Name: name, Labels: labels,
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(benchmark, v1alpha1.GroupVersion.WithKind("Benchmark"))},
@@ -86,7 +87,7 @@ func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 			Node: slot.Node, Block: slot.Block, Attempt: slot.Attempt, Sequence: slot.Sequence, Purpose: slot.Purpose,
 			Group: slot.Group, NotBefore: slot.NotBefore,
 		},
-	}
+	}, slot.Choice)
 }
 
 // namePrefix is fit to start a Service's name, which some operators derive from the workload's.

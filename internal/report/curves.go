@@ -175,6 +175,9 @@ func tuningProgress(doc *results.Document) []chart {
 		l.Path = path(steps)
 		c.Lines, c.Legend = []line{l}, []line{l}
 		c.Caption = "Best single run: " + results.FormatValue(best.Value, s.Unit) + " with " + knobs(best.Run) + "."
+		if s.Tuning != nil {
+			c.Caption = "Outcome: " + s.Tuning.Describe() + ". " + c.Caption
+		}
 		charts = append(charts, c)
 	}
 	return charts

@@ -21,6 +21,8 @@ type Scenario struct {
 	Nodes    []Node    `json:"nodes,omitempty"`
 	// Search has the tuner's proposals that gave a number, in order.
 	Search []Point `json:"-"`
+	// Tuning is nil without a search.
+	Tuning *Tuning `json:"tuning,omitempty"`
 }
 
 // Variant sums up the runs of one variant.
@@ -120,7 +122,7 @@ func newScenario(runs []*Run, selector v1alpha1.MetricSelector) Scenario {
 	for i := range contenders {
 		contenders[i].Comparison = s.comparePaired(&s.Variants[0], &contenders[i])
 	}
-	s.Nodes = byNode(s.Variants)
+	s.Nodes, s.Tuning = byNode(s.Variants), s.tuning(runs)
 	return s
 }
 

@@ -116,6 +116,9 @@ func (s *Scenario) table() table {
 	if len(s.Search) > 0 {
 		t.notes = append(t.notes, "the tuner's search is not counted here: "+Count(len(s.Search), "run"))
 	}
+	if s.Tuning != nil {
+		t.notes = append(t.notes, s.Tuning.Describe())
+	}
 	return t
 }
 

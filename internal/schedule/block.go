@@ -32,6 +32,8 @@ type block struct {
 	hold v1alpha1.HoldReference
 	// pending are the variants that must still run, in the scenario's order.
 	pending []*matrix.Variant
+	// choice is set in a search.
+	choice plan.Choice
 }
 
 // record is what one variant has done in a block.
@@ -188,6 +190,7 @@ func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 		// Without it, all that ran under this hold would have nothing to be compared with.
 		variant = baseline
 	}
+	b.tune(&slot, variant)
 	for _, trial := range b.history {
 		slot.Sequence = trial.Spec.Sequence + 1
 		if trial.Spec.Variant == variant.Name && trial.Spec.Purpose == slot.Purpose {

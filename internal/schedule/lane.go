@@ -18,6 +18,8 @@ type lane struct {
 	trials   [][]*v1alpha1.Trial
 	// measured has the variants that have given a number.
 	measured map[string]bool
+	// search is nil without tuning.
+	search *search
 }
 
 func lanesOf(in Input) []*lane {
@@ -34,7 +36,7 @@ func lanesOf(in Input) []*lane {
 			lanes, byKey[key{scenario.Name, node}] = append(lanes, l), l
 		}
 	}
-	for _, trial := range in.Trials {
+	for _, trial := range addSearches(lanes, in.Trials) {
 		// A node that has left the fleet keeps its results and gets no more trials.
 		if l := byKey[key{trial.Spec.Scenario, trial.Spec.Node}]; l != nil && trial.Spec.Block >= 0 {
 			l.add(trial)
@@ -63,6 +65,9 @@ func counts(trial *v1alpha1.Trial) bool {
 // blocks returns those that are wanted so far. Past the minimum they are added
 // one by one, each after a look at the intervals, as the stopping rule assumes.
 func (l *lane) blocks() []*block {
+	if l.searching() {
+		return l.search.open
+	}
 	rule := l.Plan.Rule
 	var blocks []*block
 	complete := true
@@ -71,7 +76,7 @@ func (l *lane) blocks() []*block {
 		blocks = append(blocks, b)
 		complete = complete && !b.running() && b.remaining() == 0
 	}
-	if complete && len(blocks) < rule.Max && !l.precise() {
+	if complete && len(blocks) < rule.Max && l.affords(len(blocks)) && !l.precise() {
 		blocks = append(blocks, newBlock(l, len(blocks)))
 	}
 	return blocks

@@ -26,6 +26,8 @@ type Input struct {
 	// FreeGroups is how many more groups the pool could take now.
 	FreeGroups int
 	Now        time.Time
+	// Tuner is needed if the plan has a search.
+	Tuner Tuner
 }
 
 // Decision is what to do now, and where the Benchmark stands after that.
@@ -52,6 +54,9 @@ func Next(in Input) Decision {
 	var active, remaining int
 	busyNodes := map[string]bool{}
 	for _, l := range lanes {
+		if !stopped {
+			remaining += l.unplanned()
+		}
 		for _, b := range l.blocks() {
 			if !stopped {
 				remaining += b.remaining()

@@ -87,7 +87,7 @@ func pollBuilds(benchmark *v1alpha1.Benchmark) reconcile.Result {
 // advance makes the next trials, and only then lets the finished ones go: that keeps a block's nodes held.
 func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, current *plan.Plan, trials []*v1alpha1.Trial) error {
 	var outdated []*v1alpha1.Trial
-	input := schedule.Input{Plan: current, Now: time.Now()}
+	input := schedule.Input{Plan: current, Now: time.Now(), Tuner: tuner{current, p.answers}}
 	for _, trial := range trials {
 		superseded := !current.Current(trial)
 		if superseded {

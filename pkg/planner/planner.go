@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -63,6 +64,7 @@ type planner struct {
 	trialController controller.Controller
 	watchedKinds    sync.Map
 	plans           sync.Map
+	answers         *lru.Cache
 }
 
 // Run works until ctx ends. Running workloads outlive it, and are collected at the next start.
@@ -77,7 +79,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	}
 	p := &planner{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("quietbench-planner"),
-		mode: placement.ModeOf(options.ClusterScheduler), logs: podlog.NewSpool(clientset.CoreV1()),
+		mode: placement.ModeOf(options.ClusterScheduler), logs: podlog.NewSpool(clientset.CoreV1()), answers: lru.New(maxAnswers),
 	}
 	defer p.logs.Close()
 	if options.Archive != "" {

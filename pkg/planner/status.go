@@ -63,6 +63,7 @@ func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision sch
 	status.Trials = decision.Counts
 	status.Progress = fmt.Sprintf("%d/%d", decision.Counts.Finished(), decision.Counts.Expected)
 	status.Warnings = current.Warnings[:min(len(current.Warnings), maxWarnings)]
+	status.Tuning = tuningOutcomes(current, trials)
 	running, waitsFor := activity(trials)
 	// An everyNode Benchmark with no node has nothing to run, and yet is not done.
 	done := decision.Done && decision.Counts.Finished() > 0

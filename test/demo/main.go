@@ -25,7 +25,8 @@ var ownCluster string
 
 // demos are chosen by the first argument.
 var demos = map[string]func(context.Context, *demo) error{
-	"": compare,
+	"":     compare,
+	"tune": tune,
 }
 
 func main() {

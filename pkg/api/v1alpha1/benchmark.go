@@ -170,7 +170,7 @@ type Tuning struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=40
 	Params []Knob `json:"params,omitempty"`
-	// Trials is the budget for each scenario, the closing comparison included. The default is 60.
+	// Trials is the budget for each scenario, the closing comparison included. The default is 60, or 500 with a duration.
 	// +optional
 	// +kubebuilder:validation:Minimum=12
 	// +kubebuilder:validation:Maximum=500

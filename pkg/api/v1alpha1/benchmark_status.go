@@ -101,6 +101,10 @@ type TuningOutcome struct {
 	// Best has the knobs that the candidate changes: those that were found to matter.
 	// +optional
 	Best Settings `json:"best,omitempty"`
+	// Matter names the knobs of Best, the one that gains most first.
+	// +optional
+	// +kubebuilder:validation:MaxItems=40
+	Matter []string `json:"matter,omitempty"`
 	// Message gives the gain with its interval, or says why there is none.
 	// +optional
 	Message string `json:"message,omitempty"`

@@ -85,6 +85,9 @@ type TrialSpec struct {
 	// Knobs are the tuner's choices, node settings and workload parameters alike. Absent knobs keep their defaults.
 	// +optional
 	Knobs Settings `json:"knobs,omitempty"`
+	// Candidate is set if Knobs are the outcome of a search.
+	// +optional
+	Candidate *Candidate `json:"candidate,omitempty"`
 	// Node is the node that an everyNode Benchmark pins this trial to.
 	// +optional
 	Node string `json:"node,omitempty"`
@@ -101,6 +104,21 @@ type TrialSpec struct {
 	// NotBefore delays the start, for the Benchmark's pause.
 	// +optional
 	NotBefore *metav1.MicroTime `json:"notBefore,omitempty"`
+}
+
+// Candidate is what the results need to judge and to export the tuner's best guess.
+type Candidate struct {
+	// Matter names the knobs that it changes, the one that gains most first.
+	// +optional
+	// +kubebuilder:validation:MaxItems=40
+	Matter []string `json:"matter,omitempty"`
+	// Limits are the bounds that it must keep.
+	// +optional
+	// +kubebuilder:validation:MaxItems=8
+	Limits []Limit `json:"limits,omitempty"`
+	// Node is all that it asks of a node, the baseline's profile included.
+	// +optional
+	Node NodeTuning `json:"node,omitzero"`
 }
 
 // Outcome is how a trial ended.
