@@ -16,7 +16,9 @@ import (
 
 // timeToBind returns the seconds from the start of act until the pods are all bound.
 func timeToBind(s stack.T, pods []*corev1.Pod, act func()) float64 {
-	watch, err := s.Clientset.CoreV1().Pods(metav1.NamespaceDefault).Watch(s.Context(), metav1.ListOptions{FieldSelector: "spec.nodeName!=", TimeoutSeconds: new(int64(120))})
+	watch, err := s.Clientset.CoreV1().Pods(metav1.NamespaceDefault).Watch(s.Context(), metav1.ListOptions{
+		ResourceVersion: "0", FieldSelector: "spec.nodeName!=", TimeoutSeconds: new(int64(120)),
+	})
 	s.Must(err)
 	defer watch.Stop()
 	waiting := map[string]bool{}

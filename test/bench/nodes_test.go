@@ -96,11 +96,12 @@ func BenchmarkGapBetweenTrials(b *testing.B) {
 	s := stack.New(b, lab.Options{}, stack.Options{})
 	_, err := s.AddRealPool(b.Context(), 1)
 	s.Must(err)
-	jobs, err := s.Client.Watch(b.Context(), &batchv1.JobList{})
+	fromCache := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	jobs, err := s.Client.Watch(b.Context(), &batchv1.JobList{}, fromCache)
 	s.Must(err)
-	pods, err := s.Client.Watch(b.Context(), &corev1.PodList{})
+	pods, err := s.Client.Watch(b.Context(), &corev1.PodList{}, fromCache)
 	s.Must(err)
-	benches, err := s.Client.Watch(b.Context(), &v1alpha1.BenchNodeList{})
+	benches, err := s.Client.Watch(b.Context(), &v1alpha1.BenchNodeList{}, fromCache)
 	s.Must(err)
 	s.Create(s.Benchmark("gaps", "matrix: {step: {from: 1, to: 4}}\ncompare: [step]\nrepetitions: 4\nparallelism: 1"))
 

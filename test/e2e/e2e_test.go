@@ -18,8 +18,6 @@ import (
 	"github.com/quietbench/quietbench/test/stack"
 )
 
-func TestMain(m *testing.M) { lab.Main(m) }
-
 func TestRealNodes(t *testing.T) {
 	lab.RequireRealNodes(t)
 	s := stack.New(t, lab.Options{}, stack.Options{Webhooks: true, DefaultScheduler: true})

@@ -3,6 +3,7 @@ package stack
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +14,7 @@ import (
 	"github.com/quietbench/quietbench/internal/placement"
 )
 
-// Tenants follows which benchmark pods are alive on which node, in the API server's order of events.
+// Tenants follows which benchmark pods are alive on which node, in the API server's order of events. The zero value serves.
 type Tenants struct {
 	mu       sync.Mutex
 	live     map[string]map[types.UID]placement.GroupKey
@@ -24,7 +25,7 @@ type Tenants struct {
 // WatchTenants watches until the test ends, and fails it if a node ever served two groups at once.
 func (s T) WatchTenants() *Tenants {
 	s.Helper()
-	t := &Tenants{live: map[string]map[types.UID]placement.GroupKey{}, bound: map[types.UID]bool{}}
+	t := &Tenants{}
 	ctx, stop := context.WithCancel(s.Context())
 	factory := informers.NewSharedInformerFactory(s.Clientset, 0)
 	_, err := factory.Core().V1().Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{
@@ -43,7 +44,7 @@ func (s T) WatchTenants() *Tenants {
 	s.Cleanup(func() {
 		stop()
 		factory.Shutdown()
-		for _, overlap := range t.overlaps {
+		for _, overlap := range t.Overlaps() {
 			s.Error(overlap)
 		}
 	})
@@ -58,6 +59,9 @@ func (t *Tenants) Observe(pod *corev1.Pod, deleted bool) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.live == nil {
+		t.live, t.bound = map[string]map[types.UID]placement.GroupKey{}, map[types.UID]bool{}
+	}
 	t.bound[pod.UID] = true
 	if deleted || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
 		delete(t.live[node], pod.UID)
@@ -74,6 +78,13 @@ func (t *Tenants) Observe(pod *corev1.Pod, deleted bool) {
 		t.live[node] = map[types.UID]placement.GroupKey{}
 	}
 	t.live[node][pod.UID] = group
+}
+
+// Overlaps describes each time that a node served two groups.
+func (t *Tenants) Overlaps() []string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.Clone(t.overlaps)
 }
 
 // Bound counts the benchmark pods that have been seen on a node.

@@ -189,7 +189,7 @@ const (
 	// RunFailed could not take a setting, which the message names. The node is as found.
 	RunFailed RunPhase = "Failed"
 	// RunInterrupted was Ready and then lost its settings or its measurements:
-	// the back end restarted, the node rebooted or the hold expired.
+	// the back end restarted, the node rebooted, a setting drifted or the hold expired.
 	RunInterrupted RunPhase = "Interrupted"
 	// RunClosed has the closing read-back and the noise.
 	RunClosed RunPhase = "Closed"

@@ -1,0 +1,181 @@
+package faults
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/stack"
+)
+
+const (
+	swappinessSetting = "sysctl.vm.swappiness"
+	swappinessFile    = "/proc/sys/vm/swappiness"
+	// meddled is what someone else writes. If it is there when a run begins, it is what the run must put back.
+	meddled        = "77"
+	outsideNode    = "outside"
+	bystanderLabel = "bystander"
+	failingBuild   = "broken"
+)
+
+// profiles has each profile's swappiness.
+var profiles = map[string]v1alpha1.Text{"low": "1", "high": "99"}
+
+func asFound(swappiness string) bool { return swappiness == "60" || swappiness == meddled }
+
+// world is three pool nodes with agents, one node outside the pool, and two Benchmarks that compete.
+type world struct {
+	stack.T
+	*checker
+	random     *rand.Rand
+	agents     map[string]*lab.Agent
+	benchmarks [2]*v1alpha1.Benchmark
+	made       int
+}
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{random: rand.New(rand.NewPCG(seed, seed)), agents: map[string]*lab.Agent{}}
+	w.T = stack.New(t, lab.Options{}, stack.Options{DefaultScheduler: true, Flags: []string{"--start-deadline=15s"}})
+	w.checker = newChecker(w.T)
+	w.AddPool("pool", 3)
+	w.Must(w.AddSimulatedNode(t.Context(), lab.NodeObject(outsideNode, nil)))
+	for i := range 3 {
+		name := fmt.Sprint("pool-", i)
+		agent, err := w.StartReadyAgent(t.Context(), name)
+		w.Must(err)
+		w.agents[name] = agent
+	}
+	w.Must(w.SimulateKubelets(w.behave))
+	for name := range profiles {
+		w.Create(profile(name))
+	}
+	w.Create(bystander("resident", "pool-0"), &v1alpha1.BenchNode{ObjectMeta: named(outsideNode)})
+	return w
+}
+
+func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name} }
+
+func profile(name string) *v1alpha1.TuningProfile {
+	return &v1alpha1.TuningProfile{ObjectMeta: named(name), Spec: v1alpha1.TuningProfileSpec{
+		NodeTuning: v1alpha1.NodeTuning{Settings: v1alpha1.Settings{swappinessSetting: profiles[name]}},
+	}}
+}
+
+func bystander(name, node string) *corev1.Pod {
+	pod := stack.OrdinaryPod(name)
+	pod.Labels, pod.Spec.NodeName = map[string]string{bystanderLabel: "true"}, node
+	return pod
+}
+
+func (w *world) behave(pod *corev1.Pod) lab.PodRun {
+	if pod.Labels[v1alpha1.LabelTrial] == "" {
+		return lab.PodRun{UntilDeleted: true}
+	}
+	run := lab.PodRun{Duration: 200 * time.Millisecond, Log: "saw " + w.agents[pod.Spec.NodeName].Read(swappinessFile) + "\n"}
+	if strings.Contains(pod.Spec.Containers[0].Args[0], failingBuild) {
+		run.ExitCode = 1
+	}
+	return run
+}
+
+// keepBusy replaces each Benchmark that has finished or is gone, in a namespace of its own.
+func (w *world) keepBusy() {
+	for i, benchmark := range w.benchmarks {
+		if benchmark != nil {
+			err := w.Refresh(benchmark)
+			if w.Must(client.IgnoreNotFound(err)); err == nil && !meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished) {
+				continue
+			}
+			w.Remove(benchmark)
+		}
+		w.made++
+		benchmark = w.Benchmark(fmt.Sprint("load-", w.made), `
+profiles: [default, low, high]
+builds: [good, broken]
+exclude: [{build: broken, profile: default}, {build: broken, profile: high}]
+repetitions: 2
+stopAfterFailures: 0
+customMetrics: [{name: saw, regex: 'saw (\d+)'}]`)
+		benchmark.Namespace, benchmark.Spec.Workload.Template = benchmark.Name, stack.Script("{{ .build }}")
+		w.Must(w.CreateNamespace(w.Context(), benchmark.Namespace))
+		w.Create(benchmark)
+		w.benchmarks[i] = benchmark
+	}
+}
+
+// settle lets the Benchmarks finish, and checks that the cluster is as it was.
+func (w *world) settle() {
+	for i, benchmark := range w.benchmarks {
+		if benchmark == nil {
+			continue
+		}
+		for !meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished) {
+			before := benchmark.Status.Progress
+			w.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool {
+				return status.Progress != before || meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionFinished)
+			})
+		}
+		w.AwaitNoWorkloads(benchmark)
+		w.Remove(benchmark)
+		w.benchmarks[i] = nil
+	}
+	w.AwaitFree("")
+	for name, agent := range w.agents {
+		if value := agent.Read(swappinessFile); !asFound(value) {
+			w.mu.Lock()
+			w.breach(alwaysPutBack, "%s is free and has swappiness %s", name, value)
+			w.mu.Unlock()
+		}
+	}
+	w.sync()
+}
+
+// sync returns a version that the checker has reached in the watches that it compares.
+func (w *world) sync() int {
+	return w.catchUp(w.T, bystander("resident", ""), &corev1.Node{ObjectMeta: named(outsideNode)}, &v1alpha1.BenchNode{ObjectMeta: named(outsideNode)})
+}
+
+func (w *world) podsOn(node string) []corev1.Pod {
+	var pods corev1.PodList
+	w.Must(w.Client.List(w.Context(), &pods, client.HasLabels{v1alpha1.LabelTrial}, client.MatchingFields{"spec.nodeName": node}))
+	return pods.Items
+}
+
+// stepOf names how far a node has come with a trial.
+func stepOf(bench *v1alpha1.BenchNode) string {
+	switch spec, status := bench.Spec, bench.Status.Run; {
+	case spec.Hold == nil:
+		return ""
+	case spec.Hold.Releasing:
+		return "restore"
+	case spec.Run.Ended:
+		return "collect"
+	case status == nil || status.ID != spec.Run.ID:
+		return "reserve"
+	default:
+		return map[v1alpha1.RunPhase]string{v1alpha1.RunPreparing: "tune", v1alpha1.RunReady: "bind"}[status.Phase]
+	}
+}
+
+// awaitStep returns a node that has just reached the step. After some seconds any node will do, since the last fault may have stalled them all.
+func (w *world) awaitStep(step string) (node string, reached bool) {
+	for deadline := time.After(3 * time.Second); ; {
+		select {
+		case bench := <-w.steps:
+			if stepOf(bench) == step {
+				return bench.Name, true
+			}
+		case <-deadline:
+			return fmt.Sprint("pool-", w.random.IntN(len(w.agents))), false
+		}
+	}
+}
