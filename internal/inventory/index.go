@@ -13,7 +13,7 @@ import (
 
 // podSummary is a tenth of the size of a Pod.
 type podSummary struct {
-	metav1.ObjectMeta
+	metav1.PartialObjectMetadata
 	node     string
 	requests placement.Amounts
 	// member is nil for an ordinary pod.
@@ -21,7 +21,7 @@ type podSummary struct {
 }
 
 func summarizePod(pod *corev1.Pod) *podSummary {
-	summary := &podSummary{ObjectMeta: identity(pod), node: pod.Spec.NodeName, requests: placement.RequestsOf(pod)}
+	summary := &podSummary{PartialObjectMetadata: identity(pod), node: pod.Spec.NodeName, requests: placement.RequestsOf(pod)}
 	if !placement.IsBenchmark(pod) {
 		return summary
 	}
@@ -37,7 +37,7 @@ func summarizePod(pod *corev1.Pod) *podSummary {
 }
 
 type trialSummary struct {
-	metav1.ObjectMeta
+	metav1.PartialObjectMetadata
 	group placement.GroupKey
 }
 
@@ -45,10 +45,10 @@ func summarizeTrial(trial *v1alpha1.Trial) *trialSummary {
 	return &trialSummary{identity(trial), placement.GroupKey{Namespace: trial.Namespace, Name: trial.Labels[v1alpha1.LabelHolding]}}
 }
 
-func identity(object metav1.Object) metav1.ObjectMeta {
-	return metav1.ObjectMeta{
+func identity(object metav1.Object) metav1.PartialObjectMetadata {
+	return metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
 		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(), ResourceVersion: object.GetResourceVersion(),
-	}
+	}}
 }
 
 func (inv *Inventory) setNode(old, current *corev1.Node) {
@@ -115,6 +115,7 @@ func (inv *Inventory) changeNode(name string, change func(*placement.Node)) {
 		inv.nodes[name] = node
 	}
 	change(node)
+	inv.pool.UsageChanged()
 	if node.Node == nil && node.Bench == nil && node.Requested.Pods == 0 {
 		delete(inv.nodes, name)
 	}

@@ -92,6 +92,7 @@ func (p *usagePoller) pollMetrics(ctx context.Context) error {
 		return err
 	}
 	p.inv.update(func() {
+		p.inv.pool.UsageChanged()
 		for _, item := range list.Items {
 			node := p.inv.pool.Nodes[item.Name]
 			if node == nil {
@@ -133,6 +134,7 @@ func (p *usagePoller) pollPrometheus(ctx context.Context) error {
 		}
 	}
 	p.inv.update(func() {
+		p.inv.pool.UsageChanged()
 		for name, node := range p.inv.pool.Nodes {
 			node.Prometheus = placement.Sample{Percent: byNode[name], Stale: now.Add(p.UsageMaxAge)}
 		}

@@ -54,12 +54,14 @@ func (inv *Inventory) newWatches(cfg *rest.Config) ([]watched, error) {
 	}, nil
 }
 
+type pointer[T any] interface {
+	*T
+	runtime.Object
+}
+
 // watch keeps what keep makes of each object, and calls set under the lock with
 // the old and the new. One of them is nil for an object that comes or goes.
-func watch[Object, Kept any, P interface {
-	*Object
-	runtime.Object
-}](inv *Inventory, s source, keep func(P) *Kept, set func(old, current *Kept)) watched {
+func watch[Object, Kept any, P pointer[Object], K pointer[Kept]](inv *Inventory, s source, keep func(P) K, set func(old, current K)) watched {
 	lister := cache.NewFilteredListWatchFromClient(s.client, s.resource, metav1.NamespaceAll, func(options *metav1.ListOptions) {
 		options.LabelSelector, options.FieldSelector = s.labels, s.fields
 	})
@@ -67,14 +69,14 @@ func watch[Object, Kept any, P interface {
 		if missed, ok := old.(cache.DeletedFinalStateUnknown); ok {
 			old = missed.Obj
 		}
-		before, _ := old.(*Kept)
-		after, _ := current.(*Kept)
+		before, _ := old.(K)
+		after, _ := current.(K)
 		if before != nil || after != nil {
 			inv.update(func() { set(before, after) })
 		}
 	}
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: lister,
+		ListerWatcher: pagedLister{lister, func(whole runtime.Object) runtime.Object { return keep(whole.(P)) }},
 		ObjectType:    P(new(Object)),
 		Transform: func(object any) (any, error) {
 			if whole, ok := object.(P); ok {
@@ -105,12 +107,12 @@ func unmanaged[T metav1.Object](object T) T {
 func setByName[T any, P interface {
 	*T
 	metav1.Object
-}](objects map[string]P) func(old, current *T) {
-	return func(old, current *T) {
+}](objects map[string]P) func(old, current P) {
+	return func(old, current P) {
 		if current == nil {
-			delete(objects, P(old).GetName())
+			delete(objects, old.GetName())
 		} else {
-			objects[P(current).GetName()] = current
+			objects[current.GetName()] = current
 		}
 	}
 }

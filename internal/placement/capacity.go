@@ -40,7 +40,7 @@ func (f *Fit) Obstacle(node *Node) string {
 	repels := func(taint *corev1.Taint) bool {
 		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !IsReservation(*taint)
 	}
-	if !node.Ready || node.Spec.Unschedulable {
+	if !node.Usable {
 		return notReady.Text
 	}
 	if taint, found := schedulinghelper.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, f.tolerations, repels, true); found {

@@ -21,21 +21,21 @@ func (p *Pool) Census(now time.Time) Census {
 	gauge := newGauge(p, defaults, GroupKey{}, now)
 	for _, node := range p.Nodes {
 		for _, class := range classes {
-			census.Classes[Bucket{node.Pool, string(class)}] += 0
+			census.Classes[Bucket{node.Pool(), string(class)}] += 0
 		}
 		for _, state := range []string{active, releasing, stuck} {
-			census.Holds[Bucket{node.Pool, state}] += 0
+			census.Holds[Bucket{node.Pool(), state}] += 0
 		}
 		class, _ := gauge.classify(node)
-		census.Classes[Bucket{node.Pool, string(class)}]++
+		census.Classes[Bucket{node.Pool(), string(class)}]++
 		switch hold := node.Hold(); {
 		case hold == nil:
 		case restoreFailed(node.Bench):
-			census.Holds[Bucket{node.Pool, stuck}]++
+			census.Holds[Bucket{node.Pool(), stuck}]++
 		case hold.Releasing:
-			census.Holds[Bucket{node.Pool, releasing}]++
+			census.Holds[Bucket{node.Pool(), releasing}]++
 		default:
-			census.Holds[Bucket{node.Pool, active}]++
+			census.Holds[Bucket{node.Pool(), active}]++
 		}
 	}
 	if waiting := p.Waiting(); len(waiting) > 0 {

@@ -26,7 +26,7 @@ func (r Refusal) Refused() bool { return r.Code != "" }
 var (
 	notInPool       = Refusal{"NotInPool", "node(s) lack the label " + v1alpha1.LabelPool}
 	notReady        = Refusal{"NotReady", "node(s) are not ready or are cordoned"}
-	notSelected     = Refusal{"Selector", "node(s) do not match the placement's nodeSelectorTerms"}
+	notSelected     = Refusal{"Selector", "node(s) do not match the placement"}
 	notForProfile   = Refusal{"ProfileSelector", "node(s) do not match the TuningProfile's nodeSelectorTerms"}
 	noBackend       = Refusal{"NoBackend", "node(s) have no running quietbench agent to apply the settings"}
 	noTuneD         = Refusal{"NoTuneD", "node(s) have no Node Tuning Operator to apply the TuneD profile"}
@@ -47,10 +47,11 @@ var (
 // bind and explain all ask it. It is not safe for concurrent use.
 type Judge struct {
 	*Request
-	pool  *Pool
-	now   time.Time
-	gauge *gauge
-	busy  []Refusal
+	pool           *Pool
+	now            time.Time
+	gauge          *gauge
+	busy           []Refusal
+	settingFailure string
 	// held is the group's own nodes, and seats those of them that this pod may take.
 	held  []*v1alpha1.BenchNode
 	seats []string
@@ -67,9 +68,10 @@ func (p *Pool) Judge(request *Request, now time.Time) *Judge {
 	j := &Judge{
 		Request: request, pool: p, now: now, held: p.HeldBy(request.Group), heldInPool: map[string]int{},
 		gauge: newGauge(p, request.Utilization, request.Group, now), fit: NewFit(request.Pod),
+		settingFailure: request.Pod.Annotations[v1alpha1.AnnotationSettingFailed],
 	}
 	for _, name := range j.gauge.resources {
-		j.busy = append(j.busy, Refusal{"Busy", fmt.Sprintf("node(s) are busier than %s in %s (by %s)", j.gauge.Require, name, j.gauge.Source)})
+		j.busy = append(j.busy, Refusal{"Busy", fmt.Sprintf("node(s) are too busy: %s %s", name, j.gauge.Source)})
 	}
 	for _, bench := range p.Held {
 		if hold := bench.Spec.Hold; hold != nil {
@@ -98,7 +100,7 @@ func (j *Judge) Filter(name string) Refusal {
 	if refusal := j.free(node); refusal.Refused() {
 		return refusal
 	}
-	if j.Nodes > 1 && j.freeIn(node.Pool) < j.Nodes {
+	if j.Nodes > 1 && j.freeIn(node.Pool()) < j.Nodes {
 		return tooFew
 	}
 	return Refusal{}
@@ -106,15 +108,15 @@ func (j *Judge) Filter(name string) Refusal {
 
 // Suits checks what does not change from one minute to the next: whether the request could ever use the node.
 func (j *Judge) Suits(node *Node) Refusal {
-	switch failure := j.Pod.Annotations[v1alpha1.AnnotationSettingFailed]; {
-	case !j.Selector.Matches(node.Node):
+	switch {
+	case !j.Selector.MatchesMemo(node.Node, &node.verdicts):
 		return notSelected
-	case !j.Tuning.Selector.Matches(node.Node):
+	case !j.Tuning.Selector.MatchesMemo(node.Node, &node.verdicts):
 		return notForProfile
-	case !node.Ready || node.Spec.Unschedulable:
+	case !node.Usable:
 		return notReady
-	case failure != "":
-		return Refusal{"SettingFailed", "node(s) are not tried after a setting failed: " + failure}
+	case j.settingFailure != "":
+		return Refusal{"SettingFailed", "node(s) are not tried after a setting failed: " + j.settingFailure}
 	case !ChangesNode(j.Tuning.NodeTuning):
 		return Refusal{}
 	}
@@ -146,7 +148,7 @@ func (j *Judge) free(node *Node) Refusal {
 		return refusal
 	}
 	switch limits := j.pool.Limits; {
-	case limits.NodesPerPool > 0 && j.heldInPool[node.Pool]+j.Nodes > limits.NodesPerPool:
+	case limits.NodesPerPool > 0 && j.heldInPool[node.Pool()]+j.Nodes > limits.NodesPerPool:
 		return poolLimit
 	case limits.NodesPerNamespace > 0 && j.heldInNamespace+j.Nodes > limits.NodesPerNamespace:
 		return namespaceLimit
@@ -201,7 +203,7 @@ func (j *Judge) freeIn(pool string) int {
 	if j.freeInPool == nil {
 		j.freeInPool = map[string]int{}
 		for _, node := range j.Available() {
-			j.freeInPool[node.Pool]++
+			j.freeInPool[node.Pool()]++
 		}
 	}
 	return j.freeInPool[pool]

@@ -41,7 +41,7 @@ func (j *Judge) Reserve(target, holdID string) (Reservation, error) {
 	if len(j.held) == 0 {
 		r.Fresh, r.Nodes = true, j.withCompanions(node)
 		r.Hold = v1alpha1.Hold{
-			ID: holdID, Namespace: j.Group.Namespace, Group: j.Group.Name, Pool: node.Pool, Nodes: int32(j.Nodes),
+			ID: holdID, Namespace: j.Group.Namespace, Group: j.Group.Name, Pool: node.Pool(), Nodes: int32(j.Nodes),
 			Since: metav1.NewTime(j.now), Expires: metav1.NewTime(j.now.Add(j.pool.Limits.MaxHold)),
 		}
 		return r, nil
@@ -82,7 +82,7 @@ func (r Reservation) Apply(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, e
 func (j *Judge) withCompanions(first *Node) []string {
 	names := []string{first.Name}
 	if j.Nodes > 1 {
-		others := slices.DeleteFunc(j.Available(), func(n *Node) bool { return n == first || n.Pool != first.Pool })
+		others := slices.DeleteFunc(j.Available(), func(n *Node) bool { return n == first || n.Pool() != first.Pool() })
 		slices.SortFunc(others, func(a, b *Node) int {
 			return cmp.Or(cmp.Compare(j.gauge.mean(a), j.gauge.mean(b)), strings.Compare(a.Name, b.Name))
 		})

@@ -150,7 +150,7 @@ func TestBadRequests(t *testing.T) {
 
 func TestCapacity(t *testing.T) {
 	pool := poolAt(0, 70, 0, 0)
-	pool.Nodes["n2"].Ready = false
+	pool.Nodes["n2"].Usable = false
 	pool.Nodes["n3"].Spec.Taints = []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}
 	for spec, want := range map[string]string{
 		"containers: [{name: c, resources: {limits: {cpu: 3}}}]":                 "4 slots, 1 free, enough true",

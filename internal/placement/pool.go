@@ -6,11 +6,14 @@ package placement
 import (
 	"slices"
 	"strings"
+	"sync"
 	"time"
+	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/quietbench/quietbench/internal/placement/selector"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -27,7 +30,12 @@ type Pool struct {
 	Held map[string]*v1alpha1.BenchNode
 	// Groups has each group with a live pod or an unfinished Trial.
 	Groups map[GroupKey]*Group
+	// means remembers mean usage from one call to the next.
+	means sync.Map
 }
+
+// UsageChanged must be called after a change to any node's usage or object.
+func (p *Pool) UsageChanged() { p.means.Clear() }
 
 // NewPool returns an empty pool.
 func NewPool(limits Limits) *Pool {
@@ -52,27 +60,34 @@ type Limits struct {
 // Node is a pool node with its usage and its hold.
 type Node struct {
 	*corev1.Node
-	Pool        string
-	Ready       bool
+	// What the filter reads is copied here, where it is close together in memory.
+	verdicts selector.Memo
+	pool     unique.Handle[string]
+	// Usable is true if the node is ready and not cordoned.
+	Usable      bool
 	Tainted     bool
 	Allocatable Amounts
 	Requested   Amounts
-	Metrics     Sample
-	Prometheus  Sample
 	// Bench is nil until the node is first used.
 	Bench *v1alpha1.BenchNode
 	// Claimant is the group that this process is about to take a hold for.
-	Claimant GroupKey
+	Claimant   GroupKey
+	Metrics    Sample
+	Prometheus Sample
 }
 
 // SetObject updates all that is derived from the Node object.
 func (n *Node) SetObject(object *corev1.Node) {
 	n.Node = object
-	n.Pool = object.Labels[v1alpha1.LabelPool]
+	n.verdicts = selector.Memo{}
+	n.pool = unique.Make(object.Labels[v1alpha1.LabelPool])
 	n.Allocatable = AmountsOf(object.Status.Allocatable)
 	n.Tainted = slices.ContainsFunc(object.Spec.Taints, IsReservation)
-	n.Ready = IsReady(object)
+	n.Usable = IsReady(object) && !object.Spec.Unschedulable
 }
+
+// Pool is the name of the node's pool.
+func (n *Node) Pool() string { return n.pool.Value() }
 
 // IsReady reports whether the kubelet is healthy.
 func IsReady(object *corev1.Node) bool {

@@ -55,7 +55,7 @@ func (p *Pool) Review(bench *v1alpha1.BenchNode, now time.Time) (Ending, time.Ti
 			waitingSince = member.Created
 		}
 	}
-	if node := p.Nodes[bench.Name]; node == nil || !node.Ready || node.Spec.Unschedulable {
+	if node := p.Nodes[bench.Name]; node == nil || !node.Usable {
 		return NodeLost, now
 	}
 	// A Trial's planner reads why its run broke, and then starts another.

@@ -189,9 +189,18 @@ func (g *gauge) means(pool string) []float64 {
 	if !g.Deviation {
 		return means
 	}
+	// Samples go stale with time alone, so a mean of them serves for that second only.
+	key := fmt.Sprint(pool, " ", g.Source, g.resources)
+	type mean struct {
+		second int64
+		values []float64
+	}
+	if known, ok := g.pool.means.Load(key); ok && len(g.own) == 0 && (g.Source == v1alpha1.SourceRequests || known.(mean).second == g.now.Unix()) {
+		return known.(mean).values
+	}
 	var count float64
 	for _, node := range g.pool.Nodes {
-		if node.Pool != pool {
+		if node.Pool() != pool {
 			continue
 		}
 		if usage := g.read(node); usage != nil {
@@ -204,12 +213,15 @@ func (g *gauge) means(pool string) []float64 {
 	for i := range means {
 		means[i] /= max(count, 1)
 	}
+	if len(g.own) == 0 {
+		g.pool.means.Store(key, mean{g.now.Unix(), means})
+	}
 	return means
 }
 
 // classify returns the node's class and, if that is worse than required, the first resource at fault.
 func (g *gauge) classify(node *Node) (class v1alpha1.UsageClass, fault int) {
-	bands := g.bandsOf(node.Pool)
+	bands := g.bandsOf(node.Pool())
 	usage := g.read(node)
 	if usage == nil {
 		return v1alpha1.ClassUnknown, -1

@@ -1,6 +1,7 @@
 package extender
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -10,6 +11,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strconv"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -49,15 +52,20 @@ func (e *extender) handler() http.Handler {
 func verb[Args, Result any](e *extender, name string, answer func(context.Context, *Args) (Result, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		defer e.metrics.timeCall(name, time.Now())
-		var args Args
-		var err error = &http.MaxBytesError{Limit: maxRequestBytes}
-		if r.ContentLength <= maxRequestBytes {
-			err = json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxRequestBytes), &args, wireOptions)
-		}
-		var result Result
-		if err == nil {
-			result, err = answer(r.Context(), &args)
-		}
+		buffer := buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(buffer)
+		err := func() error {
+			var args Args
+			if err := readJSON(w, r, buffer, &args); err != nil {
+				return err
+			}
+			result, err := answer(r.Context(), &args)
+			if err != nil {
+				return err
+			}
+			buffer.Reset()
+			return json.MarshalWrite(buffer, result, wireOptions)
+		}()
 		switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 		case tooLarge:
 			http.Error(w, fmt.Sprintf("the request is larger than %d bytes: set nodeCacheCapable", maxRequestBytes), http.StatusRequestEntityTooLarge)
@@ -67,10 +75,25 @@ func verb[Args, Result any](e *extender, name string, answer func(context.Contex
 			http.Error(w, fmt.Sprintf("bad %s request: %v", name, err), http.StatusBadRequest)
 		default:
 			w.Header().Set("Content-Type", "application/json")
+			w.Header().Set("Content-Length", strconv.Itoa(buffer.Len()))
 			// A failed write means that the scheduler has gone, and it retries by itself.
-			_ = json.MarshalWrite(w, result, wireOptions)
+			_, _ = buffer.WriteTo(w)
 		}
 	})
+}
+
+// buffers let a call be read and answered in a few large system calls, not hundreds of small ones.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func readJSON[T any](w http.ResponseWriter, r *http.Request, buffer *bytes.Buffer, into *T) error {
+	if r.ContentLength > maxRequestBytes {
+		return &http.MaxBytesError{Limit: maxRequestBytes}
+	}
+	buffer.Reset()
+	if _, err := buffer.ReadFrom(http.MaxBytesReader(w, r.Body, maxRequestBytes)); err != nil {
+		return err
+	}
+	return json.Unmarshal(buffer.Bytes(), into, wireOptions)
 }
 
 func (e *extender) addServer(ctx context.Context, mgr manager.Manager, options Options) error {

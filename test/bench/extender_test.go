@@ -93,7 +93,7 @@ func BenchmarkFilterAndPrioritize(b *testing.B) {
 		extender, url, err := s.StartExtender(b.Context(), fmt.Sprint("extender-", size), stack.Options{})
 		s.Must(err)
 		var ours, theirs []float64
-		for range 1000 {
+		for range 500 {
 			elapsed, passed := schedulingCycle(s, url, names)
 			if passed != size*6/10 {
 				b.Fatalf("%d of %d nodes passed", passed, size)

@@ -34,6 +34,7 @@ func TestRealNodes(t *testing.T) {
 		{"a failing Job gives a failed Trial and no number", testFailure},
 		{"a log is read from its start although it was rotated", testRotation},
 		{"a client and its server run on two nodes", testClientServer},
+		{"the first benchmark runs as the manual says", testFirstBenchmark},
 		{"a hog's node is refused", testHog},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -19,9 +19,9 @@ var withPeers = os.Getenv("QUIETBENCH_TEST_PEERS") != ""
 
 func TestMain(m *testing.M) {
 	if withPeers {
-		lab.Main(m, "metrics-server", "jobset")
+		lab.Main(m, "kubectl", "metrics-server", "jobset")
 	}
-	lab.Main(m)
+	lab.Main(m, "kubectl")
 }
 
 func TestPeers(t *testing.T) {

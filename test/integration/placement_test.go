@@ -87,7 +87,7 @@ func testUtilization(s stack.T) {
 	quiet := pool + "\nutilization: {low: {cpu: 5}, high: {cpu: 50}, require: Quiet}"
 	picky := stack.Pod("picky", quiet)
 	s.Create(picky)
-	s.AwaitRefusal(picky, "3 node(s) are busier than Quiet in cpu (by Requests)")
+	s.AwaitRefusal(picky, "3 node(s) are too busy: cpu Requests")
 
 	var explained []placement.Explanation
 	s.Must(json.Unmarshal([]byte(s.Output("", "explain", "picky", "-o", "json")), &explained))

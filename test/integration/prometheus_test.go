@@ -37,7 +37,7 @@ func TestUsageFromPrometheus(t *testing.T) {
 	placement := s.AddPool("measured", 3) + "\nutilization: {source: Prometheus}"
 	pod := brief("measured", placement)
 	s.Create(pod)
-	s.AwaitRefusal(pod, "1 node(s) are busier than Moderate in cpu (by Prometheus), 2 node(s) have no recent usage from Prometheus")
+	s.AwaitRefusal(pod, "1 node(s) are too busy: cpu Prometheus, 2 node(s) have no recent usage from Prometheus")
 	percent.Store(10)
 	awaitSucceeded(s, pod)
 	s.AwaitFree("")
