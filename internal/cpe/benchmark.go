@@ -193,7 +193,7 @@ func encodeValue(text string, typed bool) json.RawMessage {
 
 func (c *converter) selectNodes(spec *v1alpha1.BenchmarkSpec, selection *nodeSelection) error {
 	for _, profile := range selection.Values {
-		switch {
+		switch profile = profileName(profile); {
 		case profile == v1alpha1.TunedProfile && len(c.spaces) > 1:
 			return fmt.Errorf("%s needs one search space, and the files have %s", profile, strings.Join(c.spaces, " and "))
 		case profile == v1alpha1.TunedProfile:

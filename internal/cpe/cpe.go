@@ -13,6 +13,7 @@ import (
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/quietbench/quietbench/internal/manifest"
+	"github.com/quietbench/quietbench/internal/tuned"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -47,6 +48,8 @@ func Convert(documents []manifest.Document) (Result, error) {
 			err = c.operator()
 		case gvk.Group == groupVersion.Group:
 			err = fmt.Errorf("only the Benchmark and BenchmarkOperator of %s are known", groupVersion)
+		case c.source.APIVersion == tuned.APIVersion && gvk.Kind == "Tuned":
+			err = c.tunedProfiles()
 		case isSearchSpace(c.source):
 			err = c.searchSpace()
 		default:

@@ -1,6 +1,7 @@
 package cpe_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -87,6 +88,38 @@ func TestValuesRenderAsInCPE(t *testing.T) {
 	want := map[string]any{"clients": int64(64), "size": "010", "version": 2.5, "policy": "1.10", "verbose": true}
 	if diff := cmp.Diff(want, object.Object["spec"]); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestTunedProfilesGetTheNamesThatBenchmarksUse(t *testing.T) {
+	result, err := convert(t, `
+apiVersion: tuned.openshift.io/v1
+kind: Tuned
+metadata: {name: memory}
+spec:
+  profile:
+  - {name: base, data: "[main]\ninclude=openshift-node\n[sysctl]\nvm.swappiness=5"}
+  - {name: huge, data: "[main]\ninclude=base\n[vm]\ntransparent_hugepages=always"}
+  recommend:
+  - {profile: huge, priority: 10, match: [{label: profile, value: Huge_Pages}, {label: rack}]}
+---
+`+fmt.Sprintf(benchmarkWith, "iterationSpec: {nodeSelection: {values: [Huge_Pages]}}"))
+	if err != nil || len(result.Converted) != 3 {
+		t.Fatal(result, err)
+	}
+	var profile v1alpha1.TuningProfile
+	var benchmark v1alpha1.Benchmark
+	if err := errors.Join(result.Converted[1].Decode(&profile), result.Converted[2].Decode(&benchmark)); err != nil {
+		t.Fatal(err)
+	}
+	if profile.Name != "huge-pages" || benchmark.Spec.Profiles[0] != profile.Name {
+		t.Errorf("the Benchmark asks for %v, and the profile is %s", benchmark.Spec.Profiles, profile.Name)
+	}
+	if diff := cmp.Diff(v1alpha1.Settings{"sysctl.vm.swappiness": "5", "vm.transparent_hugepages": "always"}, profile.Spec.Settings); diff != "" {
+		t.Error(diff)
+	}
+	if warnings := fmt.Sprint(result.Warnings); !strings.Contains(warnings, "openshift-node") || !strings.Contains(warnings, "rack") {
+		t.Errorf("not all that was left out is named: %s", warnings)
 	}
 }
 
