@@ -3,13 +3,23 @@ SHELL = bash
 .SHELLFLAGS = -o pipefail -c
 FIND = go run ./test/programs/find
 CONTROLLER_GEN = go tool -modfile=tools/generate/go.mod controller-gen
+VERSION ?= $(shell sed -n 's/^appVersion: //p' deploy/chart/Chart.yaml)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+IMAGE ?= localhost/quietbench
+BUILDER ?= buildah
 # Said before anything is compiled.
 REQUIRE_ROOT = [ "$$(uname -s) $$(id -u)" = "Linux 0" ] || { echo "The demo starts real nodes, which needs Linux and root."; cat test/demo/own-cluster.txt; exit 1; }
 
-.PHONY: build demo demo-tune test test-race test-peers soak lint generate verify bench
+.PHONY: build dist image demo demo-tune test test-race test-peers soak lint generate verify bench
 
 build: ## Build bin/quietbench.
 	go build -o bin/quietbench ./cmd/quietbench
+
+dist: ## Make release archives in out/dist.
+	deploy/dist.sh $(VERSION) $(PLATFORMS)
+
+image: ## Build the container image. BUILDER=docker and BUILDER=podman work too.
+	$(BUILDER) build --build-arg VERSION=$(VERSION) --tag $(IMAGE):$(VERSION) .
 
 demo: ## Start a two-node cluster here and run the examples. Needs Linux and root.
 	@$(REQUIRE_ROOT)
@@ -41,6 +51,9 @@ lint: ## Run go vet and golangci-lint.
 generate: ## Regenerate the deep copies, the CRDs and what is derived from them.
 	$(CONTROLLER_GEN) object crd:allowDangerousTypes=true paths=./pkg/api/... output:crd:dir=deploy/crds
 	go run ./tools/reference deploy/crds/*.yaml > docs/reference.md
+	rm -rf deploy/chart/files/crds && cp -R deploy/crds deploy/chart/files/crds
+	{ echo '# Generated from deploy/chart by `make generate`. DO NOT EDIT.'; cat deploy/namespace.yaml; \
+		"$$($(FIND) helm)" template quietbench deploy/chart --namespace quietbench-system --kube-version 1.34.3 --no-hooks; } >deploy/quietbench.yaml
 
 verify: generate ## Fail if a generated file or go.mod is not current.
 	go mod tidy -diff

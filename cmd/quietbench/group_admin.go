@@ -3,5 +3,5 @@ package main
 import "github.com/spf13/cobra"
 
 func adminCommands() []*cobra.Command {
-	return []*cobra.Command{newKindsCommand()}
+	return []*cobra.Command{newDoctorCommand(), newKindsCommand(), newDrainCommand(), newCertsCommand()}
 }

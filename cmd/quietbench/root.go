@@ -21,5 +21,6 @@ func newRootCommand() *cobra.Command {
 	group("Tune", tuningCommands()...)
 	group("Administer", adminCommands()...)
 	group("Servers", append(serverCommands(), agentCommands()...)...)
+	identify(root)
 	return root
 }

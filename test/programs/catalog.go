@@ -28,6 +28,7 @@ var catalog = map[string][]source{
 	"fio":                     {debian("fio", "usr/bin/fio")},
 	"ip":                      {debian("iproute2", "bin/ip")},
 	"iperf3":                  {debian("iperf3", "usr/bin/iperf3")},
+	"netavark":                {debian("netavark", "usr/lib/podman/netavark")},
 	"prometheus":              {debian("prometheus", "usr/bin/prometheus")},
 	"promtool":                {debian("prometheus", "usr/bin/promtool")},
 	"runc":                    {debian("runc", "usr/sbin/runc")},
@@ -41,6 +42,7 @@ var catalog = map[string][]source{
 // installedAt lists where programs are installed that are not on PATH.
 var installedAt = map[string][]string{
 	"cni-bridge": {"/opt/cni/bin/bridge", "/usr/lib/cni/bridge", "/usr/libexec/cni/bridge"},
+	"netavark":   {"/usr/lib/podman/netavark", "/usr/libexec/podman/netavark"},
 }
 
 func kubernetes(name string) []source {

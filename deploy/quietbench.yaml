@@ -1,0 +1,2809 @@
+# Generated from deploy/chart by `make generate`. DO NOT EDIT.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: quietbench-system
+  # The agent needs the node's network, /proc and /sys.
+  labels: {pod-security.kubernetes.io/enforce: privileged}
+---
+# Source: quietbench/templates/server.yaml
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: quietbench
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: quietbench
+      app.kubernetes.io/component: server
+  policyTypes: [Ingress]
+  ingress:
+  - ports: [{port: 9443}, {port: 9444}]
+  - ports: [{port: 8080}, {port: 8082}, {port: 8084}]
+    from: [{"namespaceSelector":{}}]
+
+---
+# Source: quietbench/templates/server.yaml
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: quietbench
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: quietbench
+      app.kubernetes.io/component: server
+---
+# Source: quietbench/templates/agent.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: quietbench-agent
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: agent
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: quietbench
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+  annotations: {}
+---
+# Source: quietbench/templates/certificates.yaml
+# `quietbench certs` fills it in.
+apiVersion: v1
+kind: Secret
+metadata:
+  name: quietbench-tls
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+---
+# Source: quietbench/templates/scheduler.yaml
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: quietbench-scheduler
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+data:
+  config.yaml: |
+    apiVersion: kubescheduler.config.k8s.io/v1
+    kind: KubeSchedulerConfiguration
+    # With a sample, the extender could refuse every node that it is shown.
+    percentageOfNodesToScore: 100
+    leaderElection:
+      resourceName: quietbench-scheduler
+      resourceNamespace: "quietbench-system"
+    profiles:
+    - schedulerName: quietbench
+    extenders:
+    - urlPrefix: http://127.0.0.1:8888
+      filterVerb: filter
+      prioritizeVerb: prioritize
+      bindVerb: bind
+      preemptVerb: preempt
+      # This outvotes the built-in scores.
+      weight: 1000
+      httpTimeout: 30s
+      nodeCacheCapable: true
+      ignorable: false
+
+---
+# Source: quietbench/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: benchmarks.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: Benchmark
+    listKind: BenchmarkList
+    plural: benchmarks
+    shortNames:
+    - bench
+    singular: benchmark
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.progress
+      name: Trials
+      type: string
+    - jsonPath: .status.trials.failed
+      name: Failed
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Benchmark runs a workload in every variant of matrix × profiles × builds, on
+          quiet nodes of its own, and compares the variants. Each run is a Trial.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says what to run and how to compare it.
+            properties:
+              buildConfigs:
+                description: BuildConfigs names OpenShift BuildConfigs in this namespace.
+                  Each completed Build adds its image to the builds.
+                items:
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: set
+              builds:
+                description: Builds are versions or images. Templates read the current
+                  one as {{ .build }}.
+                items:
+                  type: string
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: set
+              compare:
+                description: |-
+                  Compare names the axes whose values compete, against their first values. The default is profile and build.
+                  The other axes make scenarios, which are reported side by side.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
+              customMetrics:
+                description: CustomMetrics are read from the log by regular expression
+                  or JSONPath.
+                items:
+                  description: CustomMetric reads a number from a log that no parser
+                    knows.
+                  properties:
+                    better:
+                      description: Better says which way is an improvement. The default
+                        is lower for times and higher for all else.
+                      enum:
+                      - higher
+                      - lower
+                      type: string
+                    jsonPath:
+                      description: JSONPath finds the number in a JSON document in
+                        the log, as in {.result.rate}.
+                      maxLength: 1024
+                      type: string
+                    name:
+                      description: Name is the metric's name.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    regex:
+                      description: Regex is matched against each line. Its first group
+                        is the number, and the last match counts.
+                      maxLength: 1024
+                      type: string
+                    unit:
+                      description: Unit is the unit that the log uses, such as ms
+                        or MiB/s. Known units are converted to base units.
+                      maxLength: 32
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set either regex or jsonPath
+                    rule: has(self.regex) != has(self.jsonPath)
+                maxItems: 32
+                type: array
+              everyNode:
+                description: EveryNode runs all repetitions on each node that matches
+                  the placement, to accept a fleet.
+                type: boolean
+              exclude:
+                description: Exclude drops each variant that has all the values of
+                  an entry. An entry may also name profile and build.
+                items:
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                  description: 'Params maps a parameter''s name to its value: a scalar,
+                    a list, or a map whose fields vary together.'
+                  type: object
+                maxItems: 1000
+                type: array
+              include:
+                description: Include adds points to the matrix. Each gives a value
+                  for every parameter.
+                items:
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                  description: 'Params maps a parameter''s name to its value: a scalar,
+                    a list, or a map whose fields vary together.'
+                  type: object
+                maxItems: 1000
+                type: array
+              matrix:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: |-
+                  Matrix maps each parameter to a list of values, or to a range: {from, to, step} or {from, to, factor}.
+                  A value is a scalar, or a map whose fields vary together. Templates read it as {{ .name }}.
+                maxProperties: 32
+                type: object
+              metric:
+                description: Metric is the one to compare by. The default is the parser's
+                  first.
+                properties:
+                  better:
+                    description: Better overrides the direction that the parser gives.
+                    enum:
+                    - higher
+                    - lower
+                    type: string
+                  labels:
+                    additionalProperties:
+                      description: Text is a value that may be written as a string,
+                        a number or a boolean.
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Labels must all be on the metric.
+                    type: object
+                  name:
+                    description: Name is the metric's name. By default any name matches.
+                    type: string
+                type: object
+              parallelism:
+                description: Parallelism is the most blocks that run at once; 1 is
+                  sequential. By default all free nodes are used.
+                format: int32
+                minimum: 1
+                type: integer
+              parser:
+                description: |-
+                  Parser names the tool whose log to read. By default it is detected, and an unknown tool is measured
+                  by the run's duration. "none" reads no log and measures the duration.
+                type: string
+              pause:
+                description: Pause is the time between two trials.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
+              placement:
+                description: Placement says which nodes to use. The planner sets its
+                  group, profile and search space.
+                properties:
+                  group:
+                    description: Group makes pods of one namespace share their nodes.
+                      A pod without one is alone.
+                    maxLength: 63
+                    type: string
+                  nodeSelectorTerms:
+                    description: |-
+                      NodeSelectorTerms are ORed, and the requirements of a term are ANDed.
+                      No terms means any pool node. matchFields takes any field of the Node by
+                      its JSON path, and Gt and Lt compare integers, quantities and versions.
+                    items:
+                      description: |-
+                        A null or empty node selector term matches no objects. The requirements of
+                        them are ANDed.
+                        The TopologySelectorTerm type implements a subset of the NodeSelectorTerm.
+                      properties:
+                        matchExpressions:
+                          description: A list of node selector requirements by node's
+                            labels.
+                          items:
+                            description: |-
+                              A node selector requirement is a selector that contains values, a key, and an operator
+                              that relates the key and values.
+                            properties:
+                              key:
+                                description: The label key that the selector applies
+                                  to.
+                                type: string
+                              operator:
+                                description: |-
+                                  Represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                type: string
+                              values:
+                                description: |-
+                                  An array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. If the operator is Gt or Lt, the values
+                                  array must have a single element, which will be interpreted as an integer.
+                                  This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchFields:
+                          description: A list of node selector requirements by node's
+                            fields.
+                          items:
+                            description: |-
+                              A node selector requirement is a selector that contains values, a key, and an operator
+                              that relates the key and values.
+                            properties:
+                              key:
+                                description: The label key that the selector applies
+                                  to.
+                                type: string
+                              operator:
+                                description: |-
+                                  Represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                type: string
+                              values:
+                                description: |-
+                                  An array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. If the operator is Gt or Lt, the values
+                                  array must have a single element, which will be interpreted as an integer.
+                                  This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    maxItems: 64
+                    type: array
+                  nodes:
+                    description: Nodes is how many nodes the group needs. It gets
+                      all or none. The default is 1.
+                    format: int32
+                    maximum: 1024
+                    minimum: 1
+                    type: integer
+                  profile:
+                    description: Profile names the TuningProfile to apply before the
+                      pod is bound.
+                    type: string
+                  searchSpace:
+                    description: SearchSpace names the SearchSpace that allows Settings.
+                    type: string
+                  settings:
+                    additionalProperties:
+                      description: Text is a value that may be written as a string,
+                        a number or a boolean.
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Settings are values for knobs of SearchSpace, inside
+                      their ranges.
+                    maxProperties: 256
+                    type: object
+                  utilization:
+                    description: |-
+                      Utilization says how busy a node may be. By default a node is refused
+                      when more than 50% of its CPU is requested.
+                    properties:
+                      deviation:
+                        description: Deviation makes Low and High points below and
+                          above the pool's mean.
+                        type: boolean
+                      high:
+                        additionalProperties:
+                          type: number
+                        description: High makes a node Busy when it is above the percentage
+                          in any resource listed.
+                        type: object
+                      low:
+                        additionalProperties:
+                          type: number
+                        description: Low makes a node Quiet when it is at or below
+                          the percentage in every resource listed.
+                        type: object
+                      require:
+                        description: Require is the worst class accepted. The default
+                          is Moderate.
+                        enum:
+                        - Quiet
+                        - Moderate
+                        type: string
+                      source:
+                        description: |-
+                          Source is what "in use" means: the pods' Requests (the default), or the
+                          load that the Metrics API or Prometheus reports.
+                        enum:
+                        - Requests
+                        - Metrics
+                        - Prometheus
+                        type: string
+                    type: object
+                type: object
+              profiles:
+                description: Profiles are TuningProfiles to run under. "default" is
+                  the node as found.
+                items:
+                  type: string
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: set
+              repetitions:
+                description: |-
+                  Repetitions is the number of blocks, or {min, max, precision}. A block runs each variant of a
+                  scenario once, in random order, on the same nodes. The default is {min: 5, max: 20, precision: 2%}.
+                properties:
+                  max:
+                    description: Max is the number of blocks at which to give up on
+                      the precision. The default is 20.
+                    format: int32
+                    type: integer
+                  min:
+                    description: Min is the number of blocks that always run. The
+                      default is 5.
+                    format: int32
+                    type: integer
+                  precision:
+                    description: Precision is the half-width of the intervals at which
+                      to stop. The default is 2%.
+                    type: string
+                x-kubernetes-preserve-unknown-fields: true
+              reruns:
+                description: Reruns is how often a disturbed trial is run again. The
+                  default is 3.
+                format: int32
+                maximum: 10
+                minimum: 0
+                type: integer
+              retries:
+                description: Retries is how often a failed trial is run again. The
+                  default is 0.
+                format: int32
+                maximum: 10
+                minimum: 0
+                type: integer
+              seed:
+                description: Seed decides the order within blocks, and the tuner's
+                  choices.
+                format: int64
+                type: integer
+              stopAfterFailures:
+                description: |-
+                  StopAfterFailures ends the Benchmark when this many trials have failed and none has succeeded.
+                  The default is 3, and 0 never stops.
+                format: int32
+                minimum: 0
+                type: integer
+              suspend:
+                description: Suspend starts no more trials. Those that are running
+                  finish, and their nodes are freed.
+                type: boolean
+              timeout:
+                description: Timeout fails a trial that takes longer. Time spent waiting
+                  for a node does not count. The default is 1h.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
+              tuning:
+                description: Tuning searches for the best settings in each scenario,
+                  and compares them with the baseline.
+                properties:
+                  duration:
+                    description: Duration ends the search early enough for the closing
+                      comparison to fit in this time.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                    type: string
+                  limits:
+                    description: Limits are bounds on other metrics. Settings that
+                      break one are not recommended.
+                    items:
+                      description: Limit bounds a metric, in its base unit.
+                      properties:
+                        max:
+                          description: Max is the highest value allowed.
+                          type: number
+                        metric:
+                          description: Metric is the one to bound.
+                          properties:
+                            better:
+                              description: Better overrides the direction that the
+                                parser gives.
+                              enum:
+                              - higher
+                              - lower
+                              type: string
+                            labels:
+                              additionalProperties:
+                                description: Text is a value that may be written as
+                                  a string, a number or a boolean.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: Labels must all be on the metric.
+                              type: object
+                            name:
+                              description: Name is the metric's name. By default any
+                                name matches.
+                              type: string
+                          type: object
+                        min:
+                          description: Min is the lowest value allowed.
+                          type: number
+                      required:
+                      - metric
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set min or max
+                        rule: has(self.min) || has(self.max)
+                    maxItems: 8
+                    type: array
+                  params:
+                    description: Params are workload parameters to search too. Templates
+                      read them like those of the matrix. Each needs a default.
+                    items:
+                      description: Knob is a number in a range, or one of a list of
+                        values. Numbers may be quoted.
+                      properties:
+                        default:
+                          description: |-
+                            Default is the value in effect when the knob is left alone. Without it, leaving
+                            the knob alone is one more choice.
+                          x-kubernetes-preserve-unknown-fields: true
+                        max:
+                          description: Max is the highest value.
+                          x-kubernetes-preserve-unknown-fields: true
+                        min:
+                          description: Min is the lowest value.
+                          x-kubernetes-preserve-unknown-fields: true
+                        name:
+                          description: Name is the setting's or the parameter's name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        scale:
+                          description: Scale is Log for a knob whose ratios matter
+                            more than its differences.
+                          enum:
+                          - Linear
+                          - Log
+                          type: string
+                        step:
+                          description: |-
+                            Step puts the values on the grid min + k × step. Without it they are
+                            integers if min and max are, and otherwise any number.
+                          x-kubernetes-preserve-unknown-fields: true
+                        values:
+                          description: Values are the choices of a knob that is not
+                            a range.
+                          items:
+                            description: Text is a value that may be written as a
+                              string, a number or a boolean.
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 256
+                          type: array
+                      required:
+                      - name
+                      type: object
+                    maxItems: 40
+                    type: array
+                  searchSpace:
+                    description: SearchSpace names the node settings that may be tried.
+                    type: string
+                  trials:
+                    description: Trials is the budget for each scenario, the closing
+                      comparison included. The default is 60, or 500 with a duration.
+                    format: int32
+                    maximum: 500
+                    minimum: 12
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: name a searchSpace, or list params to search
+                  rule: has(self.searchSpace) || has(self.params)
+              warmups:
+                description: Warmups is the number of uncounted runs at the start
+                  of each block. They take the block's variants in turn.
+                format: int32
+                maximum: 100
+                minimum: 0
+                type: integer
+              workload:
+                description: Workload is the object that each trial creates.
+                properties:
+                  container:
+                    description: Container names the container whose log holds the
+                      result. By default the WorkloadKind decides.
+                    type: string
+                  kind:
+                    description: Kind names a WorkloadKind. The default is Job.
+                    type: string
+                  server:
+                    description: |-
+                      Server is a Go template of a Pod's spec. Each trial starts that pod first, and the workload once it
+                      is ready. The workload's containers find its address in $QUIETBENCH_SERVER.
+                    maxLength: 262144
+                    type: string
+                  template:
+                    description: Template is a Go template of the object's spec, in
+                      YAML.
+                    maxLength: 262144
+                    minLength: 1
+                    type: string
+                required:
+                - template
+                type: object
+            required:
+            - workload
+            type: object
+          status:
+            description: Status sums up the Trials, which hold the results.
+            properties:
+              builds:
+                description: Builds are the images that the BuildConfigs have produced.
+                  They stay when their Builds are pruned.
+                items:
+                  type: string
+                maxItems: 100
+                type: array
+              conditions:
+                description: Conditions are Accepted and Finished.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              message:
+                description: Message says what the Benchmark waits for, or why it
+                  failed.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              phase:
+                description: Phase sums up the conditions.
+                enum:
+                - Blocked
+                - Running
+                - Suspended
+                - Succeeded
+                - Failed
+                type: string
+              progress:
+                description: Progress is finished trials out of those now expected,
+                  as in 12/40.
+                type: string
+              trials:
+                description: Trials counts the Trials that are not superseded.
+                properties:
+                  active:
+                    description: Active trials are waiting for a node or running.
+                    format: int32
+                    type: integer
+                  disturbed:
+                    description: Disturbed trials ran beside noise and are left out.
+                    format: int32
+                    type: integer
+                  expected:
+                    description: Expected is the total as far as it is known. It grows
+                      with retries, and while the precision is not reached.
+                    format: int32
+                    type: integer
+                  failed:
+                    description: Failed trials gave none.
+                    format: int32
+                    type: integer
+                  succeeded:
+                    description: Succeeded trials gave a number.
+                    format: int32
+                    type: integer
+                required:
+                - active
+                - disturbed
+                - expected
+                - failed
+                - succeeded
+                type: object
+              tuning:
+                description: Tuning has the tuner's outcome for the first 8 scenarios.
+                  The Trials have them all.
+                items:
+                  description: TuningOutcome is what the tuner found in one scenario.
+                  properties:
+                    best:
+                      additionalProperties:
+                        description: Text is a value that may be written as a string,
+                          a number or a boolean.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: 'Best has the knobs that the candidate changes:
+                        those that were found to matter.'
+                      maxProperties: 256
+                      type: object
+                    improved:
+                      description: Improved is true when fresh paired runs show Best
+                        to be better than the baseline.
+                      type: boolean
+                    matter:
+                      description: Matter names the knobs of Best, the one that gains
+                        most first.
+                      items:
+                        type: string
+                      maxItems: 40
+                      type: array
+                    message:
+                      description: Message gives the gain with its interval, or says
+                        why there is none.
+                      type: string
+                    scenario:
+                      description: Scenario is the scenario's name.
+                      type: string
+                  required:
+                  - improved
+                  type: object
+                maxItems: 8
+                type: array
+              warnings:
+                description: Warnings are doubts about the spec that do not stop it
+                  from running.
+                items:
+                  type: string
+                maxItems: 10
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the name must have at most 63 characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: quietbench/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: benchnodes.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: BenchNode
+    listKind: BenchNodeList
+    plural: benchnodes
+    singular: benchnode
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.hold.namespace
+      name: Namespace
+      type: string
+    - jsonPath: .spec.hold.group
+      name: Group
+      type: string
+    - jsonPath: .status.activeProfile
+      name: Profile
+      type: string
+    - jsonPath: .status.run.phase
+      name: Run
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Quiet")].status
+      name: Quiet
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Restored")].status
+      name: Restored
+      type: string
+    - jsonPath: .status.backend
+      name: Backend
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          BenchNode says who holds the pool node of the same name, and how it is tuned.
+          A node without one is free. The extender writes the spec, by compare-and-swap,
+          and the node's tuning back end writes the status.
+
+          The extender sets spec.hold and spec.run. For each new run ID the back end
+          restores the node, applies the settings, reads them back, waits until the
+          node is idle, and reports Ready; only then is a pod bound. When the workload
+          has ended the planner sets spec.run.ended, and the back end answers Closed,
+          with a second read-back and the noise. When spec.run is removed the back end
+          restores the node and removes status.run; only then is the taint lifted.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec is the hold and the wanted settings.
+            properties:
+              hold:
+                description: Hold gives the node to one group.
+                properties:
+                  expires:
+                    description: Expires is when the group's pods are ended. The back
+                      end restores the node then, unasked.
+                    format: date-time
+                    type: string
+                  group:
+                    description: Group is the placement's group, or the UID of a pod
+                      that has none.
+                    type: string
+                  id:
+                    description: ID is new for each reservation, and the same on all
+                      of its nodes.
+                    type: string
+                  namespace:
+                    description: Namespace is the group's namespace.
+                    type: string
+                  nodes:
+                    description: Nodes is how many nodes the reservation has.
+                    format: int32
+                    type: integer
+                  pods:
+                    description: Pods may be bound to this node. A later pod of the
+                      same role replaces one that has ended.
+                    items:
+                      description: HeldPod is a pod named in a hold.
+                      properties:
+                        name:
+                          description: Name is the pod's name.
+                          type: string
+                        role:
+                          description: Role is the pod's part in its group.
+                          type: string
+                        uid:
+                          description: UID is the pod's UID.
+                          type: string
+                      required:
+                      - name
+                      - uid
+                      type: object
+                    type: array
+                  pool:
+                    description: Pool is the node's pool when the hold was taken.
+                    type: string
+                  releasing:
+                    description: Releasing is set when the hold starts to end. No
+                      pod is added or bound after that.
+                    type: boolean
+                  since:
+                    description: Since is when the hold was taken.
+                    format: date-time
+                    type: string
+                  tuned:
+                    description: Tuned is set once a run has asked for settings. The
+                      hold then ends only on the back end's word that the node is
+                      restored.
+                    type: boolean
+                required:
+                - expires
+                - group
+                - id
+                - namespace
+                - nodes
+                - pool
+                - since
+                type: object
+              next:
+                description: Next keeps a node that was just freed for the group that
+                  has waited longest.
+                properties:
+                  group:
+                    description: Group is the group's name.
+                    type: string
+                  namespace:
+                    description: Namespace is the group's namespace.
+                    type: string
+                  until:
+                    description: Until is when the node is opened to all.
+                    format: date-time
+                    type: string
+                required:
+                - group
+                - namespace
+                - until
+                type: object
+              run:
+                description: Run is the state that the node should be in. Without
+                  one the node is as found.
+                properties:
+                  allowDangerous:
+                    description: AllowDangerous names settings to accept although
+                      they can cut a node off, run a program or not be undone.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
+                  dropCaches:
+                    description: DropCaches empties the page cache before each trial.
+                    type: boolean
+                  ended:
+                    description: Ended asks for the closing read-back.
+                    type: boolean
+                  id:
+                    description: ID is new for each run. For a planned trial it is
+                      the Trial's UID.
+                    type: string
+                  profile:
+                    description: Profile is the name of the TuningProfile that the
+                      rest came from, if any.
+                    type: string
+                  settings:
+                    additionalProperties:
+                      description: Text is a value that may be written as a string,
+                        a number or a boolean.
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: |-
+                      Settings maps a name to a value. Names are sysctl.NAME, sysfs./sys/PATH,
+                      vm.transparent_hugepages, vm.transparent_hugepage.defrag, cpu.governor,
+                      cpu.energy_performance_preference, cpu.energy_perf_bias, cpu.min_perf_pct,
+                      cpu.max_perf_pct, cpu.no_turbo and cpu.boost.
+                    maxProperties: 256
+                    type: object
+                  tunedProfile:
+                    description: TunedProfile names an existing TuneD profile to start
+                      from. It needs the Node Tuning Operator.
+                    pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$
+                    type: string
+                  unsafePodSysctls:
+                    description: |-
+                      UnsafePodSysctls is true if the kubelets allow these settings in pods (--allowed-unsafe-sysctls).
+                      Without it, a pod with its own network can get only the sysctls that Kubernetes calls safe.
+                    type: boolean
+                required:
+                - id
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: a run needs a hold
+              rule: '!has(self.run) || has(self.hold)'
+          status:
+            description: Status is what the back end has done and measured.
+            properties:
+              activeProfile:
+                description: ActiveProfile is the TuningProfile or TuneD profile that
+                  is now in effect.
+                type: string
+              backend:
+                description: Backend is what tunes this node. It is empty if nothing
+                  ever has.
+                enum:
+                - Agent
+                - NodeTuningOperator
+                type: string
+              bootID:
+                description: BootID is the boot that this status holds for, as in
+                  the Node's status.nodeInfo.
+                type: string
+              conditions:
+                description: Conditions are Quiet and Restored.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              heartbeat:
+                description: Heartbeat is renewed every minute. After three, the back
+                  end counts as absent.
+                format: date-time
+                type: string
+              machine:
+                description: Machine describes the CPU, with the run's settings applied.
+                properties:
+                  cpuModel:
+                    description: CPUModel is the processor's name.
+                    type: string
+                  governor:
+                    description: Governor is the CPU frequency governor, if the node
+                      has one.
+                    type: string
+                type: object
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status answers.
+                format: int64
+                type: integer
+              run:
+                description: Run answers spec.run. It is removed only once the node
+                  is restored.
+                properties:
+                  cachesDropped:
+                    description: CachesDropped is true if the page cache was dropped.
+                    type: boolean
+                  disturbances:
+                    description: 'Disturbances says why a Closed run must not count:
+                      noise over a limit, a pod that got in, or a setting that drifted.'
+                    items:
+                      type: string
+                    maxItems: 16
+                    type: array
+                  id:
+                    description: ID is the run's ID.
+                    type: string
+                  message:
+                    description: Message explains Noisy, Failed and Interrupted.
+                    type: string
+                  noise:
+                    description: Noise covers the idle check until the run is Closed,
+                      and then the run. It is absent if the back end cannot measure.
+                    properties:
+                      cpuPressurePercent:
+                        description: CPUPressurePercent is the share of time in which
+                          some task waited for a CPU.
+                        type: number
+                      cpuSet:
+                        description: CPUSet lists the CPUs that the holder's pods
+                          could use.
+                        type: string
+                      foreignCPUPercent:
+                        description: ForeignCPUPercent is CPU time not used by the
+                          holder's pods, in percent of the node's CPUs.
+                        type: number
+                      ioPressurePercent:
+                        description: IOPressurePercent is the share of time in which
+                          some task waited for I/O.
+                        type: number
+                      memoryPressurePercent:
+                        description: MemoryPressurePercent is the share of time in
+                          which some task waited for memory.
+                        type: number
+                      stealPercent:
+                        description: StealPercent is CPU time that the hypervisor
+                          gave to others.
+                        type: number
+                      throttledPercent:
+                        description: ThrottledPercent is the share of scheduling periods
+                          in which the holder's pods hit their CPU limit.
+                        type: number
+                    required:
+                    - cpuPressurePercent
+                    - foreignCPUPercent
+                    - ioPressurePercent
+                    - memoryPressurePercent
+                    - stealPercent
+                    - throttledPercent
+                    type: object
+                  phase:
+                    description: Phase is how far the run has come.
+                    enum:
+                    - Preparing
+                    - Noisy
+                    - Ready
+                    - Failed
+                    - Interrupted
+                    - Closed
+                    type: string
+                  settings:
+                    additionalProperties:
+                      description: Text is a value that may be written as a string,
+                        a number or a boolean.
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Settings are the values last read back.
+                    maxProperties: 256
+                    type: object
+                required:
+                - id
+                - phase
+                type: object
+            type: object
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: quietbench/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: searchspaces.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: SearchSpace
+    listKind: SearchSpaceList
+    plural: searchspaces
+    singular: searchspace
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.description
+      name: Description
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: SearchSpace lists the node settings that the tuner may try, and
+          their ranges.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec has the knobs.
+            properties:
+              allowDangerous:
+                description: AllowDangerous names settings to accept although they
+                  can cut a node off, run a program or not be undone.
+                items:
+                  type: string
+                maxItems: 256
+                type: array
+              description:
+                description: Description says what the space is for.
+                type: string
+              knobs:
+                description: Knobs are named like the settings of a TuningProfile.
+                items:
+                  description: Knob is a number in a range, or one of a list of values.
+                    Numbers may be quoted.
+                  properties:
+                    default:
+                      description: |-
+                        Default is the value in effect when the knob is left alone. Without it, leaving
+                        the knob alone is one more choice.
+                      x-kubernetes-preserve-unknown-fields: true
+                    max:
+                      description: Max is the highest value.
+                      x-kubernetes-preserve-unknown-fields: true
+                    min:
+                      description: Min is the lowest value.
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: Name is the setting's or the parameter's name.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    scale:
+                      description: Scale is Log for a knob whose ratios matter more
+                        than its differences.
+                      enum:
+                      - Linear
+                      - Log
+                      type: string
+                    step:
+                      description: |-
+                        Step puts the values on the grid min + k × step. Without it they are
+                        integers if min and max are, and otherwise any number.
+                      x-kubernetes-preserve-unknown-fields: true
+                    values:
+                      description: Values are the choices of a knob that is not a
+                        range.
+                      items:
+                        description: Text is a value that may be written as a string,
+                          a number or a boolean.
+                        x-kubernetes-preserve-unknown-fields: true
+                      maxItems: 256
+                      type: array
+                  required:
+                  - name
+                  type: object
+                maxItems: 40
+                minItems: 1
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              unsafePodSysctls:
+                description: |-
+                  UnsafePodSysctls is true if the kubelets allow these settings in pods (--allowed-unsafe-sysctls).
+                  Without it, a pod with its own network can get only the sysctls that Kubernetes calls safe.
+                type: boolean
+            required:
+            - knobs
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: quietbench/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: trials.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: Trial
+    listKind: TrialList
+    plural: trials
+    singular: trial
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.variant
+      name: Variant
+      type: string
+    - jsonPath: .spec.block
+      name: Block
+      type: integer
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.nodes[0].name
+      name: Node
+      type: string
+    - jsonPath: .status.metrics[0].value
+      name: Value
+      type: number
+    - jsonPath: .status.metrics[0].unit
+      name: Unit
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .spec.purpose
+      name: Purpose
+      priority: 1
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Trial is one run of one variant, and the record of its result. The planner
+          writes it. Deleting a Trial makes the planner run it again.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says what runs. It cannot be changed.
+            properties:
+              attempt:
+                description: Attempt counts from 0 the Trials of this variant and
+                  purpose in this block.
+                format: int32
+                type: integer
+              baseline:
+                description: Baseline is the variant that the others of this scenario
+                  are compared with.
+                type: string
+              benchmark:
+                description: Benchmark is the name of the Benchmark that made this
+                  Trial.
+                type: string
+              block:
+                description: Block counts the scenario's repetitions from 0. For a
+                  Search trial it counts the proposals.
+                format: int32
+                type: integer
+              build:
+                description: Build is the variant's build.
+                type: string
+              candidate:
+                description: Candidate is set if Knobs are the outcome of a search.
+                properties:
+                  limits:
+                    description: Limits are the bounds that it must keep.
+                    items:
+                      description: Limit bounds a metric, in its base unit.
+                      properties:
+                        max:
+                          description: Max is the highest value allowed.
+                          type: number
+                        metric:
+                          description: Metric is the one to bound.
+                          properties:
+                            better:
+                              description: Better overrides the direction that the
+                                parser gives.
+                              enum:
+                              - higher
+                              - lower
+                              type: string
+                            labels:
+                              additionalProperties:
+                                description: Text is a value that may be written as
+                                  a string, a number or a boolean.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: Labels must all be on the metric.
+                              type: object
+                            name:
+                              description: Name is the metric's name. By default any
+                                name matches.
+                              type: string
+                          type: object
+                        min:
+                          description: Min is the lowest value allowed.
+                          type: number
+                      required:
+                      - metric
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set min or max
+                        rule: has(self.min) || has(self.max)
+                    maxItems: 8
+                    type: array
+                  matter:
+                    description: Matter names the knobs that it changes, the one that
+                      gains most first.
+                    items:
+                      type: string
+                    maxItems: 40
+                    type: array
+                  node:
+                    description: Node is all that it asks of a node, the baseline's
+                      profile included.
+                    properties:
+                      allowDangerous:
+                        description: AllowDangerous names settings to accept although
+                          they can cut a node off, run a program or not be undone.
+                        items:
+                          type: string
+                        maxItems: 256
+                        type: array
+                      dropCaches:
+                        description: DropCaches empties the page cache before each
+                          trial.
+                        type: boolean
+                      settings:
+                        additionalProperties:
+                          description: Text is a value that may be written as a string,
+                            a number or a boolean.
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: |-
+                          Settings maps a name to a value. Names are sysctl.NAME, sysfs./sys/PATH,
+                          vm.transparent_hugepages, vm.transparent_hugepage.defrag, cpu.governor,
+                          cpu.energy_performance_preference, cpu.energy_perf_bias, cpu.min_perf_pct,
+                          cpu.max_perf_pct, cpu.no_turbo and cpu.boost.
+                        maxProperties: 256
+                        type: object
+                      tunedProfile:
+                        description: TunedProfile names an existing TuneD profile
+                          to start from. It needs the Node Tuning Operator.
+                        pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$
+                        type: string
+                      unsafePodSysctls:
+                        description: |-
+                          UnsafePodSysctls is true if the kubelets allow these settings in pods (--allowed-unsafe-sysctls).
+                          Without it, a pod with its own network can get only the sysctls that Kubernetes calls safe.
+                        type: boolean
+                    type: object
+                type: object
+              group:
+                description: Group is the placement group, which keeps its nodes from
+                  one trial to the next.
+                type: string
+              index:
+                description: Index is the variant's place in the plan when the Trial
+                  was made. It orders results.
+                format: int32
+                type: integer
+              knobs:
+                additionalProperties:
+                  description: Text is a value that may be written as a string, a
+                    number or a boolean.
+                  x-kubernetes-preserve-unknown-fields: true
+                description: Knobs are the tuner's choices, node settings and workload
+                  parameters alike. Absent knobs keep their defaults.
+                maxProperties: 256
+                type: object
+              node:
+                description: Node is the node that an everyNode Benchmark pins this
+                  trial to.
+                type: string
+              notBefore:
+                description: NotBefore delays the start, for the Benchmark's pause.
+                format: date-time
+                type: string
+              params:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: Params are the variant's matrix values.
+                type: object
+              profile:
+                description: Profile is the TuningProfile's name, or "default".
+                type: string
+              purpose:
+                description: Purpose is why the trial runs.
+                enum:
+                - Warmup
+                - Measure
+                - Search
+                - Confirm
+                type: string
+              revision:
+                description: Revision is a hash of all that decides this variant's
+                  numbers.
+                type: string
+              scenario:
+                description: Scenario shows the values of the axes that do not compete.
+                  It is empty if there are none.
+                type: string
+              sequence:
+                description: Sequence counts from 0 all the Trials of this block.
+                format: int32
+                type: integer
+              settings:
+                additionalProperties:
+                  description: Text is a value that may be written as a string, a
+                    number or a boolean.
+                  x-kubernetes-preserve-unknown-fields: true
+                description: Settings are the node settings asked for.
+                maxProperties: 256
+                type: object
+              variant:
+                description: Variant shows the values of all axes, as in profile=default,streams=4.
+                type: string
+            required:
+            - attempt
+            - baseline
+            - benchmark
+            - block
+            - group
+            - index
+            - profile
+            - purpose
+            - revision
+            - sequence
+            - variant
+            type: object
+            x-kubernetes-validations:
+            - message: a Trial's spec cannot be changed
+              rule: self == oldSelf
+          status:
+            description: Status is the record of the run.
+            properties:
+              containers:
+                description: Containers says what ran.
+                items:
+                  description: ContainerRecord is the provenance of one container.
+                  properties:
+                    counted:
+                      description: Counted is true if its log holds the result.
+                      type: boolean
+                    image:
+                      description: Image is as the pod named it.
+                      type: string
+                    imageID:
+                      description: ImageID is the digest that the runtime reported.
+                      type: string
+                    injected:
+                      description: Injected is true for a container that the template
+                        did not ask for, such as a mesh's proxy.
+                      type: boolean
+                    limits:
+                      additionalProperties:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      description: Limits are its resource limits.
+                      type: object
+                    name:
+                      description: Name is the container's name.
+                      type: string
+                    node:
+                      description: Node is where its pod ran.
+                      type: string
+                    pod:
+                      description: Pod is its pod's name.
+                      type: string
+                    qosClass:
+                      description: QOSClass is its pod's class.
+                      type: string
+                  required:
+                  - image
+                  - name
+                  - node
+                  type: object
+                maxItems: 32
+                type: array
+              endTime:
+                description: EndTime is when the outcome was recorded.
+                format: date-time
+                type: string
+              hold:
+                description: Hold is the reservation that the trial ran under. Trials
+                  are paired only within one.
+                properties:
+                  expires:
+                    description: Expires is when the Hold would have been ended.
+                    format: date-time
+                    type: string
+                  id:
+                    description: ID is the Hold's ID.
+                    type: string
+                required:
+                - expires
+                - id
+                type: object
+              log:
+                description: Log is the URL of the archived log.
+                type: string
+              logTail:
+                description: LogTail is the end of a failed trial's log.
+                type: string
+              message:
+                description: Message says the same in a sentence, or what the trial
+                  waits for.
+                type: string
+              metrics:
+                description: Metrics are the run's numbers. The first is the one that
+                  the Benchmark compares by.
+                items:
+                  description: Metric is one number from a run.
+                  properties:
+                    better:
+                      description: Better says which way is an improvement.
+                      enum:
+                      - higher
+                      - lower
+                      type: string
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Labels tell apart metrics of one name, such as
+                        the points of a curve.
+                      type: object
+                    name:
+                      description: Name says what was measured, such as throughput.
+                      type: string
+                    unit:
+                      description: 'Unit is a base unit: s, bytes, bytes/s, bit/s,
+                        1/s or FLOP/s.'
+                      type: string
+                    value:
+                      description: Value is in Unit.
+                      type: number
+                  required:
+                  - better
+                  - name
+                  - unit
+                  - value
+                  type: object
+                maxItems: 128
+                type: array
+              nodes:
+                description: Nodes says where the trial ran, and under which conditions.
+                items:
+                  description: NodeRecord is the provenance of a number on one node.
+                  properties:
+                    cachesDropped:
+                      description: CachesDropped is true if the page cache was dropped
+                        before the run.
+                      type: boolean
+                    kernel:
+                      description: Kernel is the kernel's version.
+                      type: string
+                    machine:
+                      description: Machine describes the CPU.
+                      properties:
+                        cpuModel:
+                          description: CPUModel is the processor's name.
+                          type: string
+                        governor:
+                          description: Governor is the CPU frequency governor, if
+                            the node has one.
+                          type: string
+                      type: object
+                    name:
+                      description: Name is the node's name.
+                      type: string
+                    noise:
+                      description: Noise was measured during the run. It is absent
+                        if the node was not checked for noise.
+                      properties:
+                        cpuPressurePercent:
+                          description: CPUPressurePercent is the share of time in
+                            which some task waited for a CPU.
+                          type: number
+                        cpuSet:
+                          description: CPUSet lists the CPUs that the holder's pods
+                            could use.
+                          type: string
+                        foreignCPUPercent:
+                          description: ForeignCPUPercent is CPU time not used by the
+                            holder's pods, in percent of the node's CPUs.
+                          type: number
+                        ioPressurePercent:
+                          description: IOPressurePercent is the share of time in which
+                            some task waited for I/O.
+                          type: number
+                        memoryPressurePercent:
+                          description: MemoryPressurePercent is the share of time
+                            in which some task waited for memory.
+                          type: number
+                        stealPercent:
+                          description: StealPercent is CPU time that the hypervisor
+                            gave to others.
+                          type: number
+                        throttledPercent:
+                          description: ThrottledPercent is the share of scheduling
+                            periods in which the holder's pods hit their CPU limit.
+                          type: number
+                      required:
+                      - cpuPressurePercent
+                      - foreignCPUPercent
+                      - ioPressurePercent
+                      - memoryPressurePercent
+                      - stealPercent
+                      - throttledPercent
+                      type: object
+                    settings:
+                      additionalProperties:
+                        description: Text is a value that may be written as a string,
+                          a number or a boolean.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Settings are the values that were read back after
+                        the run.
+                      maxProperties: 256
+                      type: object
+                  required:
+                  - name
+                  type: object
+                type: array
+              outcome:
+                description: Outcome is set once, when the run has ended.
+                enum:
+                - Succeeded
+                - Failed
+                - Disturbed
+                type: string
+              parser:
+                description: Parser is the tool whose log was read, or "none" if the
+                  metric is the run's duration.
+                type: string
+              phase:
+                description: Phase is Waiting, Running or the outcome.
+                enum:
+                - Waiting
+                - Running
+                - Succeeded
+                - Failed
+                - Disturbed
+                type: string
+              reason:
+                description: Reason says in a word why the trial failed or was disturbed.
+                type: string
+              startTime:
+                description: StartTime is when the first pod was seen on a node.
+                format: date-time
+                type: string
+              workload:
+                description: Workload is the object that was created for this trial.
+                properties:
+                  apiVersion:
+                    description: APIVersion is the object's group and version.
+                    type: string
+                  kind:
+                    description: Kind is the object's kind. Its name is the Trial's.
+                    type: string
+                  uid:
+                    description: UID tells the object from a later one of the same
+                      name.
+                    type: string
+                required:
+                - apiVersion
+                - kind
+                - uid
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: an outcome is recorded once
+              rule: '!has(oldSelf.outcome) || (has(self.outcome) && self.outcome ==
+                oldSelf.outcome)'
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+# Source: quietbench/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: tuningprofiles.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: TuningProfile
+    listKind: TuningProfileList
+    plural: tuningprofiles
+    singular: tuningprofile
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.description
+      name: Description
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: TuningProfile is a named set of node settings that any user may
+          run under.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec has the settings, and the nodes that can take them.
+            properties:
+              allowDangerous:
+                description: AllowDangerous names settings to accept although they
+                  can cut a node off, run a program or not be undone.
+                items:
+                  type: string
+                maxItems: 256
+                type: array
+              description:
+                description: Description says what the profile is for.
+                type: string
+              dropCaches:
+                description: DropCaches empties the page cache before each trial.
+                type: boolean
+              nodeSelectorTerms:
+                description: NodeSelectorTerms limit the profile to some nodes. They
+                  must hold as well as the placement's.
+                items:
+                  description: |-
+                    A null or empty node selector term matches no objects. The requirements of
+                    them are ANDed.
+                    The TopologySelectorTerm type implements a subset of the NodeSelectorTerm.
+                  properties:
+                    matchExpressions:
+                      description: A list of node selector requirements by node's
+                        labels.
+                      items:
+                        description: |-
+                          A node selector requirement is a selector that contains values, a key, and an operator
+                          that relates the key and values.
+                        properties:
+                          key:
+                            description: The label key that the selector applies to.
+                            type: string
+                          operator:
+                            description: |-
+                              Represents a key's relationship to a set of values.
+                              Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                            type: string
+                          values:
+                            description: |-
+                              An array of string values. If the operator is In or NotIn,
+                              the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                              the values array must be empty. If the operator is Gt or Lt, the values
+                              array must have a single element, which will be interpreted as an integer.
+                              This array is replaced during a strategic merge patch.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        required:
+                        - key
+                        - operator
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    matchFields:
+                      description: A list of node selector requirements by node's
+                        fields.
+                      items:
+                        description: |-
+                          A node selector requirement is a selector that contains values, a key, and an operator
+                          that relates the key and values.
+                        properties:
+                          key:
+                            description: The label key that the selector applies to.
+                            type: string
+                          operator:
+                            description: |-
+                              Represents a key's relationship to a set of values.
+                              Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                            type: string
+                          values:
+                            description: |-
+                              An array of string values. If the operator is In or NotIn,
+                              the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                              the values array must be empty. If the operator is Gt or Lt, the values
+                              array must have a single element, which will be interpreted as an integer.
+                              This array is replaced during a strategic merge patch.
+                            items:
+                              type: string
+                            type: array
+                            x-kubernetes-list-type: atomic
+                        required:
+                        - key
+                        - operator
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  type: object
+                  x-kubernetes-map-type: atomic
+                maxItems: 64
+                type: array
+              settings:
+                additionalProperties:
+                  description: Text is a value that may be written as a string, a
+                    number or a boolean.
+                  x-kubernetes-preserve-unknown-fields: true
+                description: |-
+                  Settings maps a name to a value. Names are sysctl.NAME, sysfs./sys/PATH,
+                  vm.transparent_hugepages, vm.transparent_hugepage.defrag, cpu.governor,
+                  cpu.energy_performance_preference, cpu.energy_perf_bias, cpu.min_perf_pct,
+                  cpu.max_perf_pct, cpu.no_turbo and cpu.boost.
+                maxProperties: 256
+                type: object
+              tunedProfile:
+                description: TunedProfile names an existing TuneD profile to start
+                  from. It needs the Node Tuning Operator.
+                pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$
+                type: string
+              unsafePodSysctls:
+                description: |-
+                  UnsafePodSysctls is true if the kubelets allow these settings in pods (--allowed-unsafe-sysctls).
+                  Without it, a pod with its own network can get only the sysctls that Kubernetes calls safe.
+                type: boolean
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the names default and auto-tuned are reserved
+          rule: '!(self.metadata.name in [''default'', ''auto-tuned''])'
+    served: true
+    storage: true
+    subresources: {}
+---
+# Source: quietbench/templates/crds.yaml
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    helm.sh/resource-policy: keep
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: workloadkinds.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: WorkloadKind
+    listKind: WorkloadKindList
+    plural: workloadkinds
+    singular: workloadkind
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.apiVersion
+      name: API
+      type: string
+    - jsonPath: .spec.kind
+      name: Kind
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          WorkloadKind teaches the planner to run one kind of object. One with the
+          name of a built-in kind replaces it. Names are matched in any letter case.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec describes the kind.
+            properties:
+              apiVersion:
+                description: APIVersion is the workload's group and version.
+                minLength: 1
+                type: string
+              failed:
+                description: Failed is a CEL expression on `object` that is true when
+                  the workload has failed.
+                type: string
+              install:
+                description: Install is what `quietbench kinds install` applies.
+                properties:
+                  chart:
+                    description: Chart is a Helm chart.
+                    properties:
+                      name:
+                        description: Name is the chart's name in Repository, or else
+                          its path or OCI reference.
+                        type: string
+                      namespace:
+                        description: Namespace is the release's namespace.
+                        type: string
+                      release:
+                        description: Release is the release's name. The default is
+                          the WorkloadKind's.
+                        type: string
+                      repository:
+                        description: Repository is the URL of a chart repository.
+                        type: string
+                      values:
+                        description: Values is the content of a values file.
+                        type: string
+                      version:
+                        description: Version is the chart's version. The default is
+                          the latest.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  manifests:
+                    description: Manifests are files or URLs, each with any number
+                      of documents.
+                    items:
+                      type: string
+                    type: array
+                type: object
+              kind:
+                description: Kind is the workload's kind. It must be namespaced.
+                minLength: 1
+                type: string
+              logs:
+                description: Logs says whose logs hold the result.
+                properties:
+                  container:
+                    description: Container is the container to read. The default is
+                      the template's first.
+                    type: string
+                  pods:
+                    description: Pods is a CEL expression on `pod` that is true for
+                      the pods whose logs count. By default all do.
+                    type: string
+                type: object
+              overrides:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: |-
+                  Overrides maps a path in the object to the value that it gets, whatever the template says.
+                  They keep a workload from retrying by itself and from deleting its pods.
+                type: object
+              podTemplates:
+                description: |-
+                  PodTemplates are the paths of the pod templates in the object, such as spec.template. A * stands for
+                  each item of a list or map, and a lone dot for the object itself. With none, the webhook marks the pods.
+                items:
+                  type: string
+                type: array
+              succeeded:
+                description: Succeeded is a CEL expression on `object` that is true
+                  when the workload has ended well.
+                type: string
+            required:
+            - apiVersion
+            - failed
+            - kind
+            - succeeded
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}
+
+
+---
+# Source: quietbench/templates/agent.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: quietbench-agent}
+rules:
+- {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, create]}
+- {apiGroups: [quietbench.dev], resources: [benchnodes/status], verbs: [patch]}
+- {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+---
+# Source: quietbench/templates/certificates.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: quietbench-certs}
+rules:
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  resourceNames: [quietbench]
+  verbs: [get, update]
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: quietbench-extender}
+rules:
+- {apiGroups: [""], resources: [nodes], verbs: [get, list, watch, patch]}
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, patch, delete]}
+- {apiGroups: [""], resources: [pods/binding], verbs: [create]}
+- {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, create, update, delete]}
+- {apiGroups: [quietbench.dev], resources: [trials, tuningprofiles, searchspaces], verbs: [list, watch]}
+- {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+# These lead from a pod to its workload.
+- {apiGroups: [batch], resources: [jobs], verbs: [get]}
+- {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [get]}
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: quietbench-planner}
+rules:
+- {apiGroups: [""], resources: [nodes], verbs: [get, list, watch]}
+- {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
+- {apiGroups: [""], resources: [pods/log], verbs: [get]}
+- {apiGroups: [quietbench.dev], resources: [benchmarks, tuningprofiles, searchspaces, workloadkinds], verbs: [get, list, watch]}
+- {apiGroups: [quietbench.dev], resources: [trials], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [quietbench.dev], resources: [benchmarks/status, trials/status, benchmarks/finalizers, trials/finalizers], verbs: [update]}
+- {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, update]}
+- {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
+- {apiGroups: [build.openshift.io], resources: [builds], verbs: [list]}
+- {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+---
+# Source: quietbench/templates/server-rbac.yaml
+# `quietbench kinds install` adds to this. No role of the chart may: were both deleted at once,
+# the aggregation controller could create this one again.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: quietbench-workloads}
+aggregationRule:
+  clusterRoleSelectors:
+  - matchLabels: {quietbench.dev/aggregate-to-workloads: "true"}
+---
+# Source: quietbench/templates/user-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: quietbench-view
+  labels: {rbac.authorization.k8s.io/aggregate-to-view: "true"}
+rules:
+- {apiGroups: [quietbench.dev], resources: [benchmarks, trials], verbs: [get, list, watch]}
+---
+# Source: quietbench/templates/user-rbac.yaml
+# Trials and a Benchmark's status are the record of what was measured, so only the planner writes them.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: quietbench-edit
+  labels: {rbac.authorization.k8s.io/aggregate-to-edit: "true"}
+rules:
+- {apiGroups: [quietbench.dev], resources: [benchmarks], verbs: [get, list, watch, create, update, patch, delete, deletecollection]}
+- {apiGroups: [quietbench.dev], resources: [trials], verbs: [get, list, watch, delete, deletecollection]}
+---
+# Source: quietbench/templates/user-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: quietbench-catalog}
+rules:
+- {apiGroups: [quietbench.dev], resources: [tuningprofiles, searchspaces, workloadkinds], verbs: [get, list, watch]}
+---
+# Source: quietbench/templates/user-rbac.yaml
+# For `explain` and `capacity`. It shows every namespace's pods, so it is bound to nobody.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: quietbench-explain}
+rules:
+- {apiGroups: [""], resources: [nodes, pods], verbs: [get, list, watch]}
+- {apiGroups: [quietbench.dev], resources: [benchnodes, trials], verbs: [get, list, watch]}
+- {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+
+---
+# Source: quietbench/templates/agent.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-agent}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "quietbench-agent"}
+subjects:
+- {kind: ServiceAccount, name: quietbench-agent, namespace: "quietbench-system"}
+---
+# Source: quietbench/templates/certificates.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-certs}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "quietbench-certs"}
+subjects:
+- {kind: ServiceAccount, name: quietbench, namespace: "quietbench-system"}
+
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-extender}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "quietbench-extender"}
+subjects:
+- {kind: ServiceAccount, name: quietbench, namespace: "quietbench-system"}
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-planner}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "quietbench-planner"}
+subjects:
+- {kind: ServiceAccount, name: quietbench, namespace: "quietbench-system"}
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-workloads}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "quietbench-workloads"}
+subjects:
+- {kind: ServiceAccount, name: quietbench, namespace: "quietbench-system"}
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-kube-scheduler}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:kube-scheduler"}
+subjects:
+- {kind: ServiceAccount, name: quietbench, namespace: "quietbench-system"}
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-volume-scheduler}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: "system:volume-scheduler"}
+subjects:
+- {kind: ServiceAccount, name: quietbench, namespace: "quietbench-system"}
+---
+# Source: quietbench/templates/user-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: quietbench-catalog}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: quietbench-catalog}
+subjects: [{"apiGroup":"rbac.authorization.k8s.io","kind":"Group","name":"system:authenticated"}]
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: quietbench
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+rules:
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [quietbench-planner, quietbench-scheduler, quietbench-nto], verbs: [get, update]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
+- {apiGroups: [""], resources: [secrets], resourceNames: [quietbench-tls], verbs: [get, update]}
+---
+# Source: quietbench/templates/server-rbac.yaml
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: quietbench
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: quietbench}
+subjects:
+- {kind: ServiceAccount, name: quietbench, namespace: "quietbench-system"}
+
+---
+# Source: quietbench/templates/agent.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: quietbench-agent
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: agent
+spec:
+  clusterIP: None
+  selector:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: agent
+  ports:
+  - {name: agent-metrics, port: 9711}
+---
+# Source: quietbench/templates/server.yaml
+apiVersion: v1
+kind: Service
+metadata:
+  name: quietbench
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+spec:
+  selector:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+  ports:
+  - {name: pod-webhook, port: 9443}
+  - {name: benchmark-webhook, port: 9444}
+  - {name: extender-metrics, port: 8080}
+  - {name: planner-metrics, port: 8082}
+---
+# Source: quietbench/templates/agent.yaml
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: quietbench-agent
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: agent
+spec:
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: quietbench
+      app.kubernetes.io/component: agent
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: quietbench
+        app.kubernetes.io/component: agent
+    spec:
+      serviceAccountName: quietbench-agent
+      priorityClassName: ""
+      imagePullSecrets: []
+      # Many sysctls belong to one of these namespaces.
+      hostNetwork: true
+      hostIPC: true
+      nodeSelector: {}
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions: [{key: quietbench.dev/pool, operator: Exists}]
+      tolerations: [{operator: Exists}]
+      containers:
+      - name: agent
+        image: "localhost/quietbench:0.1.0"
+        imagePullPolicy: IfNotPresent
+        args:
+        - agent
+        - --node=$(NODE_NAME)
+        - --procfs=/host/proc
+        - --sysfs=/host/sys
+        - --state-dir=/state
+        - --metrics-listen=:9711
+        - --health-listen=:9712
+        env:
+        - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+        resources: {"requests":{"cpu":"10m","memory":"64Mi"}}
+        readinessProbe:
+          httpGet: {path: /readyz, port: 9712}
+          periodSeconds: 2
+        livenessProbe:
+          httpGet: {path: /healthz, port: 9712}
+          periodSeconds: 20
+          timeoutSeconds: 5
+        securityContext:
+          appArmorProfile:
+            type: Unconfined
+          capabilities:
+            add:
+            - NET_ADMIN
+            - SYS_ADMIN
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsUser: 0
+          seLinuxOptions:
+            type: spc_t
+          seccompProfile:
+            type: RuntimeDefault
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - {name: proc, mountPath: /host/proc}
+        - {name: sys, mountPath: /host/sys}
+        - {name: state, mountPath: /state}
+      volumes:
+      - {name: proc, hostPath: {path: /proc}}
+      - {name: sys, hostPath: {path: /sys}}
+      - {name: state, hostPath: {path: "/var/lib/quietbench", type: DirectoryOrCreate}}
+---
+# Source: quietbench/templates/server.yaml
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: quietbench
+  namespace: "quietbench-system"
+  labels:
+    app.kubernetes.io/name: quietbench
+    app.kubernetes.io/component: server
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: quietbench
+      app.kubernetes.io/component: server
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/name: quietbench
+        app.kubernetes.io/component: server
+      annotations:
+        kubectl.kubernetes.io/default-container: planner
+        quietbench.dev/scheduler-config: "3452987f1e45c67638deffdd61ed8c5b863d10c22c50fb3765099ce934e63ed5"
+    spec:
+      serviceAccountName: quietbench
+      priorityClassName: ""
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+        runAsUser: 65532
+        fsGroup: 65532
+      imagePullSecrets: []
+      nodeSelector: {}
+      tolerations: []
+      affinity:
+        nodeAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - weight: 100
+            preference:
+              matchExpressions: [{key: quietbench.dev/pool, operator: DoesNotExist}]
+      topologySpreadConstraints:
+      - maxSkew: 1
+        topologyKey: kubernetes.io/hostname
+        whenUnsatisfiable: ScheduleAnyway
+        labelSelector:
+          matchLabels:
+            app.kubernetes.io/name: quietbench
+            app.kubernetes.io/component: server
+      initContainers:
+      - name: first-certs
+        image: "localhost/quietbench:0.1.0"
+        imagePullPolicy: IfNotPresent
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        terminationMessagePolicy: FallbackToLogsOnError
+        resources:
+          requests: {cpu: 1m, memory: 32Mi}
+        volumeMounts:
+        - {name: certs, mountPath: /certs}
+        args:
+        - certs
+        - --cert-dir=/certs
+        - --lifetime=8760h
+        - "--scheduler-identity=quietbench-scheduler"
+        - --once
+      containers:
+      - name: extender
+        image: "localhost/quietbench:0.1.0"
+        imagePullPolicy: IfNotPresent
+        args:
+        - extender
+        - --listen=127.0.0.1:8888
+        - --webhook-listen=:9443
+        - --metrics-listen=:8080
+        - --health-listen=:8081
+        - "--scheduler-identity=quietbench-scheduler"
+        - --cert-dir=/certs
+        - --verbosity=0
+        - --cluster-scheduler=false
+        - --max-nodes-per-pool=0
+        - --max-nodes-per-namespace=0
+        - --max-hold=6h
+        - --start-deadline=2m
+        - --usage-interval=15s
+        - --usage-max-age=3m
+        resources: {"requests":{"cpu":"50m","memory":"128Mi"}}
+        readinessProbe:
+          httpGet: {path: /readyz, port: 8081}
+          periodSeconds: 2
+        livenessProbe:
+          httpGet: {path: /healthz, port: 8081}
+          periodSeconds: 20
+          timeoutSeconds: 5
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - {name: certs, mountPath: /certs, readOnly: true}
+      - name: planner
+        image: "localhost/quietbench:0.1.0"
+        imagePullPolicy: IfNotPresent
+        args:
+        - planner
+        - --lease-namespace=quietbench-system
+        - --webhook-listen=:9444
+        - --metrics-listen=:8082
+        - --health-listen=:8083
+        - --cert-dir=/certs
+        - --verbosity=0
+        - --cluster-scheduler=false
+        - --max-nodes-per-pool=0
+        - --max-nodes-per-namespace=0
+        - --max-hold=6h
+        - --start-deadline=2m
+        - --usage-interval=15s
+        - --usage-max-age=3m
+        resources: {"requests":{"cpu":"50m","memory":"128Mi"}}
+        readinessProbe:
+          httpGet: {path: /readyz, port: 8083}
+          periodSeconds: 2
+        livenessProbe:
+          httpGet: {path: /healthz, port: 8083}
+          periodSeconds: 20
+          timeoutSeconds: 5
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - {name: certs, mountPath: /certs, readOnly: true}
+        - {name: tmp, mountPath: /tmp}
+      - name: scheduler
+        image: "registry.k8s.io/kube-scheduler:v1.34.3"
+        command: [kube-scheduler, --config=/scheduler/config.yaml, --authentication-skip-lookup]
+        resources: {"requests":{"cpu":"50m","memory":"128Mi"}}
+        livenessProbe:
+          httpGet: {path: /healthz, port: 10259, scheme: HTTPS}
+          periodSeconds: 20
+          timeoutSeconds: 5
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - {name: scheduler, mountPath: /scheduler, readOnly: true}
+      - name: certs
+        image: "localhost/quietbench:0.1.0"
+        imagePullPolicy: IfNotPresent
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}
+        terminationMessagePolicy: FallbackToLogsOnError
+        resources:
+          requests: {cpu: 1m, memory: 32Mi}
+        volumeMounts:
+        - {name: certs, mountPath: /certs}
+        args:
+        - certs
+        - --cert-dir=/certs
+        - --lifetime=8760h
+        - "--scheduler-identity=quietbench-scheduler"
+      volumes:
+      - name: certs
+        emptyDir: {medium: Memory}
+      - {name: tmp, emptyDir: {}}
+      - {name: scheduler, configMap: {name: quietbench-scheduler}}
+---
+# Source: quietbench/templates/webhooks.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: quietbench
+webhooks:
+- name: pods.quietbench.dev
+  clientConfig:
+    service: {namespace: "quietbench-system", name: quietbench, port: 9443, path: /mark-pod}
+  objectSelector:
+    matchExpressions: [{key: quietbench.dev/benchmark, operator: Exists}]
+  rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
+  failurePolicy: Fail
+  sideEffects: None
+  admissionReviewVersions: [v1]
+# This one sees ordinary pods, so it must neither refuse them nor keep them long.
+- name: owned-pods.quietbench.dev
+  clientConfig:
+    service: {namespace: "quietbench-system", name: quietbench, port: 9443, path: /mark-owned-pod}
+  namespaceSelector:
+    matchLabels: {quietbench.dev/mark-pods: "true"}
+  objectSelector:
+    matchExpressions: [{key: quietbench.dev/benchmark, operator: DoesNotExist}]
+  rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
+  failurePolicy: Ignore
+  timeoutSeconds: 3
+  sideEffects: None
+  admissionReviewVersions: [v1]
+---
+# Source: quietbench/templates/webhooks.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: quietbench
+webhooks:
+- name: benchmarks.quietbench.dev
+  clientConfig:
+    service: {namespace: "quietbench-system", name: quietbench, port: 9444, path: /validate-benchmark}
+  rules: [{apiGroups: [quietbench.dev], apiVersions: [v1alpha1], resources: [benchmarks], operations: [CREATE, UPDATE]}]
+  # Deleting a Benchmark must work while the planner is down.
+  matchConditions:
+  - {name: spec-changes, expression: "oldObject == null || object.spec != oldObject.spec"}
+  failurePolicy: Fail
+  sideEffects: None
+  admissionReviewVersions: [v1]
+
+---
+# Source: quietbench/templates/agent.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: quietbench-agent}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [quietbench.dev], apiVersions: ["*"], resources: [benchnodes, benchnodes/status], operations: [CREATE, UPDATE]}
+  matchConditions:
+  - name: is-agent
+    expression: request.userInfo.username == "system:serviceaccount:quietbench-system:quietbench-agent"
+  validations:
+  - expression: object.metadata.name in request.userInfo.?extra[?"authentication.kubernetes.io/node-name"].orValue([])
+    message: an agent may write only its own node's BenchNode
+    reason: Forbidden
+  - expression: request.operation != "CREATE" || !has(object.spec) || !(has(object.spec.hold) || has(object.spec.next))
+    message: an agent may create only a free BenchNode
+    reason: Forbidden
+---
+# Source: quietbench/templates/drain.yaml
+# This has no effect until `quietbench drain` binds it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: quietbench-drained}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [quietbench.dev], apiVersions: ["*"], resources: [benchnodes], operations: [CREATE, UPDATE]}
+  validations:
+  - expression: '!object.?spec.?hold.hasValue() || (oldObject != null && oldObject.?spec.?hold.hasValue())'
+    message: quietbench is drained, and holds no more nodes
+    reason: Forbidden
+---
+# Source: quietbench/templates/agent.yaml
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: quietbench-agent}
+spec: {policyName: quietbench-agent, validationActions: [Deny]}

@@ -1,0 +1,205 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/test/lab"
+)
+
+const (
+	setting   = "net.ipv4.tcp_rmem"
+	tuned     = "4096 8192 8192"
+	profile   = "{apiVersion: quietbench.dev/v1alpha1, kind: TuningProfile, metadata: {name: small}, spec: {settings: {sysctl." + setting + ": " + tuned + "}}}"
+	uninstall = "helm uninstall quietbench --wait --timeout=45s -n " + namespace
+)
+
+// benchmark's result is the receive buffer that its pod sees.
+func benchmark(name string, repetitions int) string {
+	return fmt.Sprintf(`
+apiVersion: quietbench.dev/v1alpha1
+kind: Benchmark
+metadata: {name: %s}
+spec:
+  profiles: [default, small]
+  repetitions: %d
+  customMetrics: [{name: buffer, regex: '(\d+)$'}]
+  workload:
+    template: |
+      template:
+        spec:
+          containers:
+          - {name: main, image: %s, imagePullPolicy: Never, command: [cat, /proc/sys/net/ipv4/tcp_rmem]}
+`, name, repetitions, lab.Image)
+}
+
+// The steps share one cluster, so each installation also shows that the last one left nothing in its way.
+func TestInstall(t *testing.T) {
+	c := newCluster(t)
+	c.awaitDoctor(t, "the cluster has no kind")
+	c.admin(t, "kubectl apply -f ../../deploy/namespace.yaml")
+	_ = t.Run("own scheduler", c.testOwnScheduler) && t.Run("cluster's scheduler", c.testClusterScheduler) && t.Run("plain manifest", c.testPlainManifest)
+}
+
+func (c *cluster) testOwnScheduler(t *testing.T) {
+	c.helm(t, "install", "")
+	c.awaitDoctor(t, "nothing tunes or measures bench")
+	agent, agentKubeconfig := c.startAgent(t)
+	c.awaitDoctor(t)
+	lab.Check(t, c.Apply(t.Context(), []byte(profile)))
+	prometheus := c.startPrometheus(t)
+	// Fewer repetitions would give the dashboard no interval.
+	c.runBenchmark(t, "own", 5)
+	t.Run("rights", func(t *testing.T) { c.testRights(t, agentKubeconfig) })
+	t.Run("queries", prometheus.testQueries)
+
+	c.helm(t, "upgrade", "--set pool.maxNodesPerNamespace=3,server.replicas=1,uninstall.timeout=8s")
+	restored := c.holdNode(t, "first")
+	agent.Kill()
+	prometheus.awaitAlert(t, "QuietbenchAgentDown")
+	_, err := run(t, c.Kubeconfig, "", "helm", strings.Fields(uninstall)[1:]...)
+	wantError(t, err, "node bench is not restored")
+	if restored(t.Context()) == nil {
+		t.Error("the node was given back while its agent was down")
+	}
+
+	lab.Check(t, agent.Start())
+	c.await(t, restored)
+	restored = c.holdNode(t, "second")
+	c.admin(t, uninstall)
+	lab.Check(t, restored(t.Context()))
+	c.checkUninstalled(t, "own")
+}
+
+func (c *cluster) testClusterScheduler(t *testing.T) {
+	c.helm(t, "install", "--set scheduler.mode=cluster,server.replicas=1,certificates.lifetime=20s")
+	c.startAgent(t)
+	c.awaitRotation(t)
+	c.helm(t, "upgrade", "--set scheduler.mode=cluster")
+	c.awaitDoctor(t)
+
+	pod := markedPod("waiting")
+	lab.Check(t, c.Client.Create(t.Context(), pod))
+	c.awaitDoctor(t, "the cluster's scheduler does not know the extender")
+	address := c.extenderAddress(t)
+	c.testBindNeedsCertificate(t, address, pod)
+	lab.Check(t, c.Client.Delete(t.Context(), pod))
+
+	c.registerExtender(t, address)
+	c.runBenchmark(t, "cluster", 1)
+	restored := c.holdNode(t, "third")
+	c.admin(t, uninstall)
+	lab.Check(t, restored(t.Context()))
+	c.checkUninstalled(t, "cluster")
+}
+
+func (c *cluster) testPlainManifest(t *testing.T) {
+	// Without a pool the agent's pod runs nowhere, and the node has none of our images.
+	c.admin(t, "kubectl label node bench "+v1alpha1.LabelPool+"-")
+	c.admin(t, "kubectl cordon bench")
+	c.admin(t, "kubectl apply --server-side --force-conflicts -f ../../deploy/quietbench.yaml")
+	c.awaitRollout(t)
+	c.admin(t, "quietbench drain")
+	c.awaitDoctor(t, "no node is in a pool", "quietbench drain --undo")
+	c.admin(t, "quietbench drain --undo")
+	c.awaitDoctor(t, "no node is in a pool")
+}
+
+// runBenchmark runs as a user who has only the stock edit role, in one namespace.
+func (c *cluster) runBenchmark(t *testing.T, name string, repetitions int) {
+	output, err := run(t, c.user(t, name, "edit"), benchmark(name, repetitions), "quietbench", "run", "-f", "-")
+	if err != nil {
+		c.logPods(t)
+		t.Fatal(err)
+	}
+	t.Log(output)
+	trials := c.trials(t, name)
+	if len(trials) != 2*repetitions {
+		t.Fatalf("%d trials ran", len(trials))
+	}
+	for _, trial := range trials {
+		if status := trial.Status; status.Outcome != v1alpha1.OutcomeSucceeded || (status.Metrics[0].Value == 8192) != (trial.Spec.Profile == "small") {
+			t.Errorf("%s gave %+v", trial.Spec.Variant, status)
+		}
+	}
+}
+
+func (c *cluster) user(t *testing.T, name, role string) string {
+	c.admin(t, fmt.Sprintf("kubectl create rolebinding %[1]s --user=%[1]s --clusterrole=%[2]s", name, role))
+	kubeconfig, err := c.UserKubeconfig(name)
+	lab.Check(t, err)
+	c.await(t, func(context.Context) error {
+		_, err := run(t, kubeconfig, "", "kubectl", "auth", "can-i", "create", "benchmarks.quietbench.dev")
+		return err
+	})
+	return kubeconfig
+}
+
+func (c *cluster) trials(t *testing.T, benchmark string) []v1alpha1.Trial {
+	var list v1alpha1.TrialList
+	lab.Check(t, c.Client.List(t.Context(), &list, client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark}))
+	return list.Items
+}
+
+// markedPod leaves the rest of the marking to the webhook.
+func markedPod(name string) *corev1.Pod {
+	return &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: metav1.NamespaceDefault, Name: name,
+			Labels: map[string]string{v1alpha1.LabelBenchmark: "by-hand"}, Annotations: map[string]string{v1alpha1.AnnotationPlacement: "profile: small"},
+		},
+		Spec: corev1.PodSpec{
+			TerminationGracePeriodSeconds: new(int64(0)),
+			Containers:                    []corev1.Container{{Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever}},
+		},
+	}
+}
+
+// holdNode starts a pod that never ends. It returns the check that the node is back as it was.
+func (c *cluster) holdNode(t *testing.T, name string) func(context.Context) error {
+	var before string
+	restored := func(ctx context.Context) error {
+		var node corev1.Node
+		value, err := c.pool.Sysctl(ctx, setting)
+		if err = errors.Join(err, c.Client.Get(ctx, client.ObjectKey{Name: c.pool.Name}, &node)); err != nil {
+			return err
+		}
+		if value == tuned || (before != "" && value != before) || slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) {
+			return fmt.Errorf("%s is %s, and the taints are %v", setting, value, node.Spec.Taints)
+		}
+		before = value
+		return nil
+	}
+	c.await(t, restored)
+	pod := markedPod(name)
+	c.await(t, func(ctx context.Context) error { return c.Client.Create(ctx, pod) })
+	c.admin(t, "kubectl wait --for=condition=Ready --timeout=1m pod/"+name)
+	wantError(t, restored(t.Context()), tuned)
+	return restored
+}
+
+func (c *cluster) checkUninstalled(t *testing.T, benchmark string) {
+	c.await(t, func(context.Context) error {
+		left := c.admin(t, "kubectl get -o name -n "+namespace+" pods,jobs,secrets,serviceaccounts,clusterroles,clusterrolebindings,"+
+			"validatingadmissionpolicies,validatingadmissionpolicybindings,mutatingwebhookconfigurations,validatingwebhookconfigurations")
+		for line := range strings.Lines(left) {
+			if strings.Contains(line, "quietbench") {
+				return fmt.Errorf("%s is left", line)
+			}
+		}
+		return nil
+	})
+	if len(c.trials(t, benchmark)) == 0 {
+		t.Error("the results are gone")
+	}
+}
