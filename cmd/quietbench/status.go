@@ -91,6 +91,7 @@ func (c *cluster) follow(cmd *cobra.Command, key client.ObjectKey, gate *gateFla
 	if err != nil {
 		return err
 	}
+	warn(cmd, benchmark.Status.Warnings...)
 	var failure error
 	if benchmark.Status.Phase != v1alpha1.BenchmarkSucceeded {
 		failure = fmt.Errorf("%s failed: %s", key.Name, results.Printable(benchmark.Status.Message))

@@ -52,7 +52,7 @@ func Read(r io.Reader, file string) (documents []Document, warnings []string, er
 	if len(data) > MaxBytes {
 		return nil, nil, fmt.Errorf("%s is larger than %d bytes", file, MaxBytes)
 	}
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	objects, err := split(data)
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", file, err)

@@ -29,6 +29,7 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string]string{
 		"documents":    plain,
 		"CRLF and BOM": "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		"CR":           strings.ReplaceAll(plain, "\n", "\r"),
 		"UTF-16":       wide,
 		"JSON":         "\t" + object("a") + object("b"),
 		"a List":       "apiVersion: v1\nkind: List\nitems: [" + object("a") + ", " + object("b") + "]",

@@ -86,6 +86,18 @@ func (j *Judge) Suitable() []string {
 	return names
 }
 
+// Unusable returns the nodes that the placement selects and that are not Suitable, in order.
+func (j *Judge) Unusable() []string {
+	var names []string
+	for name, node := range j.pool.Nodes {
+		if refusal := j.Suits(node); refusal != notSelected && (refusal.Refused() || j.fit.Obstacle(node) != "") {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // Capacity is the room that a pool has for a request.
 type Capacity struct {
 	// Nodes are the ready nodes that match and whose taints are tolerated.

@@ -86,11 +86,17 @@ func pollBuilds(benchmark *v1alpha1.Benchmark) reconcile.Result {
 
 // advance makes the next trials, and only then lets the finished ones go: that keeps a block's nodes held.
 func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, current *plan.Plan, trials []*v1alpha1.Trial) error {
+	room, err := p.roomFor(current)
+	if err != nil {
+		return err
+	}
 	var outdated []*v1alpha1.Trial
 	input := schedule.Input{Plan: current, Now: time.Now(), Tuner: tuner{current, p.answers}}
 	for _, trial := range trials {
 		superseded := !current.Current(trial)
-		if superseded {
+		// One broken node must not keep a fleet's Benchmark from finishing.
+		stranded := trial.Spec.Node != "" && trial.Status.StartTime == nil && trial.Status.Outcome == "" && !slices.Contains(room.suitable, trial.Spec.Node)
+		if superseded || stranded {
 			outdated = append(outdated, trial)
 		} else {
 			input.Trials = append(input.Trials, trial)
@@ -104,10 +110,6 @@ func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, cu
 	if err := p.deleteUnfinished(ctx, outdated); err != nil {
 		return err
 	}
-	room, err := p.roomFor(current)
-	if err != nil {
-		return err
-	}
 	input.Nodes, input.FreeGroups = room.suitable, room.freeGroups
 	decision := schedule.Next(input)
 	if err := inParallel(decision.Create, func(trial *v1alpha1.Trial) error { return p.createTrial(ctx, trial) }); err != nil {
@@ -119,7 +121,8 @@ func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, cu
 
 // room is the pool, as one Benchmark sees it.
 type room struct {
-	suitable           []string
+	// unusable nodes match the placement, and yet cannot run the workload.
+	suitable, unusable []string
 	freeGroups, needed int
 }
 
@@ -129,10 +132,14 @@ func (p *planner) roomFor(current *plan.Plan) (r room, err error) {
 		if request, err = current.Request(pool.Catalog); err != nil {
 			return
 		}
-		capacity := pool.Judge(request, time.Now()).Capacity()
+		judge := pool.Judge(request, time.Now())
+		capacity := judge.Capacity()
 		r.freeGroups, r.needed = capacity.Free/capacity.Needed, capacity.Needed
 		for _, node := range capacity.Nodes {
 			r.suitable = append(r.suitable, node.Name)
+		}
+		if current.Benchmark.Spec.EveryNode {
+			r.unusable = judge.Unusable()
 		}
 	})
 	return r, err

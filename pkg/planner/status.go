@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -62,7 +64,10 @@ func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision sch
 	status := &benchmark.Status
 	status.Trials = decision.Counts
 	status.Progress = fmt.Sprintf("%d/%d", decision.Counts.Finished(), decision.Counts.Expected)
-	status.Warnings = current.Warnings[:min(len(current.Warnings), maxWarnings)]
+	status.Warnings = slices.Clone(current.Warnings[:min(len(current.Warnings), maxWarnings-1)])
+	if len(pool.unusable) > 0 {
+		status.Warnings = append(status.Warnings, trial.Shorten("these nodes match, and are left out because they cannot run it now: "+strings.Join(pool.unusable, ", ")))
+	}
 	status.Tuning = tuningOutcomes(current, trials)
 	running, waitsFor := activity(trials)
 	// An everyNode Benchmark with no node has nothing to run, and yet is not done.

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,6 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/stack"
@@ -16,24 +21,24 @@ import (
 
 // timeToBind returns the seconds from the start of act until the pods are all bound.
 func timeToBind(s stack.T, pods []*corev1.Pod, act func()) float64 {
-	watch, err := s.Clientset.CoreV1().Pods(metav1.NamespaceDefault).Watch(s.Context(), metav1.ListOptions{
-		ResourceVersion: "0", FieldSelector: "spec.nodeName!=", TimeoutSeconds: new(int64(120)),
-	})
-	s.Must(err)
-	defer watch.Stop()
 	waiting := map[string]bool{}
 	for _, pod := range pods {
 		waiting[pod.Name] = true
 	}
-	started := time.Now()
-	act()
-	for event := range watch.ResultChan() {
-		if delete(waiting, event.Object.(*corev1.Pod).Name); len(waiting) == 0 {
-			return time.Since(started).Seconds()
-		}
-	}
-	s.Fatalf("%d pods were never bound", len(waiting))
-	return 0
+	ctx, cancel := context.WithTimeout(s.Context(), 2*time.Minute)
+	defer cancel()
+	bound := cache.NewListWatchFromClient(s.Clientset.CoreV1().RESTClient(), "pods", metav1.NamespaceDefault, fields.OneTermNotEqualSelector("spec.nodeName", ""))
+	var started time.Time
+	_, err := watchtools.UntilWithSync(ctx, bound, &corev1.Pod{}, func(cache.Store) (bool, error) {
+		started = time.Now()
+		act()
+		return false, nil
+	}, func(event watch.Event) (bool, error) {
+		delete(waiting, event.Object.(*corev1.Pod).Name)
+		return len(waiting) == 0, nil
+	})
+	s.Must(err)
+	return time.Since(started).Seconds()
 }
 
 func BenchmarkBinding(b *testing.B) {

@@ -29,6 +29,7 @@ func TestPlanner(t *testing.T) {
 		"a Benchmark whose first trials all fail stops":             testEarlyStop,
 		"deleting a Benchmark frees its nodes":                      testDelete,
 		"suspend, pause, warm-ups and parallelism":                  testPacing,
+		"an indexed Job and a bare pod run":                         testBuiltInKinds,
 		"everyNode runs on each node":                               testEveryNode,
 		"a client starts after its server, on another node":         testServer,
 		"a disturbed trial is kept and run again":                   testDisturbed,
@@ -191,14 +192,33 @@ func testPacing(s stack.T) {
 }
 
 func testEveryNode(s stack.T) {
-	benchmark := rated(s, "fleet", 3, "echo rate 1", "everyNode: true\nrepetitions: 1")
-	s.Create(benchmark)
+	benchmark := rated(s, "fleet", 4, "echo rate 1", "everyNode: true\nrepetitions: 1")
+	s.Create(load("fleet-load", "fleet-3", "4"), benchmark)
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Succeeded >= 3 })
+	s.Patch(node("fleet-3"), "spec: {unschedulable: true}")
 	var got []string
 	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded) {
 		got = append(got, trial.Spec.Node+" on "+trial.Status.Nodes[0].Name)
 	}
 	slices.Sort(got)
 	want(s, "nodes", got, "fleet-0 on fleet-0", "fleet-1 on fleet-1", "fleet-2 on fleet-2")
+	contains(s, strings.Join(benchmark.Status.Warnings, ""), "left out", "fleet-3")
+}
+
+func testBuiltInKinds(s stack.T) {
+	indexed := rated(s, "indexed", 2, "echo rate 1", "repetitions: 1")
+	indexed.Spec.Placement.Nodes = 2
+	indexed.Spec.Workload.Template += "completionMode: Indexed\ncompletions: 2\nparallelism: 2\n"
+	bare := rated(s, "bare", 1, "", "repetitions: 1")
+	bare.Spec.Workload = v1alpha1.Workload{Kind: "Pod", Template: "containers: [{name: main, image: any, args: [echo rate 8]}]"}
+	s.Create(indexed, bare)
+	if nodes := s.AwaitFinished(indexed, v1alpha1.BenchmarkSucceeded)[0].Status.Nodes; len(nodes) != 2 {
+		s.Errorf("the indexed Job ran on %v", nodes)
+	}
+	if metrics := s.AwaitFinished(bare, v1alpha1.BenchmarkSucceeded)[0].Status.Metrics; metrics[0].Value != 8 {
+		s.Errorf("the pod gave %v", metrics)
+	}
+	s.AwaitNoWorkloads(bare)
 }
 
 func testServer(s stack.T) {
