@@ -29,14 +29,14 @@ demo-tune: ## The same, with the auto-tuner.
 	@$(REQUIRE_ROOT)
 	@go run ./test/demo tune
 
-# One package at a time, because the tests on real nodes measure noise.
+# At most two labs at a time, whatever the cores: the tests on real nodes measure noise.
 test: ## Run all tests that this machine can, and name those that it cannot.
-	go test -count=1 -p 1 -timeout 25m -json ./... | go run ./test/summary
+	go test -count=1 -p 2 -timeout 25m -json ./... | go run ./test/summary
 
 test-race: ## Run the tests of the concurrent code under the race detector, with the servers built for it.
 	go build -race -o bin/quietbench-race ./cmd/quietbench
 	QUIETBENCH_BINARY=$(CURDIR)/bin/quietbench-race GORACE=halt_on_error=1 \
-		go test -count=1 -race -short -p 1 -timeout 15m -json ./internal/podlog ./internal/render ./pkg/tuning/agent ./test/integration | go run ./test/summary
+		go test -count=1 -race -short -p 2 -timeout 15m -json ./internal/podlog ./internal/render ./pkg/tuning/agent ./test/integration | go run ./test/summary
 
 test-peers: ## Test against the real metrics-server and JobSet controller, which take minutes to compile. Needs root.
 	QUIETBENCH_TEST_PEERS=1 go test -count=1 -timeout 60m -run TestPeers -json ./test/e2e | go run ./test/summary

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrllog "sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/quietbench/quietbench/internal/kube"
 )
@@ -37,6 +39,8 @@ type cluster struct {
 }
 
 func (f *clusterFlags) connect() (*cluster, error) {
+	// The servers have set their logger by now. Without any, a long run would print a stack trace.
+	ctrllog.SetLogger(logr.Discard())
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(f.rules, &f.overrides)
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {

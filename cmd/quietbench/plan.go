@@ -2,12 +2,15 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,6 +18,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/quietbench/quietbench/internal/inventory"
+	"github.com/quietbench/quietbench/internal/matrix"
 	"github.com/quietbench/quietbench/internal/placement"
 	"github.com/quietbench/quietbench/internal/plan"
 	"github.com/quietbench/quietbench/internal/results"
@@ -96,22 +100,11 @@ func consultCluster(cmd *cobra.Command, flags *clusterFlags, b *bundle) (*placem
 func printVariants(w io.Writer, plans []*plan.Plan, format string) error {
 	var entries [][]byte
 	for _, p := range plans {
-		for _, variant := range p.Variants {
-			trial := p.Preview(variant)
-			object, err := p.Workload(trial, plan.Site{})
-			server := &unstructured.Unstructured{}
-			if err == nil && p.HasServer() {
-				server, err = p.Server(trial, plan.Site{})
-			}
-			if err != nil {
-				return fmt.Errorf("in %q: %w", p.Benchmark.Name, err)
-			}
-			entry, err := encodeVariant(plannedVariant{variant.Name, trial.Spec.Params, trial.Spec.Profile, trial.Spec.Build, object.Object, server.Object}, format)
-			if err != nil {
-				return err
-			}
-			entries = append(entries, entry)
+		encoded, err := encodeVariants(p, format)
+		if err != nil {
+			return fmt.Errorf("in %q: %w", p.Benchmark.Name, err)
 		}
+		entries = append(entries, encoded...)
 	}
 	out := bufio.NewWriter(w)
 	open, separator, end := "", "\n", "\n"
@@ -124,6 +117,38 @@ func printVariants(w io.Writer, plans []*plan.Plan, format string) error {
 	}
 	fmt.Fprint(out, end)
 	return out.Flush()
+}
+
+// encodeVariants gives each core a run of variants, and reports the fault that comes first.
+func encodeVariants(p *plan.Plan, format string) ([][]byte, error) {
+	cores := runtime.GOMAXPROCS(0)
+	entries, errs := make([][]byte, len(p.Variants)), make([]error, cores)
+	var running sync.WaitGroup
+	for core := range cores {
+		running.Go(func() {
+			for i := core * len(entries) / cores; i < (core+1)*len(entries)/cores && errs[core] == nil; i++ {
+				var variant plannedVariant
+				if variant, errs[core] = renderVariant(p, p.Variants[i]); errs[core] == nil {
+					entries[i], errs[core] = encodeVariant(variant, format)
+				}
+			}
+		})
+	}
+	running.Wait()
+	return entries, cmp.Or(errs...)
+}
+
+func renderVariant(p *plan.Plan, variant *matrix.Variant) (plannedVariant, error) {
+	trial := p.Preview(variant)
+	object, err := p.Workload(trial, plan.Site{})
+	server := &unstructured.Unstructured{}
+	if err == nil && p.HasServer() {
+		server, err = p.Server(trial, plan.Site{})
+	}
+	if err != nil {
+		return plannedVariant{}, err
+	}
+	return plannedVariant{variant.Name, trial.Spec.Params, trial.Spec.Profile, trial.Spec.Build, object.Object, server.Object}, nil
 }
 
 func encodeVariant(variant plannedVariant, format string) ([]byte, error) {

@@ -127,6 +127,7 @@ func BenchmarkPlan(b *testing.B) {
 				b.Fatalf("plan: %v", err)
 			}
 			b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s")
+			// The kernel counts this process's own peak as the least of the child's.
 			b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
 		})
 	}
