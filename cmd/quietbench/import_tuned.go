@@ -84,6 +84,9 @@ func importTuned(path string, dirs, allowed []string) (string, *tuned.Import, er
 	if err != nil {
 		return "", nil, err
 	}
+	if strings.TrimSpace(text) == "" {
+		return "", nil, errors.New("it is empty")
+	}
 	name := strings.TrimSuffix(filepath.Base(path), ".conf")
 	if filepath.Base(path) == tunedConf {
 		name = filepath.Base(filepath.Dir(path))

@@ -12,12 +12,10 @@ import (
 const (
 	// maxSamples bounds the cost of a proposal. Beyond it, the opening and the latest runs count.
 	maxSamples = 200
-	// knee is how far below the median the scale starts to flatten.
-	knee = 0.1
 	// optimism widens the model's doubt when it chooses, since the model is rough.
 	optimism = 1.1
 	// curiosity is the share of a proposal's promise that may go to testing more knobs.
-	curiosity = 0.4
+	curiosity = 0.5
 )
 
 // belief is all that the runs have taught.
@@ -50,11 +48,12 @@ func (o *Optimizer) believe(runs []Run, rng *rand.Rand) *belief {
 			continue
 		}
 		b.succeeded = append(b.succeeded, p)
-		values = append(values, soften(sample{place: o.space.place(p), node: run.Node, value: b.score(run.Value)}))
+		values = append(values, sample{place: o.space.place(p), node: run.Node, value: b.score(run.Value)})
 		if run.Slack != nil {
 			slacks = append(slacks, sample{place: o.space.place(p), node: run.Node, value: math.Asinh(*run.Slack)})
 		}
 	}
+	soften(values)
 	b.value = fit(o.space, values, rng)
 	if len(slacks) > 0 {
 		b.slack = fit(o.space, slacks, rng)
@@ -84,12 +83,17 @@ func (o *Optimizer) scale(runs []Run) func(float64) float64 {
 	return func(v float64) float64 { return sign * (transform(v) - centre) }
 }
 
-// soften keeps a cliff from drowning the small differences among the good runs.
-func soften(s sample) sample {
-	if s.value < 0 {
-		s.value, s.doubt = knee*math.Asinh(s.value/knee), -0.2*s.value
+// soften flattens the scale below the median, and fits it less closely there, so
+// that a cliff does not drown the small differences among the good runs.
+func soften(samples []sample) {
+	best := slices.MaxFunc(samples, func(a, b sample) int { return cmp.Compare(a.value, b.value) })
+	knee := max(0.1, best.value/2)
+	for i, s := range samples {
+		if s.value < 0 {
+			samples[i].value = knee * math.Asinh(s.value/knee)
+			samples[i].doubt = -0.3 * samples[i].value
+		}
 	}
-	return s
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

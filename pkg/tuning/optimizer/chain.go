@@ -12,6 +12,8 @@ import (
 const (
 	// expectedKnobs is about how many knobs matter, however many there are.
 	expectedKnobs = 4.0
+	// cliffRate is the share of ranges whose effect is expected to jump somewhere.
+	cliffRate = 0.25
 	// burnIn sweeps are discarded.
 	burnIn = 6
 	// accidentRate is the share of runs expected to be slow for no reason of ours.
@@ -93,7 +95,9 @@ func (c *chain) noisePrior() distuv.Normal {
 func (c *chain) newTerm(j int) term {
 	prior := c.termPrior()
 	t := term{knob: j, size: math.Exp(prior.Mu + prior.Sigma*c.rng.NormFloat64())}
-	c.reshape(&t)
+	if c.reshape(&t); c.space[j].Ordered && c.rng.Float64() < cliffRate {
+		t.cliff = 1 + c.rng.IntN(resolution)
+	}
 	return t
 }
 
@@ -104,6 +108,25 @@ func (c *chain) reshape(t *term) {
 	if k := c.space[t.knob]; !k.Ordered && (len(k.Levels) < 4 || c.rng.IntN(2) == 0) {
 		t.smoothness = 0
 	}
+}
+
+// moveCliff adds, shifts or removes a term's cliff, and returns the log of the odds for that.
+func (c *chain) moveCliff(t *term) float64 {
+	const removals = 0.25
+	odds := math.Log(cliffRate / (1 - cliffRate) * removals)
+	switch {
+	case t.cliff == 0:
+		t.cliff = 1 + c.rng.IntN(resolution)
+		return odds
+	case c.rng.Float64() < removals:
+		t.cliff = 0
+		return -odds
+	}
+	if t.cliff += int(resolution / 12 * c.rng.NormFloat64()); t.cliff < 1 || t.cliff > resolution {
+		t.cliff = 0
+		return math.Inf(-1)
+	}
+	return 0
 }
 
 // entryOdds is the log of the prior odds that one more knob matters, when so many others do (beta-binomial).
@@ -121,6 +144,10 @@ func (c *chain) sweep() {
 	for i := range c.current.terms {
 		c.try(func(h *hypothesis) float64 { return c.rescale(&h.terms[i].size, c.termPrior()) })
 		c.try(func(h *hypothesis) float64 { c.reshape(&h.terms[i]); return 0 })
+		if c.space[c.current.terms[i].knob].Ordered {
+			c.try(func(h *hypothesis) float64 { return c.moveCliff(&h.terms[i]) })
+			c.try(func(h *hypothesis) float64 { return c.moveCliff(&h.terms[i]) })
+		}
 	}
 	c.try(func(h *hypothesis) float64 { return c.rescale(&h.interaction, c.sizePrior(0.3, 1)) })
 	for range 2 {

@@ -57,6 +57,8 @@ type term struct {
 	smoothness int
 	// interacts makes the knob part of the product term as well.
 	interacts bool
+	// cliff is a place at which the effect jumps, if it is not 0.
+	cliff int
 }
 
 // hypothesis is one explanation of the samples. Its numbers are standard deviations.
@@ -88,6 +90,9 @@ func (h *hypothesis) covariance(a, b []int) float64 {
 		d := a[t.knob] - b[t.knob]
 		c := correlations[t.smoothness][max(d, -d)]
 		sum += t.size * t.size * c
+		if t.cliff > 0 && (a[t.knob] < t.cliff) == (b[t.knob] < t.cliff) {
+			sum += 4 * t.size * t.size
+		}
 		if t.interacts {
 			product *= 0.25 + 0.75*c
 		}

@@ -106,5 +106,5 @@ func (s space) patience() int {
 	for _, k := range s {
 		size *= float64(len(k.Levels))
 	}
-	return int(min(3*size, float64(20+3*len(s))))
+	return int(min(3*size, float64(40+3*len(s))))
 }
