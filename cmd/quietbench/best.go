@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,7 +29,7 @@ func printBest(cmd *cobra.Command, doc *results.Document, scenario, format strin
 		return err
 	}
 	var leftOut []string
-	for _, name := range best.Matter {
+	for _, name := range slices.Sorted(maps.Keys(best.Best)) {
 		if best.Node.Settings[name] == "" {
 			leftOut = append(leftOut, "the workload's parameter "+name+"="+string(best.Best[name]))
 		}

@@ -108,9 +108,9 @@ func printTuning(w io.Writer, outcome optimizer.Outcome, trials int, format stri
 		return cells
 	}
 	table := newTable(w)
-	fmt.Fprintln(table, "Set these, from most to least gain:")
-	for _, name := range outcome.Matter {
-		fmt.Fprintf(table, "  %s\t%s\n", results.Printable(name), results.Printable(string(outcome.Best[name])))
+	fmt.Fprintln(table, "Better than the defaults:")
+	for _, line := range results.DescribeKnobs(outcome.Best, outcome.Matter) {
+		fmt.Fprintln(table, " ", results.Printable(line))
 	}
 	fmt.Fprintf(table, "Fresh runs:\n  defaults%s\n  tuned%s\n", values(outcome.Defaults), values(outcome.Candidate))
 	return table.Flush()

@@ -34,7 +34,7 @@ func TestTuneCommand(t *testing.T) {
 	})
 	for _, c := range []resultCase{
 		{"tune --space space.yaml --trials 16 -o json -- sh measure", 0, "\"best\": {\n    \"mode\": \"fast\"\n  },\n  \"improved\": true"},
-		{"tune --space space.yaml --trials 16 sh -e measure", 0, "mode  fast"},
+		{"tune --space space.yaml --trials 16 sh -e measure", 0, "what matters, most first: mode=fast"},
 		{"tune --space space.yaml --trials 16 --minimize -o json -- sh measure", 0, "\"best\": {},\n  \"improved\": false"},
 		{"tune --space space.yaml --trials 2 -- echo NaN", 1, `"NaN", is not a number`},
 		{"tune --space space.yaml --trials 1 --timeout 10ms -- sleep 60", 1, "took longer than 10ms"},

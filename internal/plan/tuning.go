@@ -38,7 +38,7 @@ type Choice struct {
 	Knobs v1alpha1.Settings
 	// Searching is true for a proposal, and false for the candidate.
 	Searching bool
-	// Matter names the candidate's knobs, the one that gains most first.
+	// Matter names the candidate's knobs that surely help, the one that gains most first.
 	Matter []string
 }
 

@@ -3,6 +3,7 @@ package results
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -93,14 +94,24 @@ func slacks(v Variant, limits ...v1alpha1.Limit) []float64 {
 
 // Describe gives the outcome, and the knobs that matter.
 func (t *Tuning) Describe() string {
-	if len(t.Matter) == 0 {
-		return t.Message
+	return strings.Join(append([]string{t.Message}, DescribeKnobs(t.Best, t.Matter)...), "; ")
+}
+
+// DescribeKnobs has a line for the knobs that matter, and one for the rest, if there are such.
+func DescribeKnobs(best v1alpha1.Settings, matter []string) []string {
+	var lines, sure []string
+	rest := maps.Clone(best)
+	for _, name := range matter {
+		sure = append(sure, name+"="+string(best[name]))
+		delete(rest, name)
 	}
-	knobs := make([]string, len(t.Matter))
-	for i, name := range t.Matter {
-		knobs[i] = name + "=" + string(t.Best[name])
+	if len(sure) > 0 {
+		lines = append(lines, "what matters, most first: "+strings.Join(sure, ", "))
 	}
-	return t.Message + "; it sets, from most to least gain, " + strings.Join(knobs, ", ")
+	if len(rest) > 0 {
+		lines = append(lines, "what may help: "+FormatPairs(rest, ", "))
+	}
+	return lines
 }
 
 // Best returns the confirmed outcome of a scenario, named by any of the parts of its name.

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -164,11 +165,11 @@ func (d *demo) checkTuning(ctx context.Context, beforeKill []types.UID) error {
 	}
 	comparisons := doc.Comparisons()
 	tuned := comparisons[len(comparisons)-1]
-	fmt.Printf("After %d trials, %s against the kernel's defaults: %s.\nThe knob that matters most is %s.\n", used, tuned.Variant, tuned.Change(), best.Matter[0])
+	fmt.Printf("After %d trials, %s against the kernel's defaults: %s.\nWhat matters: %s.\n", used, tuned.Variant, tuned.Change(), strings.Join(best.Matter, ", "))
 	switch {
 	case len(beforeKill) > 0:
 		return fmt.Errorf("%d trials that had ended before the kill are gone", len(beforeKill))
-	case used > 30 || tuned.Ratio == nil || *tuned.Ratio < 0.9 || best.Matter[0] != "sysctl."+bufferSysctl:
+	case used > 30 || tuned.Ratio == nil || *tuned.Ratio < 0.9 || slices.Index(best.Matter, "sysctl."+bufferSysctl) != 0:
 		return errors.New("the tuner should have recovered 90% within 30 trials, with " + bufferSysctl)
 	}
 	fmt.Println("No trial was lost or repeated.")

@@ -98,10 +98,10 @@ type TuningOutcome struct {
 	Scenario string `json:"scenario,omitempty"`
 	// Improved is true when fresh paired runs show Best to be better than the baseline.
 	Improved bool `json:"improved"`
-	// Best has the knobs that the candidate changes: those that were found to matter.
+	// Best has the knobs that the candidate changes.
 	// +optional
 	Best Settings `json:"best,omitempty"`
-	// Matter names the knobs of Best, the one that gains most first.
+	// Matter names the knobs of Best that surely help, the one that gains most first.
 	// +optional
 	// +kubebuilder:validation:MaxItems=40
 	Matter []string `json:"matter,omitempty"`

@@ -108,7 +108,7 @@ type TrialSpec struct {
 
 // Candidate is what the results need to judge and to export the tuner's best guess.
 type Candidate struct {
-	// Matter names the knobs that it changes, the one that gains most first.
+	// Matter names the knobs that surely help, the one that gains most first.
 	// +optional
 	// +kubebuilder:validation:MaxItems=40
 	Matter []string `json:"matter,omitempty"`

@@ -14,7 +14,7 @@ import (
 type Candidate struct {
 	// Settings is empty if nothing seems better than the defaults.
 	Settings v1alpha1.Settings
-	// Matter names the knobs of Settings, the one that gains most first.
+	// Matter names the knobs of Settings that surely help, the one that gains most first. The others probably do.
 	Matter []string
 
 	// The model's forecast, on the scale of score: the gain over the defaults,
@@ -45,9 +45,10 @@ func (o *Optimizer) Recommend(runs []Run) Candidate {
 	c.gain, c.deviation, c.chance = b.forecast(best, b.anchors(o.space.defaults()))
 	without := map[string]float64{}
 	for j, k := range o.space {
-		if best[j] != k.Default {
+		reset := best.with(j, k.Default)
+		_, _, chance := b.forecast(best, b.anchors(reset))
+		if without[k.Name] = worth(reset); chance > 0.9 || without[k.Name] < worth(best)-1 {
 			c.Matter = append(c.Matter, k.Name)
-			without[k.Name] = worth(best.with(j, k.Default))
 		}
 	}
 	slices.SortStableFunc(c.Matter, func(x, y string) int { return cmp.Compare(without[x], without[y]) })
