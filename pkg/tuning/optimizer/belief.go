@@ -15,7 +15,7 @@ const (
 	// optimism widens the model's doubt when it chooses, since the model is rough.
 	optimism = 1.1
 	// curiosity is the share of a proposal's promise that may go to testing more knobs.
-	curiosity = 0.5
+	curiosity = 0.4
 )
 
 // belief is all that the runs have taught.
@@ -87,11 +87,11 @@ func (o *Optimizer) scale(runs []Run) func(float64) float64 {
 // that a cliff does not drown the small differences among the good runs.
 func soften(samples []sample) {
 	best := slices.MaxFunc(samples, func(a, b sample) int { return cmp.Compare(a.value, b.value) })
-	knee := max(0.1, best.value/2)
+	knee := max(0.15, best.value/2)
 	for i, s := range samples {
 		if s.value < 0 {
 			samples[i].value = knee * math.Asinh(s.value/knee)
-			samples[i].doubt = -0.3 * samples[i].value
+			samples[i].doubt = -0.15 * samples[i].value
 		}
 	}
 }

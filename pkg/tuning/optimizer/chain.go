@@ -95,7 +95,7 @@ func (c *chain) noisePrior() distuv.Normal {
 func (c *chain) newTerm(j int) term {
 	prior := c.termPrior()
 	t := term{knob: j, size: math.Exp(prior.Mu + prior.Sigma*c.rng.NormFloat64())}
-	if c.reshape(&t); c.space[j].Ordered && c.rng.Float64() < cliffRate {
+	if c.reshape(&t); c.mayJump(j) && c.rng.Float64() < cliffRate {
 		t.cliff = 1 + c.rng.IntN(resolution)
 	}
 	return t
@@ -109,6 +109,9 @@ func (c *chain) reshape(t *term) {
 		t.smoothness = 0
 	}
 }
+
+// mayJump waits for enough samples to tell a cliff from a slope.
+func (c *chain) mayJump(j int) bool { return c.space[j].Ordered && len(c.samples) >= 28 }
 
 // moveCliff adds, shifts or removes a term's cliff, and returns the log of the odds for that.
 func (c *chain) moveCliff(t *term) float64 {
@@ -144,7 +147,7 @@ func (c *chain) sweep() {
 	for i := range c.current.terms {
 		c.try(func(h *hypothesis) float64 { return c.rescale(&h.terms[i].size, c.termPrior()) })
 		c.try(func(h *hypothesis) float64 { c.reshape(&h.terms[i]); return 0 })
-		if c.space[c.current.terms[i].knob].Ordered {
+		if c.mayJump(c.current.terms[i].knob) {
 			c.try(func(h *hypothesis) float64 { return c.moveCliff(&h.terms[i]) })
 			c.try(func(h *hypothesis) float64 { return c.moveCliff(&h.terms[i]) })
 		}

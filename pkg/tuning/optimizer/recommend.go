@@ -92,14 +92,14 @@ func (b *belief) simplify(p point, worth func(point) float64) point {
 	for {
 		gain, safe := gainOf(p), worth(p)-1
 		var next point
-		lowest := max(0.005*math.Abs(gain), 0.05*b.noise())
+		lowest := max(0.005*math.Abs(gain), 0.02*b.noise())
 		for j, k := range b.space {
 			if p[j] == k.Default {
 				continue
 			}
 			q := p.with(j, k.Default)
 			// A knob that may not matter at all must promise more to stay.
-			if loss := (gain - gainOf(q)) * b.relevance(j); loss <= lowest+1e-12 && worth(q) > safe {
+			if loss := (gain - gainOf(q)) * math.Sqrt(b.relevance(j)); loss <= lowest+1e-12 && worth(q) > safe {
 				next, lowest = q, loss
 			}
 		}

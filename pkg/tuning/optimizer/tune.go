@@ -71,7 +71,7 @@ func (o *Optimizer) Tune(budget int, measure func(v1alpha1.Settings) (Run, error
 }
 
 // confirmed weighs the closing runs. They must favour a gain by themselves, and
-// with what the search showed, make it 12 times as likely as none.
+// with what the search showed, make it 6 times as likely as none.
 func (c Candidate) confirmed(defaults, tuned []Run) bool {
 	var gains []float64
 	for i := range tuned {
@@ -96,7 +96,7 @@ func (c Candidate) confirmed(defaults, tuned []Run) bool {
 		some += guess.weight * likelihood(gains, gain, doubt*doubt, 2*noise*noise)
 		none += guess.weight * likelihood(gains, 0, 0, 2*noise*noise)
 	}
-	return some*chance > 12*none*(1-chance)
+	return some*chance > 6*none*(1-chance)
 }
 
 // likelihood is the density of paired gains if the true gain has the given mean
