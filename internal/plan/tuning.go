@@ -59,7 +59,7 @@ func (p *Plan) addTunedProfile(spec *v1alpha1.BenchmarkSpec) error {
 	if len(profiles) == 0 {
 		profiles = []string{v1alpha1.DefaultProfile}
 	}
-	spec.Profiles, spec.Compare = append(profiles, v1alpha1.TunedProfile), []string{matrix.ProfileAxis}
+	spec.Profiles, spec.Compare = slices.Concat(profiles, []string{v1alpha1.TunedProfile}), []string{matrix.ProfileAxis}
 	return nil
 }
 
@@ -125,8 +125,8 @@ func (p *Plan) checkKnobs() (err error) {
 			return fmt.Errorf("the param %q needs a default, for the baseline to run with", param.Name)
 		}
 	}
-	if len(s.Knobs) == 0 && s.SearchSpace != "" && p.Missing != nil {
-		return nil
+	if len(s.Knobs) == 0 && s.SearchSpace != "" {
+		return nil // The plan says that the space is missing.
 	}
 	if s.knobs, err = knob.Parse(s.Knobs); err != nil {
 		return err
@@ -211,7 +211,7 @@ func (p *Plan) tuningOf(trial *v1alpha1.Trial) (placement.Tuning, error) {
 		return p.tunings[variant.Profile()], nil
 	}
 	tuning := p.tunings[variant.Scenario.Variants[0].Profile()]
-	tuning.NodeTuning = *tuning.NodeTuning.DeepCopy()
+	tuning.NodeTuning = *tuning.DeepCopy()
 	err := tuning.Overlay(p.Search.space, p.Search.nodeSettings(trial.Spec.Knobs))
 	return tuning, err
 }

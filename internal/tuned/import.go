@@ -153,12 +153,12 @@ func (l *loader) include(name string) error {
 		return nil
 	}
 	l.loaded = append(l.loaded, name)
-	text, err := l.lookup(name)
-	if err == nil {
+	switch text, err := l.lookup(name); {
+	case err == nil:
 		return l.load(name, text)
-	} else if !errors.Is(err, fs.ErrNotExist) {
+	case !errors.Is(err, fs.ErrNotExist):
 		return err
-	} else if !optional {
+	case !optional:
 		l.Missing = append(l.Missing, name)
 		l.leaveOut("[main] include="+name, "that profile was not found")
 	}

@@ -111,7 +111,7 @@ func (b *belief) noise() float64 {
 }
 
 // negligible is an expected improvement that is not worth a run.
-func (b *belief) negligible() float64 { return max(0.02*b.noise(), 1e-4) }
+func (b *belief) negligible() float64 { return max(0.1*b.noise(), 1e-4) }
 
 // relevance is the probability that a knob matters.
 func (b *belief) relevance(j int) float64 {

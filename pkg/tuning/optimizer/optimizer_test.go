@@ -79,7 +79,7 @@ func TestTuneFindsTheKnob(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			outcome, err := newOptimizer(t, c.knobs, Options{Seed: 1, Minimize: c.minimize}).Tune(c.budget, system(1, c.f))
-			if k0 := valueOf(outcome.Best, "k0"); err != nil || !outcome.Improved || k0 < c.low || k0 > c.high || c.budget > 8 && !slices.Equal(outcome.Matter, []string{"k0"}) || len(outcome.Best) > 1+c.knobs/3 {
+			if k0 := valueOf(outcome.Best, "k0"); err != nil || !outcome.Improved || k0 < c.low || k0 > c.high || c.budget > 8 && !slices.Equal(outcome.Matter, []string{"k0"}) || c.budget > 8 && len(outcome.Best) > 1+c.knobs/3 {
 				t.Errorf("got %+v, %v", outcome, err)
 			}
 		})

@@ -39,6 +39,9 @@ func (o *Optimizer) Recommend(runs []Run) Candidate {
 	ranked := b.ranked()
 	worth := b.worth(ranked[0])
 	best, _ := b.climb(ranked[:min(2, len(ranked))], worth, rng)
+	for range 3 {
+		best, _ = b.climb([]point{best}, worth, rng)
+	}
 	best = b.simplify(best, worth)
 
 	c := Candidate{Settings: o.space.settings(best), noise: b.noise(), score: b.score}
@@ -47,7 +50,7 @@ func (o *Optimizer) Recommend(runs []Run) Candidate {
 	for j, k := range o.space {
 		reset := best.with(j, k.Default)
 		_, _, chance := b.forecast(best, b.anchors(reset))
-		if without[k.Name] = worth(reset); chance > 0.9 || without[k.Name] < worth(best)-1 {
+		if without[k.Name] = worth(reset); chance > 0.8 || without[k.Name] < worth(best)-1 {
 			c.Matter = append(c.Matter, k.Name)
 		}
 	}
