@@ -16,6 +16,9 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    misspell:
+      ignore-rules: [nto]
   exclusions:
     generated: strict
     presets: [comments, std-error-handling]

@@ -698,8 +698,7 @@ spec:
                         description: Text is a value that may be written as a string,
                           a number or a boolean.
                         x-kubernetes-preserve-unknown-fields: true
-                      description: 'Best has the knobs that the candidate changes:
-                        those that were found to matter.'
+                      description: Best has the knobs that the candidate changes.
                       maxProperties: 256
                       type: object
                     improved:
@@ -707,8 +706,8 @@ spec:
                         to be better than the baseline.
                       type: boolean
                     matter:
-                      description: Matter names the knobs of Best, the one that gains
-                        most first.
+                      description: Matter names the knobs of Best that surely help,
+                        the one that gains most first.
                       items:
                         type: string
                       maxItems: 40

@@ -142,8 +142,8 @@ spec:
                     maxItems: 8
                     type: array
                   matter:
-                    description: Matter names the knobs that it changes, the one that
-                      gains most first.
+                    description: Matter names the knobs that surely help, the one
+                      that gains most first.
                     items:
                       type: string
                     maxItems: 40
