@@ -130,11 +130,11 @@ func (c *converter) settingName(section, key string) (string, error) {
 		return "", fmt.Errorf("it left sysctl in Linux 5.13; %s", cmp.Or(file, "6.6 dropped it"))
 	}
 	name := section + "." + key
-	switch {
-	case name == "sysctl.zone_reclaim_mode":
+	switch name {
+	case "sysctl.zone_reclaim_mode":
 		c.warn("%s is read as vm.%[1]s", key)
 		name = "sysctl.vm." + key
-	case name == "vm.transparent_hugepage":
+	case "vm.transparent_hugepage":
 		name += "s"
 	}
 	return name, settings.Validate(tuningOf(name))

@@ -61,6 +61,7 @@ func (c *cluster) testOwnScheduler(t *testing.T) {
 	// Fewer repetitions would give the dashboard no interval.
 	c.runBenchmark(t, "own", 5)
 	t.Run("rights", func(t *testing.T) { c.testRights(t, agentKubeconfig) })
+	t.Run("kinds", c.testKindRights)
 	t.Run("queries", prometheus.testQueries)
 
 	c.helm(t, "upgrade", "--set pool.maxNodesPerNamespace=3,server.replicas=1,uninstall.timeout=8s")
@@ -78,6 +79,7 @@ func (c *cluster) testOwnScheduler(t *testing.T) {
 	restored = c.holdNode(t, "second")
 	c.admin(t, uninstall)
 	lab.Check(t, restored(t.Context()))
+	c.admin(t, "quietbench kinds uninstall cron")
 	c.checkUninstalled(t, "own")
 }
 
@@ -117,12 +119,10 @@ func (c *cluster) testPlainManifest(t *testing.T) {
 
 // runBenchmark runs as a user who has only the stock edit role, in one namespace.
 func (c *cluster) runBenchmark(t *testing.T, name string, repetitions int) {
-	output, err := run(t, c.user(t, name, "edit"), benchmark(name, repetitions), "quietbench", "run", "-f", "-")
-	if err != nil {
+	if _, err := run(t, c.user(t, name, "edit"), benchmark(name, repetitions), "quietbench", "run", "-f", "-"); err != nil {
 		c.logPods(t)
 		t.Fatal(err)
 	}
-	t.Log(output)
 	trials := c.trials(t, name)
 	if len(trials) != 2*repetitions {
 		t.Fatalf("%d trials ran", len(trials))

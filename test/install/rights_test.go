@@ -64,6 +64,22 @@ func (c *cluster) testRights(t *testing.T, agentKubeconfig string) {
 	wantError(t, agent.Patch(t.Context(), own, patch), "cannot patch")
 }
 
+// testKindRights leaves a role behind, which uninstalling must not trip over.
+func (c *cluster) testKindRights(t *testing.T) {
+	lab.Check(t, c.Apply(t.Context(), []byte(`{apiVersion: quietbench.dev/v1alpha1, kind: WorkloadKind, metadata: {name: cron},
+  spec: {apiVersion: batch/v1, kind: CronJob, succeeded: "true", failed: "false"}}`)))
+	for _, verb := range []string{"install", "uninstall", "install"} {
+		c.admin(t, "quietbench kinds "+verb+" cron")
+		c.await(t, func(context.Context) error {
+			answer, err := run(t, c.Kubeconfig, "", "kubectl", "auth", "can-i", "create", "cronjobs", "--as=system:serviceaccount:"+namespace+":quietbench")
+			if (err == nil) != (verb == "install") {
+				return fmt.Errorf("after kinds %s, whether the planner may create the kind: %s", verb, answer)
+			}
+			return nil
+		})
+	}
+}
+
 func (c *cluster) certificates(t *testing.T) map[string][]byte {
 	var secret corev1.Secret
 	lab.Check(t, c.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "quietbench-tls"}, &secret))
