@@ -2,6 +2,7 @@ package placement
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/lru"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
@@ -68,7 +70,7 @@ func Of(annotations map[string]string) (v1alpha1.Placement, error) {
 	if len(text) > maxAnnotationBytes {
 		return placement, fmt.Errorf("annotation %s is longer than %d bytes", v1alpha1.AnnotationPlacement, maxAnnotationBytes)
 	}
-	data, err := yaml.YAMLToJSONStrict([]byte(text))
+	data, err := toJSON(text)
 	if err == nil {
 		var strict []error
 		strict, err = strictjson.UnmarshalStrict(data, &placement)
@@ -79,6 +81,24 @@ func Of(annotations map[string]string) (v1alpha1.Placement, error) {
 	}
 	return placement, nil
 }
+
+// toJSON spares the planner's annotations, which are JSON already, the slower YAML parser. Both refuse a key that is set twice.
+func toJSON(text string) ([]byte, error) {
+	if json.Valid([]byte(text)) {
+		return []byte(text), nil
+	}
+	if known, ok := converted.Get(text); ok {
+		return known.([]byte), nil
+	}
+	data, err := yaml.YAMLToJSONStrict([]byte(text))
+	if err == nil && len(data) <= maxAnnotationBytes {
+		converted.Add(text, data)
+	}
+	return data, err
+}
+
+// converted has the last YAML annotations: a pod's is read again at each call and each change.
+var converted = lru.New(64)
 
 // GroupOf is the group of a pod with this placement.
 func GroupOf(pod *corev1.Pod, placement v1alpha1.Placement) GroupKey {
