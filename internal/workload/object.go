@@ -93,11 +93,12 @@ func split(path string) []string {
 func visit(value any, path, stars []string, f func(map[string]any, []string)) {
 	switch value := value.(type) {
 	case map[string]any:
-		if len(path) == 0 {
+		switch {
+		case len(path) == 0:
 			f(value, stars)
-		} else if path[0] != "*" {
+		case path[0] != "*":
 			visit(value[path[0]], path[1:], stars, f)
-		} else {
+		default:
 			for _, key := range slices.Sorted(maps.Keys(value)) {
 				visit(value[key], path[1:], append(slices.Clip(stars), key), f)
 			}

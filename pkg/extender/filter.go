@@ -38,7 +38,7 @@ func (e *extender) filter(_ context.Context, args *extenderv1.ExtenderArgs) (*ex
 		})
 	})
 	if err != nil {
-		return &extenderv1.ExtenderFilterResult{Error: readable(err.Error())}, nil //nolint:nilerr // The error is the answer.
+		return &extenderv1.ExtenderFilterResult{Error: readable(err.Error())}, nil
 	}
 	e.metrics.countRefusals(counts)
 	result := &extenderv1.ExtenderFilterResult{FailedAndUnresolvableNodes: refused}

@@ -15,7 +15,7 @@ import (
 func testBenchmarkWebhook(s stack.T) {
 	s.Create(profile("backlog", v1alpha1.Settings{"sysctl.net.core.somaxconn": "99"}))
 	for spec, wanted := range map[string]string{
-		`workload: {template: "template:\n  spec:\n    contianers: []"}`:                   `line 3: a PodSpec has no field "contianers"`,
+		`workload: {template: "template:\n  spec:\n    boxes: []"}`:                        `line 3: a PodSpec has no field "boxes"`,
 		`workload: {template: "template:\n  spec: {{ .absent }}"}`:                         `line 2: <.absent>: map has no entry for key "absent"`,
 		`workload: {template: "template: {spec: {containers: [{name: NO, image: any}]}}"}`: `containers[0].name: Invalid value`,
 		`workload: {kind: Zeppelin, template: "a: b"}`:                                     `no WorkloadKind "Zeppelin"`,
