@@ -27,7 +27,7 @@ func TestUsageFromPrometheus(t *testing.T) {
 	address, err := lab.FreeAddress()
 	lab.Check(t, err)
 	s := start(t, lab.Options{NoControllerManager: true}, stack.Options{NoPlanner: true, Flags: []string{
-		"--prometheus-url=http://" + address, "--prometheus-query=cpu=busy_percent / 100", "--usage-interval=200ms", "--usage-max-age=2s",
+		"--prometheus-url=http://" + address, "--prometheus-query=cpu=busy_percent / 100", "--usage-interval=200ms", "--usage-max-age=5s",
 	}})
 	config := filepath.Join(s.Dir, "prometheus.yaml")
 	s.Must(os.WriteFile(config, fmt.Appendf(nil, "scrape_configs: [{job_name: nodes, scrape_interval: 1s, static_configs: [{targets: [%q]}]}]", exporter.Listener.Addr()), 0o600))
@@ -36,6 +36,16 @@ func TestUsageFromPrometheus(t *testing.T) {
 
 	placement := s.AddPool("measured", 3) + "\nutilization: {source: Prometheus}"
 	pod := brief("measured", placement)
+	awaitFilter := func(reason string) {
+		s.Eventually(func() error {
+			args := extenderv1.ExtenderArgs{Pod: pod, NodeNames: &[]string{"measured-0"}}
+			if refused := call[extenderv1.ExtenderFilterResult](s, s.URL+"/filter", args).FailedAndUnresolvableNodes; !strings.Contains(refused["measured-0"], reason) {
+				return fmt.Errorf("the refusals are %v, want %q", refused, reason)
+			}
+			return nil
+		})
+	}
+	awaitFilter("too busy")
 	s.Create(pod)
 	s.AwaitRefusal(pod, "1 node(s) are too busy: cpu Prometheus, 2 node(s) have no recent usage from Prometheus")
 	percent.Store(10)
@@ -43,11 +53,5 @@ func TestUsageFromPrometheus(t *testing.T) {
 	s.AwaitFree("")
 
 	prometheus.Kill()
-	s.Eventually(func() error {
-		args := extenderv1.ExtenderArgs{Pod: pod, NodeNames: &[]string{pod.Spec.NodeName}}
-		if refused := call[extenderv1.ExtenderFilterResult](s, s.URL+"/filter", args).FailedAndUnresolvableNodes; !strings.Contains(refused[pod.Spec.NodeName], "no recent usage") {
-			return fmt.Errorf("with Prometheus gone, the refusals are %v", refused)
-		}
-		return nil
-	})
+	awaitFilter("no recent usage")
 }

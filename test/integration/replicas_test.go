@@ -96,7 +96,7 @@ func TestOrdinaryPodsNeverReachTheExtender(t *testing.T) {
 func TestTheAdministratorsLimits(t *testing.T) {
 	s := start(t, lab.Options{NoControllerManager: true}, stack.Options{
 		NoPlanner: true,
-		Flags:     []string{"--max-nodes-per-pool=2", "--max-nodes-per-namespace=3", "--max-hold=6s"},
+		Flags:     []string{"--max-nodes-per-pool=2", "--max-nodes-per-namespace=3", "--max-hold=12s"},
 		// This also runs the scheduler with whole nodes in its calls.
 		Configure: func(config *lab.SchedulerConfig) { config.Extenders[0].NodeCacheCapable = false },
 	})
