@@ -64,7 +64,7 @@ func (j *Judge) explain(node *Node) Explanation {
 		e.Holder = Holder(hold).String()
 	}
 	e.Class, _ = j.gauge.classify(node)
-	ceilings := j.gauge.bandsOf(node.Pool())[slices.Index(classes, j.gauge.Require)]
+	ceilings := j.gauge.bandsOf(node.Pool())[j.gauge.required]
 	for i, percent := range j.gauge.read(node) {
 		usage := ResourceUsage{Resource: j.gauge.resources[i], Percent: percent}
 		if !math.IsInf(ceilings[i], 1) {

@@ -86,8 +86,33 @@ func (p *Pool) Judge(request *Request, now time.Time) *Judge {
 }
 
 // Filter decides on the node of that name.
-func (j *Judge) Filter(name string) Refusal {
-	node := j.pool.Nodes[name]
+func (j *Judge) Filter(name string) Refusal { return j.filter(j.pool.Nodes[name]) }
+
+// Refused is the nodes that are refused for one reason.
+type Refused struct {
+	Refusal
+	Nodes []string
+}
+
+// Sift is Filter for many nodes. It reuses names for those that pass.
+func (j *Judge) Sift(names []string) (passed []string, refused []Refused) {
+	passed = names[:0]
+	for i, node := range j.pool.lookUp(names) {
+		refusal := j.filter(node)
+		if !refusal.Refused() {
+			passed = append(passed, names[i])
+			continue
+		}
+		at := slices.IndexFunc(refused, func(r Refused) bool { return r.Refusal == refusal })
+		if at < 0 {
+			at, refused = len(refused), append(refused, Refused{Refusal: refusal})
+		}
+		refused[at].Nodes = append(refused[at].Nodes, names[i])
+	}
+	return passed, refused
+}
+
+func (j *Judge) filter(node *Node) Refusal {
 	if node == nil {
 		return notInPool
 	}
@@ -218,7 +243,7 @@ func (j *Judge) Offer(seed maphash.Seed) uint64 {
 	}
 	var offer uint64
 	for name, node := range j.pool.Nodes {
-		if j.Filter(name).Refused() || j.fit.Slots(node) == 0 {
+		if j.filter(node).Refused() || j.fit.Slots(node) == 0 {
 			continue
 		}
 		s := state{name: name}

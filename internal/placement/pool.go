@@ -48,6 +48,16 @@ func NewPool(limits Limits) *Pool {
 	}
 }
 
+// lookUp returns nil for a name that is not in the pool. Most of a call's time
+// goes to cache misses, and in a loop this short the processor overlaps them.
+func (p *Pool) lookUp(names []string) []*Node {
+	nodes := make([]*Node, len(names))
+	for i, name := range names {
+		nodes[i] = p.Nodes[name]
+	}
+	return nodes
+}
+
 // Limits are the administrator's bounds. A count of 0 is no bound.
 type Limits struct {
 	MaxHold time.Duration

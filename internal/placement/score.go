@@ -15,10 +15,10 @@ func (j *Judge) Scores(names []string) []int64 {
 	}
 	ranks := make([]rank, len(names))
 	best, worst := rank{usage: math.Inf(1)}, 0.0
-	for i, name := range names {
+	for i, node := range j.pool.lookUp(names) {
 		r := rank{usage: math.Inf(1)}
 		// Another bind may have claimed the node since the filter passed it.
-		if node := j.pool.Nodes[name]; node != nil && !j.taken(node) {
+		if node != nil && !j.taken(node) {
 			r = rank{j.gauge.mean(node), j.hasProfile(node)}
 		}
 		if r.usage < best.usage || (r.usage == best.usage && r.tuned) {

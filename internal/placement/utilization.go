@@ -114,6 +114,8 @@ type gauge struct {
 	pool      *Pool
 	now       time.Time
 	resources []corev1.ResourceName
+	// required indexes classes.
+	required int
 	// own is what the asking group requests on each node, which does not count against it.
 	own     map[string]Amounts
 	bands   map[string][]Band
@@ -122,7 +124,7 @@ type gauge struct {
 
 func newGauge(pool *Pool, u v1alpha1.Utilization, group GroupKey, now time.Time) *gauge {
 	g := &gauge{Utilization: u, pool: pool, now: now, resources: resourcesOf(u), own: map[string]Amounts{}, bands: map[string][]Band{}}
-	g.reading = make([]float64, len(g.resources))
+	g.reading, g.required = make([]float64, len(g.resources)), slices.Index(classes, u.Require)
 	for _, member := range pool.Members(group) {
 		if member.Node != "" {
 			g.own[member.Node] = g.own[member.Node].Plus(1, member.Requests)
@@ -140,7 +142,7 @@ func (g *gauge) read(node *Node) []float64 {
 	}
 	for i, name := range g.resources {
 		allocatable := node.Allocatable.Of(name)
-		switch percent, measured := sample.Percent[name]; {
+		switch {
 		case allocatable == 0:
 			g.reading[i] = 0
 		case g.Source == v1alpha1.SourceRequests || name == corev1.ResourcePods:
@@ -150,10 +152,12 @@ func (g *gauge) read(node *Node) []float64 {
 				requested -= own.Of(name)
 			}
 			g.reading[i] = 100 * float64(requested) / float64(allocatable)
-		case measured && g.now.Before(sample.Stale):
-			g.reading[i] = percent
 		default:
-			return nil
+			percent, measured := sample.Percent[name]
+			if !measured || !g.now.Before(sample.Stale) {
+				return nil
+			}
+			g.reading[i] = percent
 		}
 	}
 	return g.reading
@@ -226,7 +230,7 @@ func (g *gauge) classify(node *Node) (class v1alpha1.UsageClass, fault int) {
 	if usage == nil {
 		return v1alpha1.ClassUnknown, -1
 	}
-	return classes[Classify(usage, bands)], bands[slices.Index(classes, g.Require)].exceeded(usage)
+	return classes[Classify(usage, bands)], bands[g.required].exceeded(usage)
 }
 
 // mean is the utilization that nodes are ranked by. Unknown ranks last.

@@ -2,70 +2,55 @@ package extender
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	extenderv1 "k8s.io/kube-scheduler/extender/v1"
 
 	"github.com/quietbench/quietbench/internal/placement"
 )
 
-var errNoPod = errors.New("it has no Pod")
-
-func (e *extender) filter(_ context.Context, args *extenderv1.ExtenderArgs) (*extenderv1.ExtenderFilterResult, error) {
-	names, err := offered(args)
+func (e *extender) filter(_ context.Context, args *offer) (result filterResult, err error) {
+	names, err := args.names()
 	if err != nil {
-		return nil, err
+		return result, err
 	}
-	if !placement.AsksForExtender(args.Pod) {
-		return &extenderv1.ExtenderFilterResult{Nodes: args.Nodes, NodeNames: args.NodeNames}, nil
+	if placement.AsksForExtender(args.Pod) {
+		if err := e.judge(args.Pod, func(judge *placement.Judge) { names, result.FailedAndUnresolvableNodes = judge.Sift(names) }); err != nil {
+			result.Error = readable(err.Error())
+			return result, nil
+		}
+		e.metrics.countRefusals(result.FailedAndUnresolvableNodes)
 	}
-	// Every refusal is unresolvable, so that the scheduler evicts nobody for a benchmark.
-	refused := make(extenderv1.FailedNodesMap, len(names)/2)
-	counts := map[string]int{}
-	err = e.judge(args.Pod, func(judge *placement.Judge) {
-		names = slices.DeleteFunc(names, func(name string) bool {
-			refusal := judge.Filter(name)
-			if refusal.Refused() {
-				refused[name] = readable(refusal.Text)
-				counts[refusal.Code]++
-			}
-			return refusal.Refused()
-		})
-	})
-	if err != nil {
-		return &extenderv1.ExtenderFilterResult{Error: readable(err.Error())}, nil
-	}
-	e.metrics.countRefusals(counts)
-	result := &extenderv1.ExtenderFilterResult{FailedAndUnresolvableNodes: refused}
 	if args.NodeNames != nil {
 		result.NodeNames = &names
 		return result, nil
 	}
-	result.Nodes = &corev1.NodeList{Items: slices.DeleteFunc(args.Nodes.Items, func(n corev1.Node) bool { return refused[n.Name] != "" })}
+	passed := sets.New(names...)
+	result.Nodes = &corev1.NodeList{Items: slices.DeleteFunc(args.Nodes.Items, func(n corev1.Node) bool { return !passed.Has(n.Name) })}
 	return result, nil
 }
 
-func (e *extender) prioritize(_ context.Context, args *extenderv1.ExtenderArgs) (extenderv1.HostPriorityList, error) {
-	names, err := offered(args)
+func (e *extender) prioritize(_ context.Context, args *offer) (extenderv1.HostPriorityList, error) {
+	names, err := args.names()
 	if err != nil {
 		return nil, err
 	}
-	scores := make([]int64, len(names))
-	if placement.AsksForExtender(args.Pod) {
-		if err := e.judge(args.Pod, func(judge *placement.Judge) { scores = judge.Scores(names) }); err != nil {
-			return nil, err
-		}
-	}
 	priorities := make(extenderv1.HostPriorityList, len(names))
 	for i, name := range names {
-		priorities[i] = extenderv1.HostPriority{Host: name, Score: scores[i]}
+		priorities[i].Host = name
 	}
-	return priorities, nil
+	if !placement.AsksForExtender(args.Pod) {
+		return priorities, nil
+	}
+	return priorities, e.judge(args.Pod, func(judge *placement.Judge) {
+		for i, score := range judge.Scores(names) {
+			priorities[i].Score = score
+		}
+	})
 }
 
 // preempt leaves a benchmark pod no node to preempt on. Without it the
@@ -111,23 +96,3 @@ func (e *extender) judge(pod *corev1.Pod, decide func(*placement.Judge)) error {
 	})
 	return err
 }
-
-// offered returns the nodes' names, whether the scheduler sent names or whole nodes.
-func offered(args *extenderv1.ExtenderArgs) ([]string, error) {
-	switch {
-	case args.Pod == nil:
-		return nil, errNoPod
-	case args.NodeNames != nil:
-		return *args.NodeNames, nil
-	case args.Nodes == nil:
-		return nil, errors.New("it has neither Nodes nor NodeNames")
-	}
-	names := make([]string, len(args.Nodes.Items))
-	for i := range names {
-		names[i] = args.Nodes.Items[i].Name
-	}
-	return names, nil
-}
-
-// readable keeps a message whole: the scheduler uses it as a format string.
-func readable(message string) string { return strings.ReplaceAll(message, "%", " percent") }

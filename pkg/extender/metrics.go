@@ -51,9 +51,9 @@ func (c *collector) timeCall(verb string, started time.Time) {
 	c.calls.WithLabelValues(verb).Observe(time.Since(started).Seconds())
 }
 
-func (c *collector) countRefusals(byCode map[string]int) {
-	for code, count := range byCode {
-		c.refusals.WithLabelValues(code).Add(float64(count))
+func (c *collector) countRefusals(all refusals) {
+	for _, refused := range all {
+		c.refusals.WithLabelValues(refused.Code).Add(float64(len(refused.Nodes)))
 	}
 }
 

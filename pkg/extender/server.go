@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	jsonv1 "encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	extenderv1 "k8s.io/kube-scheduler/extender/v1"
 	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
@@ -64,7 +66,7 @@ func verb[Args, Result any](e *extender, name string, answer func(context.Contex
 				return err
 			}
 			buffer.Reset()
-			return json.MarshalWrite(buffer, result, wireOptions)
+			return writeJSON(buffer, result)
 		}()
 		switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 		case tooLarge:
@@ -94,6 +96,14 @@ func readJSON[T any](w http.ResponseWriter, r *http.Request, buffer *bytes.Buffe
 		return err
 	}
 	return json.Unmarshal(buffer.Bytes(), into, wireOptions)
+}
+
+func writeJSON[T any](buffer *bytes.Buffer, result T) error {
+	// The first version writes a long list of structs in half the time.
+	if priorities, ok := any(result).(extenderv1.HostPriorityList); ok {
+		return jsonv1.NewEncoder(buffer).Encode(priorities)
+	}
+	return json.MarshalWrite(buffer, result, wireOptions)
 }
 
 func (e *extender) addServer(ctx context.Context, mgr manager.Manager, options Options) error {

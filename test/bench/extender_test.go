@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"testing"
@@ -25,7 +26,10 @@ nodeSelectorTerms:
   matchFields: [{key: status.nodeInfo.kernelVersion, operator: Gt, values: ["5.15"]}, {key: status.allocatable.memory, operator: Gt, values: [8Gi]}]
 utilization: {deviation: true, low: {cpu: 10, memory: 10}, high: {cpu: 10, memory: 10}}`
 
-const podsPerNode = 10
+const (
+	podsPerNode = 10
+	cycles      = 1000
+)
 
 func nodeName(i int) string { return fmt.Sprintf("node-%04d", i) }
 
@@ -93,13 +97,17 @@ func BenchmarkFilterAndPrioritize(b *testing.B) {
 		extender, url, err := s.StartExtender(b.Context(), fmt.Sprint("extender-", size), stack.Options{})
 		s.Must(err)
 		var ours, theirs []float64
-		for range 500 {
+		// In strict turns, this process's own collections would fall on the same side each time.
+		for _, turn := range rand.New(rand.NewPCG(1, 1)).Perm(2 * cycles) {
+			if turn >= cycles {
+				elapsed, _ := schedulingCycle(s, "http://"+address, names)
+				theirs = append(theirs, elapsed)
+				continue
+			}
 			elapsed, passed := schedulingCycle(s, url, names)
-			if passed != size*6/10 {
+			if ours = append(ours, elapsed); passed != size*6/10 {
 				b.Fatalf("%d of %d nodes passed", passed, size)
 			}
-			baseline, _ := schedulingCycle(s, "http://"+address, names)
-			ours, theirs = append(ours, elapsed), append(theirs, baseline)
 		}
 		if medians = append(medians, quantile(0.5, ours)); size == 5000 {
 			b.ReportMetric(quantile(0.5, ours), "p50-ms")

@@ -55,6 +55,10 @@ func testWire(s stack.T) {
 	}{
 		{"/filter", `{"Pod": `, http.StatusBadRequest, "bad filter request"},
 		{"/filter", `{"NodeNames": ["a"]}`, http.StatusBadRequest, "no Pod"},
+		{"/filter", `{"Pod": {}, "NodeNames": "a"}`, http.StatusBadRequest, "not a list"},
+		{"/filter", `{"Pod": {}, "NodeNames": ["a", 1]}`, http.StatusBadRequest, "NodeNames"},
+		{"/filter", `{"Pod": {}, "NodeNames": ["a",`, http.StatusBadRequest, "NodeNames"},
+		{"/filter", `{"pod": {}, "nodenames": ["a,b", "\u0063"]}`, http.StatusOK, `"NodeNames":["a,b","c"]`},
 		{"/prioritize", `{"Pod": {}}`, http.StatusBadRequest, "neither Nodes nor NodeNames"},
 		{"/bind", `{}`, http.StatusBadRequest, "PodName"},
 		{"/preempt", `null`, http.StatusBadRequest, "no Pod"},

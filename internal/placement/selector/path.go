@@ -81,10 +81,9 @@ func (p *path) compile(t reflect.Type, rest string) (walker, error) {
 		name, rest = name[:end], name[end:]
 	}
 	var names []string
-	for _, field := range reflect.VisibleFields(t) {
+	for field := range t.Fields() {
 		tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		// Fields promoted from ObjectMeta are reached through "metadata".
-		if tag == "" || len(field.Index) > 1 || tag == "managedFields" {
+		if tag == "" || tag == "managedFields" {
 			continue
 		}
 		if tag == name {
