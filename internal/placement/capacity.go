@@ -86,6 +86,28 @@ func (j *Judge) Suitable() []string {
 	return names
 }
 
+// Eligible returns the Suitable nodes on which a whole group could start: a
+// group stays within one pool, and within the administrator's limits.
+func (j *Judge) Eligible() []string { return j.inLargeEnoughPools(j.Suitable()) }
+
+func (j *Judge) inLargeEnoughPools(names []string) []string {
+	for _, limit := range []int{j.pool.Limits.NodesPerPool, j.pool.Limits.NodesPerNamespace} {
+		if limit > 0 && j.Nodes > limit {
+			return nil
+		}
+	}
+	sizes := j.countByPool(names)
+	return slices.DeleteFunc(names, func(name string) bool { return sizes[j.pool.Nodes[name].Pool()] < j.Nodes })
+}
+
+func (j *Judge) countByPool(names []string) map[string]int {
+	sizes := map[string]int{}
+	for _, name := range names {
+		sizes[j.pool.Nodes[name].Pool()]++
+	}
+	return sizes
+}
+
 // Unusable returns the nodes that the placement selects and that are not Suitable, in order.
 func (j *Judge) Unusable() []string {
 	var names []string
@@ -104,9 +126,10 @@ type Capacity struct {
 	Nodes []NodeCapacity `json:"nodes"`
 	// Slots is the sum over Nodes.
 	Slots int64 `json:"slots"`
-	// Free counts the nodes that could be held now.
-	Free int `json:"free"`
-	// Needed is how many nodes one group takes, and Enough whether so many have a slot.
+	// Free counts the nodes that could be held now, and FreeGroups the groups that they have room for.
+	Free       int `json:"free"`
+	FreeGroups int `json:"freeGroups"`
+	// Needed is how many nodes one group takes, and Enough whether so many of one pool have a slot, and may be held.
 	Needed int  `json:"needed"`
 	Enough bool `json:"enough"`
 }
@@ -121,20 +144,23 @@ type NodeCapacity struct {
 // Capacity counts the room for the request.
 func (j *Judge) Capacity() Capacity {
 	capacity := Capacity{Nodes: []NodeCapacity{}, Needed: j.Nodes}
-	withRoom := 0
+	var withRoom, free []string
 	for _, name := range j.Suitable() {
 		node := j.pool.Nodes[name]
 		entry := NodeCapacity{Name: name, Slots: j.fit.Slots(node)}
 		if entry.Slots > 0 {
-			withRoom++
+			withRoom = append(withRoom, name)
 			entry.Free = !j.free(node).Refused()
 		}
 		if entry.Free {
-			capacity.Free++
+			free = append(free, name)
 		}
 		capacity.Slots += entry.Slots
 		capacity.Nodes = append(capacity.Nodes, entry)
 	}
-	capacity.Enough = withRoom >= j.Nodes
+	capacity.Free, capacity.Enough = len(free), len(j.inLargeEnoughPools(withRoom)) > 0
+	for _, size := range j.countByPool(free) {
+		capacity.FreeGroups += size / j.Nodes
+	}
 	return capacity
 }

@@ -111,7 +111,7 @@ func (p *Pool) NextTurn(name string, now time.Time) *v1alpha1.Turn {
 	}
 	for _, member := range p.Waiting() {
 		request, err := NewRequest(member.Waiting, p.Catalog)
-		if err != nil || promised[member.Group] >= request.Nodes {
+		if err != nil || promised[member.Group] >= request.Nodes || len(member.Waiting.Spec.SchedulingGates) > 0 {
 			continue
 		}
 		j := p.Judge(request, now)
@@ -124,7 +124,7 @@ func (p *Pool) NextTurn(name string, now time.Time) *v1alpha1.Turn {
 		}
 		length := turnLength
 		if j.Nodes > 1 {
-			if len(j.Suitable()) < j.Nodes {
+			if !slices.Contains(j.Eligible(), name) {
 				continue
 			}
 			// Nodes come free one by one, so a large group must be able to collect them.
