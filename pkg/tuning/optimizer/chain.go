@@ -14,8 +14,6 @@ const (
 	expectedKnobs = 4.0
 	// cliffRate is the share of ranges whose effect is expected to jump somewhere.
 	cliffRate = 0.25
-	// burnIn sweeps are discarded.
-	burnIn = 6
 	// accidentRate is the share of runs expected to be slow for no reason of ours.
 	accidentRate = 0.05
 	// quickSamples are enough for a chain to find its way. Each step costs their cube.
@@ -41,11 +39,7 @@ func fit(s space, samples []sample, rng *rand.Rand) []*process {
 	}
 	c := chain{space: s, rng: rng, spread: max(stat.PopStdDev(values, nil), 1e-4), current: &process{}, proposed: &process{}}
 	c.severalNodes = slices.ContainsFunc(samples, func(s sample) bool { return s.node != samples[0].node })
-	// The effort is bounded by size, not by a clock, so that answers can be repeated.
-	chains, kept := 2, 6
-	if len(samples) > 2*quickSamples {
-		chains, kept = 1, 4
-	}
+	chains, burnIn, kept := effort(len(samples))
 	var drawn []*process
 	for range chains {
 		c.samples = samples[:min(len(samples), quickSamples)]
@@ -67,6 +61,18 @@ func fit(s space, samples []sample, rng *rand.Rand) []*process {
 		}
 	}
 	return drawn
+}
+
+// effort is the number of chains, and of the sweeps that each discards and keeps. Few samples
+// have many explanations, and are cheap. No clock bounds it, so that answers can be repeated.
+func effort(samples int) (chains, burnIn, kept int) {
+	switch {
+	case samples <= quickSamples/2:
+		return 5, 12, 4
+	case samples <= 2*quickSamples:
+		return 2, 6, 6
+	}
+	return 1, 6, 4
 }
 
 // start has many knobs in the model: a chain drops a needless knob more readily than it finds a needed pair.
