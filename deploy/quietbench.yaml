@@ -2578,7 +2578,7 @@ spec:
         fsGroup: 65532
       imagePullSecrets: []
       nodeSelector: {}
-      tolerations: []
+      tolerations: [{"key":"quietbench.dev/reserved","operator":"Exists"}]
       affinity:
         nodeAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:

@@ -49,6 +49,9 @@ func newImportTunedCommand() *cobra.Command {
 				return fmt.Errorf("%s: an earlier path is named %s too", path, name)
 			}
 			printLeftOut(cmd.ErrOrStderr(), name, converted.LeftOut)
+			if len(converted.Spec.Settings) == 0 {
+				warn(cmd, name+" has no settings")
+			}
 			profiles = append(profiles, newTuningProfile(name, converted.Spec))
 			text, err := yamlText(profiles[len(profiles)-1])
 			if err != nil {

@@ -58,6 +58,9 @@ func (f requestFlags) judge(cmd *cobra.Command, name string) (*placement.Judge, 
 	if err != nil {
 		return nil, nil, err
 	}
+	if source := request.Utilization.Source; pool.UsageFailures[source] != nil {
+		warn(cmd, fmt.Sprintf("there is no usage from %s: %v", source, pool.UsageFailures[source]))
+	}
 	return pool.Judge(request, time.Now()), pool, nil
 }
 

@@ -252,14 +252,20 @@ func (d *doctor) pool(ctx context.Context) error {
 func (d *doctor) restored(ctx context.Context) error {
 	var benches v1alpha1.BenchNodeList
 	err := d.client.List(ctx, &benches)
-	var failures []string
+	var failures, unconfirmed []string
 	for _, bench := range benches.Items {
-		if failure := install.RestoreFailure(&bench); failure != "" {
+		hold := bench.Spec.Hold
+		if failure := placement.RestoreFailure(&bench); failure != "" {
 			failures = append(failures, bench.Name+": "+failure)
+		} else if now := time.Now(); hold != nil && hold.Releasing && placement.BackendOf(&bench, now) == "" && bench.Spec.Run == nil && !placement.Restored(&bench, now) {
+			unconfirmed = append(unconfirmed, bench.Name)
 		}
 	}
-	if len(failures) > 0 {
+	switch {
+	case len(failures) > 0:
 		return &fault{strings.Join(failures, "; "), "make the setting writable, or reboot the node"}
+	case len(unconfirmed) > 0:
+		return &fault{"no agent is there to put back " + strings.Join(unconfirmed, ", "), "start the agent there, which needs the label " + v1alpha1.LabelPool}
 	}
 	return err
 }

@@ -12,7 +12,6 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	admissionapply "k8s.io/client-go/applyconfigurations/admissionregistration/v1"
@@ -103,7 +102,7 @@ func revokeAll(ctx context.Context, c client.Client) error {
 				}
 			}
 		}
-		if failure := RestoreFailure(&bench); failure != "" {
+		if failure := placement.RestoreFailure(&bench); failure != "" {
 			reasons[bench.Name] = failure
 		}
 	}
@@ -122,12 +121,4 @@ func whyHeld(bench *v1alpha1.BenchNode) string {
 		return "its benchmark pods have not ended"
 	}
 	return "its agent has not confirmed that the settings are back"
-}
-
-// RestoreFailure is the back end's word on a setting that it cannot put back, if there is one.
-func RestoreFailure(bench *v1alpha1.BenchNode) string {
-	if restored := meta.FindStatusCondition(bench.Status.Conditions, v1alpha1.ConditionRestored); restored != nil && restored.Reason == v1alpha1.ReasonRestoreFailed {
-		return cmp.Or(restored.Message, restored.Reason)
-	}
-	return ""
 }

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -86,7 +87,12 @@ func (inv *Inventory) setPod(old, current *podSummary) {
 	if old != nil {
 		inv.countPod(old, -1)
 		if old.member != nil {
-			inv.changeGroup(old.member.Group, func(group *placement.Group) { delete(group.Pods, old.UID) })
+			inv.changeGroup(old.member.Group, func(group *placement.Group) {
+				delete(group.Pods, old.UID)
+				if old.node != "" {
+					group.Vacated = time.Now()
+				}
+			})
 		}
 	}
 	if current != nil {

@@ -3,6 +3,7 @@ package inventory
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -23,6 +24,8 @@ import (
 )
 
 const pollTimeout = 5 * time.Second
+
+var errNoPrometheus = errors.New("no --prometheus-url is set")
 
 type usagePoller struct {
 	config.Pool
@@ -73,13 +76,15 @@ func (p *usagePoller) keepPolling(ctx context.Context) {
 
 // poll leaves the old samples in place if a source fails. They go stale by themselves.
 func (p *usagePoller) poll(ctx context.Context) {
-	log := logr.FromContextOrDiscard(ctx)
-	if err := p.pollMetrics(ctx); err != nil && !apierrors.IsNotFound(err) {
-		log.Error(err, "Could not read the metrics API")
-	}
+	failures := map[v1alpha1.UsageSource]error{v1alpha1.SourceMetrics: p.pollMetrics(ctx), v1alpha1.SourcePrometheus: errNoPrometheus}
 	if p.prometheus != nil {
-		if err := p.pollPrometheus(ctx); err != nil {
-			log.Error(err, "Could not query Prometheus")
+		failures[v1alpha1.SourcePrometheus] = p.pollPrometheus(ctx)
+	}
+	p.inv.update(func() { p.inv.pool.UsageFailures = failures })
+	for source, err := range failures {
+		// A cluster need not have either.
+		if err != nil && !apierrors.IsNotFound(err) && !errors.Is(err, errNoPrometheus) {
+			logr.FromContextOrDiscard(ctx).Error(err, "Could not read usage", "source", source)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 )
@@ -20,6 +22,7 @@ func NewManager(cfg *rest.Config, metricsAddress, healthAddress string, options 
 		metricsAddress = "0"
 	}
 	options.Scheme = Scheme
+	options.BaseContext = func() context.Context { return log.IntoContext(context.Background(), log.Log) }
 	options.Metrics = metricsserver.Options{BindAddress: metricsAddress}
 	options.HealthProbeBindAddress = healthAddress
 	// A program may run a server more than once.

@@ -28,14 +28,17 @@ func (p *Pool) Census(now time.Time) Census {
 		}
 		class, _ := gauge.classify(node)
 		census.Classes[Bucket{node.Pool(), string(class)}]++
-		switch hold := node.Hold(); {
+	}
+	// A held node may have left the pool.
+	for _, bench := range p.Held {
+		switch hold := bench.Spec.Hold; {
 		case hold == nil:
-		case restoreFailed(node.Bench):
-			census.Holds[Bucket{node.Pool(), stuck}]++
+		case RestoreFailure(bench) != "":
+			census.Holds[Bucket{hold.Pool, stuck}]++
 		case hold.Releasing:
-			census.Holds[Bucket{node.Pool(), releasing}]++
+			census.Holds[Bucket{hold.Pool, releasing}]++
 		default:
-			census.Holds[Bucket{node.Pool(), active}]++
+			census.Holds[Bucket{hold.Pool, active}]++
 		}
 	}
 	if waiting := p.Waiting(); len(waiting) > 0 {

@@ -150,6 +150,8 @@ func (j *Judge) Suits(node *Node) Refusal {
 		return noBackend
 	case j.Tuning.TunedProfile != "" && backend != v1alpha1.BackendNodeTuningOperator:
 		return noTuneD
+	case j.Tuning.DropCaches && backend != v1alpha1.BackendAgent:
+		return noBackend
 	}
 	return Refusal{}
 }
@@ -158,7 +160,7 @@ func (j *Judge) Suits(node *Node) Refusal {
 func (j *Judge) free(node *Node) Refusal {
 	if bench := node.Bench; bench != nil {
 		switch next := bench.Spec.Next; {
-		case restoreFailed(bench):
+		case RestoreFailure(bench) != "":
 			return notRestored
 		case bench.Spec.Hold != nil || bench.DeletionTimestamp != nil:
 			return heldByOther
@@ -192,11 +194,6 @@ func (j *Judge) quiet(node *Node) Refusal {
 		return noisy
 	}
 	return Refusal{}
-}
-
-func restoreFailed(bench *v1alpha1.BenchNode) bool {
-	restored := meta.FindStatusCondition(bench.Status.Conditions, v1alpha1.ConditionRestored)
-	return restored != nil && restored.Reason == v1alpha1.ReasonRestoreFailed
 }
 
 func (j *Judge) filterHeld(node *Node) Refusal {

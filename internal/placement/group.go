@@ -62,13 +62,13 @@ func (j *Judge) Reserve(target, holdID string) (Reservation, error) {
 // if the node is not as the reservation assumed.
 func (r Reservation) Apply(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
 	spec := *bench.Spec.DeepCopy()
-	if spec.Hold == nil && r.Fresh && bench.DeletionTimestamp == nil && !restoreFailed(bench) {
+	if spec.Hold == nil && r.Fresh && bench.DeletionTimestamp == nil && RestoreFailure(bench) == "" {
 		spec.Hold, spec.Next = r.Hold.DeepCopy(), nil
 	}
 	if spec.Hold == nil || spec.Hold.ID != r.Hold.ID || spec.Hold.Releasing {
 		return spec, fmt.Errorf("node %s was taken or released meanwhile", bench.Name)
 	}
-	if spec.Run == nil || spec.Run.ID != r.Run.ID {
+	if !r.asksFor(spec.Run) {
 		spec.Run = r.Run.DeepCopy()
 	}
 	spec.Hold.Tuned = spec.Hold.Tuned || ChangesNode(r.Run.NodeTuning)
@@ -76,6 +76,11 @@ func (r Reservation) Apply(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, e
 		spec.Hold.Pods = append(slices.DeleteFunc(spec.Hold.Pods, func(p v1alpha1.HeldPod) bool { return p == r.Replaces }), r.Pod)
 	}
 	return spec, nil
+}
+
+// asksFor also compares the settings: a profile can be edited while its pod waits, and users choose run IDs.
+func (r Reservation) asksFor(run *v1alpha1.Run) bool {
+	return run != nil && run.ID == r.Run.ID && equality.Semantic.DeepEqual(run.NodeTuning, r.Run.NodeTuning)
 }
 
 // withCompanions adds the least used nodes of the same pool until the group has enough.

@@ -215,6 +215,7 @@ func TestReview(t *testing.T) {
 		{"running too long", "1", running, time.Hour, Expired},
 		{"starting", "1", waiting, 59 * time.Second, ""},
 		{"never started", "1", waiting, time.Minute, StartMissed},
+		{"waited for a pod of its own", "1", &Group{Pods: waiting.Pods, Vacated: now.Add(time.Minute)}, 119 * time.Second, ""},
 		{"still claiming", "2", waiting, time.Second, ""},
 		{"half claimed", "2", waiting, claimPatience, NodeLost},
 	} {
@@ -229,6 +230,50 @@ func TestReview(t *testing.T) {
 	}
 }
 
+func TestARunIsRewrittenIfItsSettingsDiffer(t *testing.T) {
+	bench, r := hold(t, poolAt(0), "")
+	r.Run.Settings = v1alpha1.Settings{"sysctl.vm.swappiness": "1"}
+	if spec, err := r.Apply(bench); err != nil || len(spec.Run.Settings) != 1 {
+		t.Errorf("got %+v, %v", spec.Run, err)
+	}
+}
+
+func TestOnlyAGroupThatCanStartGetsATurn(t *testing.T) {
+	for name, spoil := range map[string]func(*Pool, *corev1.Pod){
+		"":                func(*Pool, *corev1.Pod) {},
+		"a pool's limit":  func(p *Pool, _ *corev1.Pod) { p.Limits.NodesPerPool = 1 },
+		"its own limit":   func(p *Pool, _ *corev1.Pod) { p.Limits.NodesPerNamespace = 1 },
+		"scheduling gate": func(_ *Pool, pod *corev1.Pod) { pod.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "queue"}} },
+		"two small pools": func(p *Pool, _ *corev1.Pod) {
+			node := p.Nodes["n1"]
+			node.Labels[v1alpha1.LabelPool] = "other"
+			node.SetObject(node.Node)
+		},
+	} {
+		pool, pod, key := poolAt(0, 0), podWith(t, "{group: large, nodes: 2}", ""), GroupKey{"ns", "large"}
+		hold(t, pool, "")
+		pool.Groups[key] = &Group{Pods: map[types.UID]*Member{"uid": {Group: key, Waiting: pod}}}
+		spoil(pool, pod)
+		if turn := pool.NextTurn("n0", now); (turn != nil) != (name == "") {
+			t.Errorf("with %q, the turn is %v", name, turn)
+		}
+		if enough := judge(t, pool, "nodes: 2", "").Capacity().Enough; enough != (name == "" || name == "scheduling gate") {
+			t.Errorf("with %q, enough is %v", name, enough)
+		}
+	}
+}
+
+func TestOnlyAnAgentDropsCaches(t *testing.T) {
+	pool := poolAt(0)
+	pool.Profiles["cold"] = &v1alpha1.TuningProfile{Spec: v1alpha1.TuningProfileSpec{NodeTuning: v1alpha1.NodeTuning{DropCaches: true}}}
+	for backend, want := range map[v1alpha1.Backend]Refusal{v1alpha1.BackendAgent: {}, v1alpha1.BackendNodeTuningOperator: noBackend} {
+		pool.Nodes["n0"].Bench = &v1alpha1.BenchNode{Status: v1alpha1.BenchNodeStatus{Backend: backend, Heartbeat: &metav1.Time{Time: now}}}
+		if got := judge(t, pool, "profile: cold", "").Filter("n0"); got != want {
+			t.Errorf("%s: got %v", backend, got)
+		}
+	}
+}
+
 func TestReadyCountsOnlyForThisRunGenerationAndBoot(t *testing.T) {
 	for name, spoil := range map[string]func(*v1alpha1.BenchNode){
 		"":                   func(*v1alpha1.BenchNode) {},
@@ -236,6 +281,7 @@ func TestReadyCountsOnlyForThisRunGenerationAndBoot(t *testing.T) {
 		"an old generation":  func(b *v1alpha1.BenchNode) { b.Status.ObservedGeneration-- },
 		"another boot":       func(b *v1alpha1.BenchNode) { b.Status.BootID = "earlier" },
 		"a release underway": func(b *v1alpha1.BenchNode) { b.Spec.Hold.Releasing = true },
+		"other settings":     func(b *v1alpha1.BenchNode) { b.Spec.Run.DropCaches = true },
 		"another hold":       func(b *v1alpha1.BenchNode) { b.Spec.Hold.ID = "later" },
 	} {
 		pool := poolAt(0)
@@ -261,6 +307,13 @@ func TestATunedNodeIsFreedOnlyOnItsBackendsWord(t *testing.T) {
 	if bench.Spec.Hold.Tuned = true; Restored(bench, now) {
 		t.Error("a tuned node counts as restored because its agent is silent")
 	}
+	bench.Status.Conditions = []metav1.Condition{{Type: v1alpha1.ConditionRestored, Status: metav1.ConditionTrue}}
+	for phase, want := range map[v1alpha1.RunPhase]bool{v1alpha1.RunPreparing: false, v1alpha1.RunInterrupted: true, v1alpha1.RunClosed: true} {
+		if bench.Status.Run = (&v1alpha1.RunStatus{Phase: phase}); Restored(bench, now) != want {
+			t.Errorf("an agent left a run %s and the node as found, and restored is %v", phase, !want)
+		}
+	}
+	bench.Status = v1alpha1.BenchNodeStatus{}
 	if bench.Status.ObservedGeneration = bench.Generation; !Restored(bench, now) {
 		t.Error("the agent's word does not count")
 	}

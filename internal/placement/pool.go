@@ -30,6 +30,8 @@ type Pool struct {
 	Held map[string]*v1alpha1.BenchNode
 	// Groups has each group with a live pod or an unfinished Trial.
 	Groups map[GroupKey]*Group
+	// UsageFailures has the outcome of the last attempt to read each source.
+	UsageFailures map[v1alpha1.UsageSource]error
 	// means remembers mean usage from one call to the next.
 	means sync.Map
 }
@@ -140,6 +142,8 @@ type Group struct {
 	Pods map[types.UID]*Member
 	// Trials counts the Trials that have the holding label.
 	Trials int
+	// Vacated is when a pod of the group last left a node. Until then the others may have had to wait.
+	Vacated time.Time
 }
 
 // Member is a live benchmark pod.

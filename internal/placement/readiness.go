@@ -46,5 +46,5 @@ func (r Reservation) Check(node *corev1.Node, bench *v1alpha1.BenchNode, now tim
 
 func (r Reservation) standsOn(bench *v1alpha1.BenchNode) bool {
 	hold, run := bench.Spec.Hold, bench.Spec.Run
-	return hold != nil && hold.ID == r.Hold.ID && !hold.Releasing && run != nil && run.ID == r.Run.ID && !run.Ended
+	return hold != nil && hold.ID == r.Hold.ID && !hold.Releasing && r.asksFor(run) && !run.Ended
 }

@@ -1,10 +1,12 @@
 package placement
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -58,13 +60,13 @@ func (p *Pool) Review(bench *v1alpha1.BenchNode, now time.Time) (Ending, time.Ti
 	if node := p.Nodes[bench.Name]; node == nil || !node.Usable {
 		return NodeLost, now
 	}
-	// A Trial's planner reads why its run broke, and then starts another.
+	// Between trials a run is over in any case. A Trial's waiting pod learns at its bind that its run broke.
 	if phase := RunPhaseOf(bench); group.Trials == 0 && (phase == v1alpha1.RunFailed || phase == v1alpha1.RunInterrupted) {
 		return RunBroken, now
 	}
 	ending := StartMissed
 	if !waitingSince.IsZero() {
-		again = earliest(again, latest(waitingSince, hold.Since.Time).Add(p.Limits.StartDeadline))
+		again = earliest(again, latest(waitingSince, hold.Since.Time, group.Vacated).Add(p.Limits.StartDeadline))
 	}
 	if len(p.HeldBy(Holder(hold))) != int(hold.Nodes) {
 		ending, again = NodeLost, earliest(again, hold.Since.Add(claimPatience))
@@ -89,11 +91,32 @@ func RunPhaseOf(bench *v1alpha1.BenchNode) v1alpha1.RunPhase {
 
 // Restored reports whether a node that is being released is as it was found.
 func Restored(bench *v1alpha1.BenchNode, now time.Time) bool {
-	if !bench.Spec.Hold.Releasing || bench.Spec.Run != nil || restoreFailed(bench) {
+	if !bench.Spec.Hold.Releasing || bench.Spec.Run != nil || RestoreFailure(bench) != "" {
 		return false
 	}
-	confirmed := bench.Status.ObservedGeneration >= bench.Generation && bench.Status.Run == nil
-	return confirmed || (!bench.Spec.Hold.Tuned && BackendOf(bench, now) == "")
+	if BackendOf(bench, now) == "" && (!bench.Spec.Hold.Tuned || leftAsFound(bench.Status)) {
+		return true
+	}
+	return bench.Status.ObservedGeneration >= bench.Generation && bench.Status.Run == nil
+}
+
+// leftAsFound reads the last word of a back end that is gone. It changes nothing
+// unless the stored status shows a run underway, so no later change can be hidden.
+func leftAsFound(status v1alpha1.BenchNodeStatus) bool {
+	return meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionRestored) && !Underway(status.Run)
+}
+
+// Underway reports whether there is a run, in a phase that is not final.
+func Underway(run *v1alpha1.RunStatus) bool {
+	return run != nil && (run.Phase == v1alpha1.RunPreparing || run.Phase == v1alpha1.RunNoisy || run.Phase == v1alpha1.RunReady)
+}
+
+// RestoreFailure is the back end's word on a setting that it cannot put back, or "".
+func RestoreFailure(bench *v1alpha1.BenchNode) string {
+	if restored := meta.FindStatusCondition(bench.Status.Conditions, v1alpha1.ConditionRestored); restored != nil && restored.Reason == v1alpha1.ReasonRestoreFailed {
+		return cmp.Or(restored.Message, restored.Reason)
+	}
+	return ""
 }
 
 // NextTurn picks the group that has waited longest among those that could use

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/quietbench/quietbench/internal/placement/selector"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -82,13 +82,12 @@ func withDefaults(given *v1alpha1.Utilization) (v1alpha1.Utilization, error) {
 
 func checkThresholds(u v1alpha1.Utilization, name corev1.ResourceName) error {
 	basic := name == corev1.ResourceCPU || name == corev1.ResourceMemory || name == corev1.ResourcePods
-	known := basic || name == corev1.ResourceEphemeralStorage ||
-		strings.HasPrefix(string(name), corev1.ResourceHugePagesPrefix) || strings.Contains(string(name), "/")
+	if err := selector.CheckResource(name); err != nil {
+		return err
+	}
 	low := u.Low[name]
 	high, hasHigh := u.High[name]
 	switch {
-	case !known:
-		return fmt.Errorf("unknown resource %q: use cpu, memory, pods or a name like example.com/gpu", name)
 	case !basic && u.Source == v1alpha1.SourceMetrics:
 		return fmt.Errorf("the metrics API does not measure %s", name)
 	case min(low, high) < 0 || max(low, high) > 100:

@@ -27,6 +27,7 @@ var dangerousSysctls = map[string][]string{
 	"it can cut the node off": {
 		"net/ipv4/ip_forward", "net/ipv4/vs/*", "net/bridge/*", "net/ipv[46]/conf/*/*",
 		"net/nf_conntrack_max", "net/netfilter/nf_conntrack_max", "kernel/hostname",
+		"net/ipv4/ip_default_ttl", "net/ipv[46]/neigh/*/gc_thresh*", "net/ipv[46]/route/max_size",
 	},
 	"it can stop the node": {
 		"vm/min_free_kbytes", "kernel/panic_*", "kernel/*_panic", "kernel/pid_max", "kernel/threads-max", "fs/file-max", "fs/nr_open", "kernel/sysrq",
@@ -37,7 +38,7 @@ var dangerousSysctls = map[string][]string{
 		"kernel/usermodehelper/*",
 	},
 	"it names a program for the kernel to run": {"kernel/modprobe", "kernel/hotplug", "kernel/core_pattern", "kernel/poweroff_cmd", "fs/binfmt_misc/*"},
-	"it is an action, not a setting":           {"vm/drop_caches", "vm/compact_memory", "vm/stat_refresh"},
+	"it is an action, not a setting":           {"vm/drop_caches", "vm/compact_memory", "vm/stat_refresh", "net/ipv[46]/route/flush"},
 }
 
 // harmlessSysfs are patterns below /sys. All else there needs the administrator's

@@ -29,8 +29,6 @@ type Import struct {
 	Spec v1alpha1.TuningProfileSpec
 	// LeftOut has a line for each thing that is not in Spec, with the reason.
 	LeftOut []string
-	// Missing are the included profiles that were not found. LeftOut names them too.
-	Missing []string
 
 	allowed []string
 }
@@ -159,7 +157,6 @@ func (l *loader) include(name string) error {
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	case !optional:
-		l.Missing = append(l.Missing, name)
 		l.leaveOut("[main] include="+name, "that profile was not found")
 	}
 	return nil

@@ -145,8 +145,8 @@ func TestDebiansProfiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := settings.Validate(got.Spec.NodeTuning); err != nil || len(got.Missing) > 0 {
-			t.Errorf("%s: misses %v: %v", name, got.Missing, err)
+		if err := settings.Validate(got.Spec.NodeTuning); err != nil || strings.Contains(strings.Join(got.LeftOut, "\n"), "not found") {
+			t.Errorf("%s: leaves out %v: %v", name, got.LeftOut, err)
 		}
 		if strings.Contains(text, "\n[script]") && !strings.Contains(strings.Join(got.LeftOut, "\n"), "[script]") {
 			t.Errorf("%s: its script is not named in %q", name, got.LeftOut)

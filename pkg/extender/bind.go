@@ -105,7 +105,7 @@ func (e *extender) awaitNodes(ctx context.Context, pod *corev1.Pod, r placement.
 	case hitch.Phase == v1alpha1.RunFailed:
 		// The pod is told, or it would take and fail one node after another.
 		return errors.Join(hitch, e.annotate(ctx, pod, v1alpha1.AnnotationSettingFailed, hitch.Error()))
-	case hitch.Phase == v1alpha1.RunNoisy && hitch.Final:
+	case hitch.Phase == v1alpha1.RunInterrupted, hitch.Phase == v1alpha1.RunNoisy && hitch.Final:
 		return errors.Join(hitch, e.letGo(ctx, r))
 	}
 	return hitch

@@ -2,6 +2,7 @@ package extender
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -97,6 +98,9 @@ func (e *extender) startRelease(ctx context.Context, bench *v1alpha1.BenchNode, 
 			return err
 		}
 	}
+	if err := e.tellOfFailure(ctx, bench); err != nil {
+		return err
+	}
 	bench.Spec.Hold.Releasing = true
 	if err := e.save(ctx, bench); err != nil {
 		return err
@@ -108,6 +112,21 @@ func (e *extender) startRelease(ctx context.Context, bench *v1alpha1.BenchNode, 
 		e.events.Eventf(bench, nil, corev1.EventTypeWarning, string(ending), "Release", "Ending the hold of %s early", holder)
 	}
 	return nil
+}
+
+// tellOfFailure reaches the pods that were between two bind calls when their run failed.
+func (e *extender) tellOfFailure(ctx context.Context, bench *v1alpha1.BenchNode) error {
+	if placement.RunPhaseOf(bench) != v1alpha1.RunFailed {
+		return nil
+	}
+	hitch := placement.Hitch{Node: bench.Name, Message: bench.Status.Run.Message}
+	pods, err := e.livePods(ctx, bench.Spec.Hold)
+	for _, pod := range pods {
+		if pod.Spec.NodeName == "" {
+			err = errors.Join(err, client.IgnoreNotFound(e.annotate(ctx, pod, v1alpha1.AnnotationSettingFailed, hitch.Error())))
+		}
+	}
+	return err
 }
 
 // release makes late Bindings fail and waits for the pods, then has the

@@ -34,6 +34,8 @@ func TestPlacement(t *testing.T) {
 		"the webhook marks a pod, or says what is wrong":  testPodWebhook,
 		"a profile is applied before the bind":            testProfile,
 		"a setting that the kernel lacks stops the pod":   testMissingSetting,
+		"a run that breaks before its bind begins anew":   testInterruptedBeforeBind,
+		"a node that leaves the pool is freed":            testLeavingThePool,
 		"a noisy node is passed over":                     testNoisyNode,
 		"deleting a BenchNode revokes its hold":           testRevoke,
 		"a taint that someone removes is put back":        testTaintRepair,

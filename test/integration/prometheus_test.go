@@ -54,4 +54,5 @@ func TestUsageFromPrometheus(t *testing.T) {
 
 	prometheus.Kill()
 	awaitFilter("no recent usage")
+	contains(s, s.Extender.Tail(), "Could not read usage")
 }

@@ -34,7 +34,8 @@ securityContext:
   {{- end }}
 imagePullSecrets: {{ toJson .Values.image.pullSecrets }}
 nodeSelector: {{ toJson .Values.server.nodeSelector }}
-tolerations: {{ toJson .Values.server.tolerations }}
+{{- /* Every node may be held, and only these pods can free one. */}}
+tolerations: {{ toJson (append .Values.server.tolerations (dict "key" "quietbench.dev/reserved" "operator" "Exists")) }}
 {{- end }}
 
 {{- define "quietbench.restricted" -}}

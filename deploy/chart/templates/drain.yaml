@@ -57,9 +57,7 @@ spec:
     spec:
       serviceAccountName: quietbench-drain
       restartPolicy: Never
-      {{- /* Every node may be held. */}}
-      {{- $pod := include "quietbench.pod" . | fromYaml }}
-      {{- set $pod "tolerations" (append $pod.tolerations (dict "key" "quietbench.dev/reserved" "operator" "Exists")) | toYaml | nindent 6 }}
+      {{- include "quietbench.pod" . | nindent 6 }}
       containers:
       - name: drain
         {{- include "quietbench.image" . | nindent 8 }}

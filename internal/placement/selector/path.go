@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // path leads into a Node by JSON names. A list stands for each of its items,
@@ -138,6 +139,9 @@ func (p *path) compileKey(t reflect.Type, rest string) (walker, error) {
 		return nil, errors.New("the map's key is missing")
 	}
 	if t == reflect.TypeFor[corev1.ResourceList]() {
+		if err := CheckResource(corev1.ResourceName(key)); err != nil {
+			return nil, fmt.Errorf("no Node has it: %w", err)
+		}
 		p.leaf = quantityLeaf
 		return func(v reflect.Value, accept func(string) bool) bool {
 			list, _ := reflect.TypeAssert[corev1.ResourceList](v)
@@ -145,11 +149,26 @@ func (p *path) compileKey(t reflect.Type, rest string) (walker, error) {
 			return ok && accept(quantity.String())
 		}, nil
 	}
+	// An annotation's prefix may have capitals.
+	if problems := validation.IsQualifiedName(strings.ToLower(key)); len(problems) > 0 {
+		return nil, fmt.Errorf("no Node has it: %q is not a valid key: %s", key, problems[0])
+	}
 	return func(v reflect.Value, accept func(string) bool) bool {
 		texts, _ := reflect.TypeAssert[map[string]string](v)
 		value, ok := texts[key]
 		return ok && accept(value)
 	}, nil
+}
+
+// CheckResource refuses a name that no kubelet reports.
+func CheckResource(name corev1.ResourceName) error {
+	switch text := string(name); {
+	case name == corev1.ResourceCPU, name == corev1.ResourceMemory, name == corev1.ResourcePods, name == corev1.ResourceEphemeralStorage,
+		strings.HasPrefix(text, corev1.ResourceHugePagesPrefix), strings.HasPrefix(text, corev1.ResourceAttachableVolumesPrefix),
+		strings.Contains(text, "/") && len(validation.IsQualifiedName(text)) == 0:
+		return nil
+	}
+	return fmt.Errorf("unknown resource %q: use cpu, memory, pods or a name like example.com/gpu", name)
 }
 
 func (p *path) compileLeaf(t reflect.Type) walker {

@@ -107,6 +107,8 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		".status.allocatable.cpu Gt 1e999999999": "is not a quantity",
 		".status.nodeInfo.kernelVersion Gt new":  "compares versions",
 		".spec.unschedulable In yes":             "neither true nor false",
+		".status.allocatable.memroy Exists":      `unknown resource "memroy"`,
+		".metadata.labels.a/b/c Exists":          "not a valid key",
 		".spec.taints[x Exists":                  "not closed",
 	} {
 		if _, err := Compile(terms(text)); err == nil || !strings.Contains(err.Error(), want) {

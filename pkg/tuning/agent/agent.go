@@ -182,7 +182,7 @@ func (a *agent) leave(ctx context.Context) {
 		a.protocol.Withdraw("the agent was stopped")
 		a.reportNow(ctx, node)
 	}
-	_ = a.protocol.RestoreNow() // Run tries once more, and returns the error.
+	_ = a.protocol.Leave() // Run tries once more, and returns the error.
 	a.reportNow(ctx, node)
 }
 

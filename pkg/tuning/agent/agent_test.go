@@ -92,6 +92,16 @@ func TestReadyRunsAreInterruptedAndRestored(t *testing.T) {
 	}
 }
 
+func TestAStoppedAgentDropsARunThatWasNotReady(t *testing.T) {
+	n := simulatedNode(t, "--idle-window=1h")
+	n.ask(tuning)
+	n.awaitCondition(v1alpha1.ConditionRestored, metav1.ConditionFalse)
+	lab.Check(t, n.Stop())
+	if status := n.awaitRestored(); status.Run != nil {
+		t.Errorf("the run is still there, so the node cannot be released: %+v", status.Run)
+	}
+}
+
 func TestKilledAtAnyMoment(t *testing.T) {
 	n := simulatedNode(t)
 	random := rand.New(rand.NewPCG(1, 2))

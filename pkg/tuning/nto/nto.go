@@ -45,8 +45,8 @@ type Options struct {
 	MetricsAddress, HealthAddress string
 }
 
-// DefaultOptions suit OpenShift.
-func DefaultOptions() Options { return Options{Namespace: tuned.Namespace, Timeout: 2 * time.Minute} }
+// DefaultOptions suit OpenShift. The timeout is under the extender's start deadline, or a silent operator would never fail a run.
+func DefaultOptions() Options { return Options{Namespace: tuned.Namespace, Timeout: 90 * time.Second} }
 
 // Run serves the pool until the context ends, and then deletes its Tuned objects, which restores the nodes.
 func Run(ctx context.Context, config *rest.Config, options Options) error {
@@ -105,14 +105,14 @@ func (r *reconciler) reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	if object == nil || bench == nil {
 		// The run is lost with either. The next reconcile sees to the rest of the restore.
-		if err := r.forget(ctx, request.Name); err != nil || object == nil || object.Labels[v1alpha1.LabelPool] == "" {
+		if err := r.forget(ctx, request.Name); err != nil || object == nil || !inPool(object) {
 			return reconcile.Result{}, err
 		}
 		return reconcile.Result{}, client.IgnoreAlreadyExists(r.client.Create(ctx, &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: request.Name}}))
 	}
 	// A node that has left the pool is still restored, and one that has an agent is left to it.
 	ours := bench.Status.Backend == v1alpha1.BackendNodeTuningOperator
-	if hasAgent(bench) || !ours && object.Labels[v1alpha1.LabelPool] == "" {
+	if hasAgent(bench) || !ours && !inPool(object) {
 		return reconcile.Result{}, r.forget(ctx, request.Name)
 	}
 	n := r.nodes[request.Name]
@@ -142,6 +142,8 @@ func (r *reconciler) reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	return reconcile.Result{RequeueAfter: max(time.Until(n.Wake), time.Millisecond)}, nil
 }
+
+func inPool(node *corev1.Node) bool { return metav1.HasLabel(node.ObjectMeta, v1alpha1.LabelPool) }
 
 func hasAgent(bench *v1alpha1.BenchNode) bool {
 	return placement.BackendOf(bench, time.Now()) == v1alpha1.BackendAgent

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/quietbench/quietbench/internal/noise"
+	"github.com/quietbench/quietbench/internal/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -104,6 +105,16 @@ func (p *Protocol) Withdraw(cause string) {
 	if p.Phase() == v1alpha1.RunReady {
 		p.finish(v1alpha1.RunInterrupted, cause)
 	}
+}
+
+// Leave restores the node for a back end that stops. A run that was not yet
+// Ready is dropped: the next back end begins it again, and if none comes the node can be released.
+func (p *Protocol) Leave() error {
+	err := p.RestoreNow()
+	if err == nil && p.underway() {
+		p.Status.Run, p.run = nil, nil
+	}
+	return err
 }
 
 // Step does all that is due. A missing BenchNode is passed as an empty one.
@@ -241,11 +252,7 @@ func (p *Protocol) Phase() v1alpha1.RunPhase {
 	return p.Status.Run.Phase
 }
 
-// underway says that there is a run, in a phase that is not final.
-func (p *Protocol) underway() bool {
-	phase := p.Phase()
-	return phase == v1alpha1.RunPreparing || phase == v1alpha1.RunNoisy || phase == v1alpha1.RunReady
-}
+func (p *Protocol) underway() bool { return placement.Underway(p.Status.Run) }
 
 func (p *Protocol) wakeBy(t time.Time) {
 	if t.Before(p.Wake) {

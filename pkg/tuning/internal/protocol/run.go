@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/quietbench/quietbench/internal/noise"
+	"github.com/quietbench/quietbench/internal/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -44,9 +45,9 @@ func (p *Protocol) advance(node *v1alpha1.BenchNode) {
 		}
 		return
 	}
-	// Nothing is written until the stored status shows the run. From then on,
+	// Nothing is written until the stored status shows the run underway. From then on,
 	// whenever we die, nobody takes the node for restored.
-	if stored := node.Status.Run; !p.run.tuned && stored != nil && stored.ID == p.run.ID {
+	if stored := node.Status.Run; !p.run.tuned && placement.Underway(stored) && stored.ID == p.run.ID {
 		p.apply()
 	}
 	if p.run.tuned && p.Meter == nil {
@@ -102,7 +103,8 @@ func (p *Protocol) checkIdle() {
 	}
 	var drifted []string
 	if status.Settings, drifted = p.Backend.ReadBack(); len(drifted) > 0 {
-		p.finish(v1alpha1.RunInterrupted, strings.Join(drifted, "; "))
+		// What undoes a setting this soon would do so at each new try.
+		p.finish(v1alpha1.RunFailed, strings.Join(drifted, "; "))
 		return
 	}
 	first, err := p.Meter.Pods(p.held)
