@@ -10,7 +10,7 @@ BUILDER ?= buildah
 # Said before anything is compiled.
 REQUIRE_ROOT = [ "$$(uname -s) $$(id -u)" = "Linux 0" ] || { echo "The demo starts real nodes, which needs Linux and root."; cat test/demo/own-cluster.txt; exit 1; }
 
-.PHONY: build dist image demo demo-tune test test-race test-peers soak lint generate verify bench
+.PHONY: build dist image demo demo-tune test test-race test-peers test-guards soak lint generate verify bench
 
 build: ## Build bin/quietbench.
 	go build -o bin/quietbench ./cmd/quietbench
@@ -40,6 +40,9 @@ test-race: ## Run the tests of the concurrent code under the race detector, with
 
 test-peers: ## Test against the real metrics-server and JobSet controller, which take minutes to compile. Needs root.
 	QUIETBENCH_TEST_PEERS=1 go test -count=1 -timeout 60m -run TestPeers -json ./test/e2e | go run ./test/summary
+
+test-guards: ## Break the guard of each promise in a copy of the source, and see that the checker notices.
+	go test -count=1 -timeout 60m -run EachBrokenGuard -v ./test/faults -break-guards
 
 soak: ## Inject 500 faults while the promises are watched. SEED picks them.
 	go test -count=1 -timeout 120m -run TestThePromisesHold -v ./test/faults -faults 500 -seed $(or $(SEED),1)

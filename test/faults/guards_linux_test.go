@@ -1,0 +1,150 @@
+package faults
+
+import (
+	"cmp"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/programs"
+	"github.com/quietbench/quietbench/test/stack"
+)
+
+var (
+	breakGuards = flag.Bool("break-guards", false, "build and run a binary for each broken guard")
+	isBroken    = flag.Bool("broken", false, "$QUIETBENCH_BINARY has the guard broken (set by -break-guards)")
+)
+
+// edit replaces the one place in a source file that has the text.
+type edit struct{ file, text, with string }
+
+// guards has the code that keeps each promise, and a situation in which that code is needed.
+var guards = []struct {
+	promise
+	edits []edit
+	tempt func(*world)
+}{
+	{oneHolder, []edit{
+		{"internal/placement/filter.go", "case bench.Spec.Hold != nil || bench.DeletionTimestamp != nil:", "case false:"},
+		{"internal/placement/filter.go", "if node.Tainted || ", "if "},
+		{"internal/placement/group.go", "if spec.Hold == nil && r.Fresh", "if r.Fresh"},
+	}, func(w *world) {
+		first := w.pinned("first", "pool-1")
+		w.Create(first)
+		w.AwaitBound(first)
+		w.Create(w.pinned("second", "pool-1"))
+	}},
+	{tunedBeforeBound, []edit{
+		{"internal/placement/readiness.go", `case !ChangesNode(r.Run.NodeTuning) && BackendOf(bench, now) == "":`, "case true:"},
+	}, (*world).keepBusy},
+	{alwaysPutBack, []edit{
+		{"internal/placement/release.go", "return !Restored(bench, now)", "return !bench.Spec.Hold.Releasing"},
+	}, func(w *world) {
+		pod := stack.Pod("tuned", "profile: low")
+		w.Create(pod)
+		// A stopped agent would put the node back. A dead one leaves it tuned.
+		w.agents[w.AwaitBound(pod)].Kill()
+		w.Remove(pod)
+	}},
+	{once, []edit{
+		{"pkg/planner/trials.go", `if t.Status.Outcome != "" {`, "if false {"},
+	}, (*world).keepBusy},
+	{noBystanders, []edit{
+		{"pkg/extender/filter.go", "if !placement.AsksForExtender(args.Pod) {\n\t\tmaps.Copy", "if true {\n\t\tmaps.Copy"},
+	}, func(w *world) {
+		victim, urgent := bystander("victim", "pool-1"), w.pinned("urgent", "pool-1")
+		wholeNode := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("4")}
+		victim.Spec.Containers[0].Resources.Requests, urgent.Spec.Containers[0].Resources.Requests = wholeNode, wholeNode
+		urgent.Spec.PriorityClassName = "urgent"
+		w.Create(&schedulingv1.PriorityClass{ObjectMeta: named("urgent"), Value: 1000}, victim)
+		w.Eventually(func() error { return w.Client.Create(w.Context(), urgent) })
+	}},
+	{noFalseNumbers, []edit{
+		{"internal/workload/kind.go", "return Failed, message", "return Succeeded, message"},
+	}, (*world).keepBusy},
+	{noNewRights, []edit{
+		{"internal/inventory/watches.go", `resource: "nodes", labels: v1alpha1.LabelPool`, `resource: "nodes"`},
+	}, func(w *world) { w.Create(w.pinned("stray", outsideNode)) }},
+}
+
+func (*world) pinned(name, node string) *corev1.Pod {
+	pod := stack.Pod(name, "")
+	pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: node}
+	return pod
+}
+
+// Without -break-guards this only checks that the edits still fit the source.
+func TestTheCheckerNoticesEachBrokenGuard(t *testing.T) {
+	checkout, err := programs.Checkout()
+	lab.Check(t, err)
+	for _, guard := range guards {
+		t.Run(string(guard.promise), func(t *testing.T) {
+			overlay := writeOverlay(t, checkout, guard.edits)
+			if *isBroken {
+				w := newWorld(t, *seed)
+				guard.tempt(w)
+				t.Log(w.awaitBreach(guard.promise))
+			} else if *breakGuards {
+				runBroken(t, checkout, overlay)
+			}
+		})
+	}
+}
+
+// writeOverlay returns a file for `go build -overlay`, which leaves the checkout as it is.
+func writeOverlay(t *testing.T, checkout string, edits []edit) string {
+	dir, overlay := t.TempDir(), struct{ Replace map[string]string }{map[string]string{}}
+	for i, e := range edits {
+		original := filepath.Join(checkout, e.file)
+		source, err := os.ReadFile(cmp.Or(overlay.Replace[original], original))
+		lab.Check(t, err)
+		if count := strings.Count(string(source), e.text); count != 1 {
+			t.Fatalf("%s has %q %d times: find the guard again", e.file, e.text, count)
+		}
+		overlay.Replace[original] = filepath.Join(dir, fmt.Sprint(i, ".go"))
+		lab.Check(t, os.WriteFile(overlay.Replace[original], []byte(strings.Replace(string(source), e.text, e.with, 1)), 0o600))
+	}
+	text, err := json.Marshal(overlay)
+	lab.Check(t, err)
+	path := filepath.Join(dir, "overlay.json")
+	lab.Check(t, os.WriteFile(path, text, 0o600))
+	return path
+}
+
+// runBroken runs this test again in a process of its own, since the labs of one process share a binary.
+func runBroken(t *testing.T, checkout, overlay string) {
+	binary := filepath.Join(t.TempDir(), "quietbench")
+	build := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-w", "-o", binary, "./cmd/quietbench")
+	build.Dir = checkout
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name(), "-broken")
+	again.Env = append(os.Environ(), "QUIETBENCH_BINARY="+binary)
+	output, err := again.CombinedOutput()
+	if t.Logf("%s", output); err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
+		t.Errorf("the run with the broken guard failed or was skipped: %v", err)
+	}
+}
+
+func (w *world) awaitBreach(p promise) (breach string) {
+	w.Eventually(func() error {
+		w.sync()
+		if breaches := w.verdict()[p]; len(breaches) > 0 {
+			breach = breaches[0]
+			return nil
+		}
+		return fmt.Errorf("the checker has not noticed that %q is broken", p)
+	})
+	return breach
+}
