@@ -17,10 +17,8 @@ func newExtenderCommand() *cobra.Command {
 	pool := addPoolFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.Listen, "listen", "127.0.0.1:8888", "address for the scheduler: plain HTTP on loopback, mutual TLS elsewhere")
-	flags.StringVar(&options.CertDir, "cert-dir", "", "directory with tls.crt, tls.key and ca.crt")
 	flags.StringVar(&options.SchedulerIdentity, "scheduler-identity", "quietbench-scheduler", "common name of the scheduler's client certificate")
-	flags.StringVar(&options.WebhookListen, "webhook-listen", "", "address for the pod webhook (default: none)")
-	flags.BoolVar(&options.ClusterScheduler, "cluster-scheduler", false, "mark pods for the cluster's scheduler, not for quietbench's own")
+	addMarkingFlags(cmd, &options.WebhookListen, &options.CertDir, &options.ClusterScheduler)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cluster, err := server.connect()
 		if err != nil {

@@ -17,9 +17,7 @@ func newPlannerCommand() *cobra.Command {
 	pool := addPoolFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&options.LeaseNamespace, "lease-namespace", "", "elect a leader through a Lease in this namespace (default: no election)")
-	flags.StringVar(&options.WebhookListen, "webhook-listen", "", "address for the Benchmark webhook (default: none)")
-	flags.StringVar(&options.CertDir, "cert-dir", "", "directory with tls.crt and tls.key")
-	flags.BoolVar(&options.ClusterScheduler, "cluster-scheduler", false, "mark pods for the cluster's scheduler, not for quietbench's own")
+	addMarkingFlags(cmd, &options.WebhookListen, &options.CertDir, &options.ClusterScheduler)
 	flags.StringVar(&options.Archive, "archive", "", "`URL` for raw logs: file:///directory or s3://bucket/prefix (default: none)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cluster, err := server.connect()

@@ -35,6 +35,13 @@ func addServerFlags(cmd *cobra.Command) *serverFlags {
 	return f
 }
 
+// addMarkingFlags is for the two servers that have a webhook and mark pods.
+func addMarkingFlags(cmd *cobra.Command, webhookAddress, certDir *string, clusterScheduler *bool) {
+	cmd.Flags().StringVar(webhookAddress, "webhook-listen", "", "address for the admission webhook (default: none)")
+	cmd.Flags().StringVar(certDir, "cert-dir", "", "directory with tls.crt, tls.key and ca.crt")
+	cmd.Flags().BoolVar(clusterScheduler, "cluster-scheduler", false, "mark pods for the cluster's scheduler, not for quietbench's own")
+}
+
 func newLogger(w io.Writer, verbosity int8) logr.Logger {
 	encoding := zap.NewProductionEncoderConfig()
 	encoding.EncodeTime = zapcore.RFC3339NanoTimeEncoder

@@ -41,7 +41,7 @@ type Options struct {
 
 // Validate reports an unknown parser or a faulty custom metric.
 func (o Options) Validate() error {
-	_, err := newSession(o)
+	_, err := newLogScan(o)
 	return err
 }
 
@@ -54,7 +54,7 @@ func Log(r io.Reader, options Options) (tool string, metrics []v1alpha1.Metric, 
 	if !options.NeedsLog() {
 		return None, nil, ErrNoTool
 	}
-	s, err := newSession(options)
+	s, err := newLogScan(options)
 	if err != nil {
 		return "", nil, err
 	}
@@ -64,8 +64,8 @@ func Log(r io.Reader, options Options) (tool string, metrics []v1alpha1.Metric, 
 	return s.finish()
 }
 
-// session is the reading of one log.
-type session struct {
+// logScan is the reading of one log.
+type logScan struct {
 	// waiting tools start at the first line that they recognize.
 	waiting   []*tool
 	active    []*reading
@@ -81,8 +81,8 @@ type reading struct {
 	out output
 }
 
-func newSession(options Options) (*session, error) {
-	s := &session{}
+func newLogScan(options Options) (*logScan, error) {
+	s := &logScan{}
 	switch {
 	case options.Parser == "":
 		s.waiting = slices.Clone(tools)
@@ -99,18 +99,18 @@ func newSession(options Options) (*session, error) {
 	return s, err
 }
 
-func (s *session) start(t *tool) {
+func (s *logScan) start(t *tool) {
 	s.active = append(s.active, &reading{tool: t, parser: t.newParser()})
 }
 
-func (s *session) wake(recognizes func(*tool) bool) {
+func (s *logScan) wake(recognizes func(*tool) bool) {
 	for i := slices.IndexFunc(s.waiting, recognizes); i >= 0; i = slices.IndexFunc(s.waiting, recognizes) {
 		s.start(s.waiting[i])
 		s.waiting = slices.Delete(s.waiting, i, i+1)
 	}
 }
 
-func (s *session) line(number int, indented string) {
+func (s *logScan) line(number int, indented string) {
 	for _, c := range s.custom {
 		c.line(indented)
 	}
@@ -128,7 +128,7 @@ func (s *session) line(number int, indented string) {
 	s.documents.line(line, s.document)
 }
 
-func (s *session) document(text []byte, incomplete error) {
+func (s *logScan) document(text []byte, incomplete error) {
 	for _, c := range s.custom {
 		c.document(text, incomplete)
 	}
@@ -148,7 +148,7 @@ func (s *session) document(text []byte, incomplete error) {
 	}
 }
 
-func (s *session) finish() (name string, metrics []v1alpha1.Metric, err error) {
+func (s *logScan) finish() (name string, metrics []v1alpha1.Metric, err error) {
 	s.documents.abandon(errDocumentCutOff, s.document)
 	// A wrapper's numbers matter less than those of the benchmark inside it.
 	slices.SortStableFunc(s.active, func(a, b *reading) int { return a.rank - b.rank })
@@ -176,7 +176,7 @@ func (s *session) finish() (name string, metrics []v1alpha1.Metric, err error) {
 	return s.withCustom(name, metrics)
 }
 
-func (s *session) withCustom(name string, metrics []v1alpha1.Metric) (string, []v1alpha1.Metric, error) {
+func (s *logScan) withCustom(name string, metrics []v1alpha1.Metric) (string, []v1alpha1.Metric, error) {
 	if name == "" && len(s.custom) == 0 {
 		return None, nil, ErrNoTool
 	}
