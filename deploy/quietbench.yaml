@@ -514,13 +514,13 @@ spec:
               stopAfterFailures:
                 description: |-
                   StopAfterFailures ends the Benchmark when this many trials have failed and none has succeeded.
-                  The default is 3, and 0 never stops.
+                  An edit or a new build starts the count again. The default is 3, and 0 never stops.
                 format: int32
                 minimum: 0
                 type: integer
               suspend:
-                description: Suspend starts no more trials. Those that are running
-                  finish, and their nodes are freed.
+                description: Suspend starts no more trials. Those that wait are withdrawn;
+                  those that run finish, and their nodes are freed.
                 type: boolean
               timeout:
                 description: Timeout fails a trial that takes longer. Time spent waiting
@@ -1481,6 +1481,10 @@ spec:
                 description: Benchmark is the name of the Benchmark that made this
                   Trial.
                 type: string
+              benchmarkUID:
+                description: BenchmarkUID tells that Benchmark from others that have
+                  had its name.
+                type: string
               block:
                 description: Block counts the scenario's repetitions from 0. For a
                   Search trial it counts the proposals.
@@ -1579,6 +1583,14 @@ spec:
                         type: boolean
                     type: object
                 type: object
+              criteria:
+                description: Criteria is a hash of the timeout and the metrics asked
+                  for. A trial that failed on them runs again when they change.
+                type: string
+              edition:
+                description: Edition is a hash of the whole Benchmark, its builds
+                  and its profiles. A Benchmark gives up within one edition only.
+                type: string
               group:
                 description: Group is the placement group, which keeps its nodes from
                   one trial to the next.
@@ -1610,6 +1622,12 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 description: Params are the variant's matrix values.
                 type: object
+              partners:
+                description: Partners are the other nodes that it is pinned to, if
+                  it needs several.
+                items:
+                  type: string
+                type: array
               profile:
                 description: Profile is the TuningProfile's name, or "default".
                 type: string
@@ -1663,6 +1681,11 @@ spec:
           status:
             description: Status is the record of the run.
             properties:
+              blockedSince:
+                description: BlockedSince is set while the workload cannot be created,
+                  or fits no node. If that lasts, the trial fails.
+                format: date-time
+                type: string
               containers:
                 description: Containers says what ran.
                 items:
@@ -1874,7 +1897,8 @@ spec:
                 - Disturbed
                 type: string
               reason:
-                description: Reason says in a word why the trial failed or was disturbed.
+                description: Reason says in a word why the trial failed, was disturbed,
+                  or is blocked.
                 type: string
               startTime:
                 description: StartTime is when the first pod was seen on a node.

@@ -148,7 +148,7 @@ func (c *cluster) results(ctx context.Context, name string) (*results.Document, 
 	if missing != nil && len(trials) == 0 {
 		return nil, nil, fmt.Errorf("namespace %s has no Benchmark %q and none of its Trials; to read a file, use -f", c.namespace, name)
 	}
-	return results.New(name, results.FromTrials(name, trials).Runs, benchmark.Spec.Metric), &benchmark.Spec, nil
+	return results.New(name, results.FromTrials(name, results.OfOneBenchmark(trials, benchmark.UID)).Runs, benchmark.Spec.Metric), &benchmark.Spec, nil
 }
 
 func (f *sourceFlags) reparsed(ctx context.Context, doc *results.Document, spec *v1alpha1.BenchmarkSpec) (*results.Document, error) {

@@ -402,13 +402,13 @@ spec:
               stopAfterFailures:
                 description: |-
                   StopAfterFailures ends the Benchmark when this many trials have failed and none has succeeded.
-                  The default is 3, and 0 never stops.
+                  An edit or a new build starts the count again. The default is 3, and 0 never stops.
                 format: int32
                 minimum: 0
                 type: integer
               suspend:
-                description: Suspend starts no more trials. Those that are running
-                  finish, and their nodes are freed.
+                description: Suspend starts no more trials. Those that wait are withdrawn;
+                  those that run finish, and their nodes are freed.
                 type: boolean
               timeout:
                 description: Timeout fails a trial that takes longer. Time spent waiting

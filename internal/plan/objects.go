@@ -31,8 +31,6 @@ const (
 
 // Site is what is known of a trial only when it starts.
 type Site struct {
-	// Nodes, if any, are the only ones that the trial may use.
-	Nodes         []string
 	ServerAddress string
 }
 
@@ -74,7 +72,7 @@ func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, tem
 		return nil, err
 	}
 	marks := metav1.ObjectMeta{Labels: map[string]string{v1alpha1.LabelBenchmark: trial.Spec.Benchmark, v1alpha1.LabelTrial: trial.Name}}
-	if err := placement.Annotate(&marks, p.placementOf(trial, tuning.Profile, site)); err != nil {
+	if err := placement.Annotate(&marks, p.placementOf(trial, tuning.Profile)); err != nil {
 		return nil, err
 	}
 	if trial.UID != "" {
@@ -89,11 +87,11 @@ func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, tem
 		pod.Labels, pod.Annotations = labels.Merge(pod.Labels, marks.Labels), labels.Merge(pod.Annotations, marks.Annotations)
 		pod.Labels[v1alpha1.LabelRole] = LabelValue(cmp.Or(role, place, "main"))
 		var containers []string
-		for _, container := range pod.Spec.Containers {
+		for _, container := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
 			containers = append(containers, container.Name)
 		}
 		pod.Annotations[AnnotationContainers] = strings.Join(containers, " ")
-		hasMain = hasMain || slices.Contains(containers, main)
+		hasMain = hasMain || slices.Contains(containers[len(pod.Spec.InitContainers):], main)
 		if site.ServerAddress != "" {
 			addVariable(&pod.Spec, corev1.EnvVar{Name: ServerVariable, Value: site.ServerAddress})
 		}
@@ -126,15 +124,16 @@ func (p *Plan) templateData(trial *v1alpha1.Trial) map[string]any {
 	return data
 }
 
-func (p *Plan) placementOf(trial *v1alpha1.Trial, profile string, site Site) v1alpha1.Placement {
+func (p *Plan) placementOf(trial *v1alpha1.Trial, profile string) v1alpha1.Placement {
 	wanted := p.Benchmark.Spec.Placement
 	wanted.NodeSelectorTerms, wanted.Group, wanted.Profile = p.terms, trial.Spec.Group, profile
 	if len(trial.Spec.Knobs) > 0 {
 		wanted.SearchSpace, wanted.Settings = p.Search.SearchSpace, p.Search.nodeSettings(trial.Spec.Knobs)
 	}
-	if len(site.Nodes) > 0 {
+	if trial.Spec.Node != "" {
+		pinned := append([]string{trial.Spec.Node}, trial.Spec.Partners...)
 		wanted.NodeSelectorTerms = selector.And(p.terms, []corev1.NodeSelectorTerm{{
-			MatchFields: []corev1.NodeSelectorRequirement{{Key: "metadata.name", Operator: corev1.NodeSelectorOpIn, Values: site.Nodes}},
+			MatchFields: []corev1.NodeSelectorRequirement{{Key: "metadata.name", Operator: corev1.NodeSelectorOpIn, Values: pinned}},
 		}})
 	}
 	return wanted

@@ -49,6 +49,8 @@ type Plan struct {
 	// Missing names the profiles that the catalog lacks. Such a plan can be shown, but not run.
 	Missing  error
 	Warnings []string
+	// Edition changes with any edit of the Benchmark, its builds, its profiles or its kind.
+	Edition string
 
 	mode             placement.Mode
 	template, server *render.Template
@@ -57,8 +59,9 @@ type Plan struct {
 	// terms select the nodes that suit the placement and every profile.
 	terms     []corev1.NodeSelectorTerm
 	byName    map[string]*matrix.Variant
-	revision  string
 	revisions sync.Map
+	// revision is the part of their revisions that all variants share.
+	revision, criteria string
 }
 
 // New checks all of a Benchmark but what shows only in some variant's workload; for that, see Sample.
@@ -101,12 +104,20 @@ func New(benchmark *v1alpha1.Benchmark, context Context) (*Plan, error) {
 		p.resolveSearch(context.Catalog), p.compileTemplates(context.Kinds)); err != nil {
 		return nil, err
 	}
-	p.revision = hashOf(spec.Workload, spec.Placement, spec.EveryNode, p.Parser)
+	p.takeHashes(&spec)
 	return p, nil
 }
 
-// Variant returns nil if the plan has none of that name.
-func (p *Plan) Variant(name string) *matrix.Variant { return p.byName[name] }
+// Metrics are those that each run must report: the one to compare by, and then those that have a limit.
+func (p *Plan) Metrics() []v1alpha1.MetricSelector {
+	wanted := []v1alpha1.MetricSelector{p.Benchmark.Spec.Metric}
+	if p.Search != nil {
+		for _, limit := range p.Search.Limits {
+			wanted = append(wanted, limit.Metric)
+		}
+	}
+	return wanted
+}
 
 // Timeout bounds one trial.
 func (p *Plan) Timeout() time.Duration { return p.Benchmark.Spec.Timeout.Or(time.Hour) }

@@ -62,3 +62,18 @@ func TestAProfileThatNarrowsThePlacementWarnsAndNarrowsTheBaselineToo(t *testing
 		t.Errorf("the warnings are %v, and the baseline is %v (%v)", p.Warnings, baseline, err)
 	}
 }
+
+func TestAnEditedKindOutdatesTrials(t *testing.T) {
+	before := planOf(t, "", "")
+	for edit, current := range map[string]bool{"logs: {container: other}": false, "overrides: {spec.parallelism: 2}": false, "install: {manifests: [new.yaml]}": true} {
+		kind := v1alpha1.WorkloadKind{Spec: *before.Kind.Spec.DeepCopy()}
+		kind.Name = "job"
+		if err := yaml.UnmarshalStrict([]byte(edit), &kind.Spec); err != nil {
+			t.Fatal(err)
+		}
+		after, err := New(before.Benchmark, Context{Kinds: []v1alpha1.WorkloadKind{kind}})
+		if err != nil || after.Current(before.Preview(before.Variants[0])) != current {
+			t.Errorf("after %s, current should be %t (%v)", edit, current, err)
+		}
+	}
+}

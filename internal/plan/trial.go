@@ -28,6 +28,18 @@ func hashOf(parts ...any) string {
 	return strings.ToLower(base32.StdEncoding.EncodeToString(hash.Sum(nil))[:hashLength])
 }
 
+func (p *Plan) takeHashes(spec *v1alpha1.BenchmarkSpec) {
+	kind := p.Kind.Spec
+	kind.Install = nil
+	p.revision = hashOf(spec.Workload, kind, spec.Placement, spec.EveryNode, p.Parser)
+	p.criteria = hashOf(p.Timeout(), p.Metrics())
+	profiles := map[string]v1alpha1.NodeTuning{}
+	for name, tuning := range p.tunings {
+		profiles[name] = tuning.NodeTuning
+	}
+	p.Edition = hashOf(spec, p.revision, profiles)
+}
+
 // Revision is a hash of all that decides a variant's numbers, and what they are compared with.
 func (p *Plan) Revision(variant *matrix.Variant) string {
 	if known, ok := p.revisions.Load(variant); ok {
@@ -41,8 +53,12 @@ func (p *Plan) Revision(variant *matrix.Variant) string {
 	return revision
 }
 
-// Current reports whether the Trial ran what the Benchmark and its profiles ask for now.
+// Current reports whether the Trial ran what the Benchmark and its profiles ask for now,
+// and did not fail on a timeout or a metric that has been changed since.
 func (p *Plan) Current(trial *v1alpha1.Trial) bool {
+	if reason := trial.Status.Reason; trial.Spec.Criteria != p.criteria && (reason == v1alpha1.ReasonTimeout || reason == v1alpha1.ReasonNoMetrics) {
+		return false
+	}
 	variant := p.byName[trial.Spec.Variant]
 	return variant != nil && (trial.Spec.Revision == p.trialRevision(variant, false) || p.InSearch(trial))
 }
@@ -50,6 +66,7 @@ func (p *Plan) Current(trial *v1alpha1.Trial) bool {
 // Slot is a trial's place in the schedule.
 type Slot struct {
 	Node                     string
+	Partners                 []string
 	Block, Attempt, Sequence int32
 	Purpose                  v1alpha1.Purpose
 	// Group is empty for a trial that starts a group of its own.
@@ -61,7 +78,7 @@ type Slot struct {
 // NewTrial makes a variant's Trial. Its name follows from its place, so two planners cannot make it twice.
 func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 	benchmark, revision := p.Benchmark, p.trialRevision(variant, slot.Searching)
-	name := namePrefix(benchmark.Name) + "-" + hashOf(benchmark.UID, revision, variant.Name, slot.Node, slot.Block, slot.Purpose, slot.Attempt)
+	name := namePrefix(benchmark.Name) + "-" + hashOf(benchmark.UID, revision, p.criteria, variant.Name, slot.Node, slot.Block, slot.Purpose, slot.Attempt)
 	if slot.Group == "" {
 		slot.Group = name
 	}
@@ -81,10 +98,11 @@ func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 			OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(benchmark, v1alpha1.GroupVersion.WithKind("Benchmark"))},
 		},
 		Spec: v1alpha1.TrialSpec{
-			Benchmark: benchmark.Name, Revision: revision, Variant: variant.Name, Index: int32(variant.Index),
+			Benchmark: benchmark.Name, BenchmarkUID: benchmark.UID, Revision: revision, Edition: p.Edition, Criteria: p.criteria,
+			Variant: variant.Name, Index: int32(variant.Index),
 			Scenario: variant.Scenario.Name, Baseline: variant.Scenario.Variants[0].Name,
 			Params: variant.Params(), Profile: variant.Profile(), Build: variant.Build(), Settings: p.tunings[variant.Profile()].Settings,
-			Node: slot.Node, Block: slot.Block, Attempt: slot.Attempt, Sequence: slot.Sequence, Purpose: slot.Purpose,
+			Node: slot.Node, Partners: slot.Partners, Block: slot.Block, Attempt: slot.Attempt, Sequence: slot.Sequence, Purpose: slot.Purpose,
 			Group: slot.Group, NotBefore: slot.NotBefore,
 		},
 	}, slot.Choice)

@@ -83,6 +83,17 @@ func (s *Spool) Read(ctx context.Context, trial types.NamespacedName, sources []
 	return &whole, nil
 }
 
+// Pods returns by name those whose logs are kept for the trial. They may be gone.
+func (s *Spool) Pods(trial types.NamespacedName) map[string]types.UID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	pods := map[string]types.UID{}
+	for source := range s.copies[trial] {
+		pods[source.Pod] = source.UID
+	}
+	return pods
+}
+
 // FailingFor is how long ago Read first failed for the trial, or 0.
 func (s *Spool) FailingFor(trial types.NamespacedName) time.Duration {
 	s.mu.Lock()

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -35,6 +37,15 @@ type Run struct {
 	Superseded bool   `json:"superseded,omitempty"`
 	v1alpha1.TrialSpec
 	v1alpha1.TrialStatus
+}
+
+// OfOneBenchmark drops the Trials that other Benchmarks of the same name have
+// left behind. Without a UID, it keeps those of the last one.
+func OfOneBenchmark(trials []v1alpha1.Trial, uid types.UID) []v1alpha1.Trial {
+	if uid == "" && len(trials) > 0 {
+		uid = slices.MaxFunc(trials, func(a, b v1alpha1.Trial) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) }).Spec.BenchmarkUID
+	}
+	return slices.DeleteFunc(slices.Clone(trials), func(t v1alpha1.Trial) bool { return t.Spec.BenchmarkUID != uid })
 }
 
 // FromTrials analyses the Trials of one Benchmark, given in any order.

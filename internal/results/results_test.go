@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/prometheus/common/expfmt"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/resultstest"
@@ -196,6 +198,22 @@ func TestSeriesAreBounded(t *testing.T) {
 	for _, want := range []string{`metric="throughput",namespace="team",unit="bit/s",variant="old"} 102.5`, `namespace="team"} 51`} {
 		if !strings.Contains(string(text), want) {
 			t.Errorf("no series has %s: %v", want, err)
+		}
+	}
+}
+
+func TestBenchmarksOfOneNameAreNotMixed(t *testing.T) {
+	var trials []v1alpha1.Trial
+	for _, uid := range []types.UID{"older", "newest", "old", "newest"} {
+		trial := v1alpha1.Trial{Spec: v1alpha1.TrialSpec{BenchmarkUID: uid}}
+		if uid == "newest" {
+			trial.CreationTimestamp.Time = time.Unix(1, 0)
+		}
+		trials = append(trials, trial)
+	}
+	for uid, want := range map[types.UID]int{"": 2, "old": 1, "just-made": 0} {
+		if got := results.OfOneBenchmark(trials, uid); len(got) != want {
+			t.Errorf("%q has %d Trials, want %d", uid, len(got), want)
 		}
 	}
 }

@@ -38,7 +38,8 @@ type block struct {
 
 // record is what one variant has done in a block.
 type record struct {
-	holds             []string
+	// holds are those of its successes, and editions those of all its trials.
+	holds, editions   []string
 	failed, disturbed int32
 	hopeless          bool
 }
@@ -87,54 +88,74 @@ func (b *block) fits(trials int) bool {
 	return b.Now.Add(time.Duration(trials) * each).Before(b.hold.Expires.Time)
 }
 
-func (b *block) records() map[string]record {
+func (b *block) note(r record, trial *v1alpha1.Trial) record {
+	r.editions = append(r.editions, trial.Spec.Edition)
+	switch trial.Status.Outcome {
+	case v1alpha1.OutcomeSucceeded:
+		r.holds = append(r.holds, trial.Status.Hold.ID)
+	case v1alpha1.OutcomeFailed:
+		r.failed++
+		r.hopeless = r.hopeless || trial.Status.Reason == v1alpha1.ReasonSettingFailed
+	case v1alpha1.OutcomeDisturbed:
+		r.disturbed++
+	default:
+		// Until it ends, count on its success.
+		r.holds = append(r.holds, b.hold.ID)
+	}
+	return r
+}
+
+func (b *block) reruns() int32 { return ptr.Deref(b.Plan.Benchmark.Spec.Reruns, 3) }
+
+func (b *block) givenUp(r record) bool {
+	return r.hopeless || r.failed > b.Plan.Benchmark.Spec.Retries || r.disturbed > b.reruns()
+}
+
+// baselineSpent reports whether the baseline has run as often as it may for one
+// contender. Its runs from before that contender was added served others, and do not count.
+func (b *block) baselineSpent(runs []*v1alpha1.Trial, contender record) bool {
+	var r record
+	for _, trial := range runs {
+		if trial.Spec.Edition == b.Plan.Edition || slices.Contains(contender.editions, trial.Spec.Edition) {
+			r = b.note(r, trial)
+		}
+	}
+	// If holds are too short for two trials, the baseline would otherwise run for ever.
+	return b.givenUp(r) || len(r.holds) > len(b.scenario.Variants)+int(b.reruns())
+}
+
+func (b *block) unsettled() []*matrix.Variant {
+	first := b.scenario.Variants[0]
 	records := make(map[string]record, len(b.scenario.Variants))
+	var baselineRuns []*v1alpha1.Trial
 	for _, trial := range b.history {
 		if trial.Spec.Purpose == v1alpha1.PurposeWarmup {
 			continue
 		}
-		r := records[trial.Spec.Variant]
-		switch trial.Status.Outcome {
-		case v1alpha1.OutcomeSucceeded:
-			r.holds = append(r.holds, trial.Status.Hold.ID)
-		case v1alpha1.OutcomeFailed:
-			r.failed++
-			r.hopeless = r.hopeless || trial.Status.Reason == v1alpha1.ReasonSettingFailed
-		case v1alpha1.OutcomeDisturbed:
-			r.disturbed++
-		default:
-			// Until it ends, count on its success.
-			r.holds = append(r.holds, b.hold.ID)
+		if records[trial.Spec.Variant] = b.note(records[trial.Spec.Variant], trial); trial.Spec.Variant == first.Name {
+			baselineRuns = append(baselineRuns, trial)
 		}
-		records[trial.Spec.Variant] = r
 	}
-	return records
-}
-
-func (b *block) unsettled() []*matrix.Variant {
-	spec := &b.Plan.Benchmark.Spec
-	reruns := ptr.Deref(spec.Reruns, 3)
-	givenUp := func(r record) bool { return r.hopeless || r.failed > spec.Retries || r.disturbed > reruns }
 	ranHere := func(r record) bool { return slices.Contains(r.holds, b.hold.ID) }
-	records := b.records()
-	baseline := records[b.scenario.Variants[0].Name]
-	// If holds are too short for two trials, the baseline would otherwise run for ever.
-	baseline.hopeless = baseline.hopeless || len(baseline.holds) > len(b.scenario.Variants)+int(reruns)
-	needsBaseline := len(baseline.holds) == 0
+	baseline := records[first.Name]
+	needsBaseline := len(baseline.holds) == 0 && !b.givenUp(baseline)
 	var pending []*matrix.Variant
 	for _, variant := range b.scenario.Variants[1:] {
 		r := records[variant.Name]
 		paired := slices.ContainsFunc(r.holds, func(hold string) bool { return slices.Contains(baseline.holds, hold) })
-		unpairable := len(r.holds) > 0 && (givenUp(baseline) || (int32(len(r.holds)) > reruns && !ranHere(r)))
-		if paired || unpairable || givenUp(r) {
+		if paired || b.givenUp(r) {
 			continue
 		}
-		if needsBaseline = true; !ranHere(r) {
+		spent := b.baselineSpent(baselineRuns, r)
+		if unpairable := len(r.holds) > 0 && (spent || (int32(len(r.holds)) > b.reruns() && !ranHere(r))); unpairable {
+			continue
+		}
+		if needsBaseline = needsBaseline || !spent; !ranHere(r) {
 			pending = append(pending, variant)
 		}
 	}
-	if needsBaseline && !ranHere(baseline) && !givenUp(baseline) {
-		pending = slices.Insert(pending, 0, b.scenario.Variants[0])
+	if needsBaseline && !ranHere(baseline) {
+		pending = slices.Insert(pending, 0, first)
 	}
 	return pending
 }
@@ -180,7 +201,7 @@ func (b *block) remaining() int {
 
 // next makes the block's next Trial. lastEnd is when any trial of the Benchmark last ended.
 func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
-	slot := plan.Slot{Node: b.node, Block: int32(b.number), Purpose: v1alpha1.PurposeMeasure, Group: b.group}
+	slot := plan.Slot{Node: b.node, Partners: b.partners, Block: int32(b.number), Purpose: v1alpha1.PurposeMeasure, Group: b.group}
 	order := b.order()
 	variant, baseline := order[0], b.scenario.Variants[0]
 	switch {
@@ -194,11 +215,12 @@ func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 	for _, trial := range b.history {
 		slot.Sequence = trial.Spec.Sequence + 1
 		if trial.Spec.Variant == variant.Name && trial.Spec.Purpose == slot.Purpose {
-			slot.Attempt = trial.Spec.Attempt + 1
+			slot.Attempt = max(slot.Attempt, trial.Spec.Attempt+1)
 		}
 	}
 	if slot.Group != "" {
-		lastEnd = endOf(b.last())
+		// The group keeps its nodes, whichever have joined the fleet since.
+		lastEnd, slot.Partners = endOf(b.last()), b.last().Spec.Partners
 	}
 	if pause := b.Plan.Benchmark.Spec.Pause.Or(0); pause > 0 && !lastEnd.IsZero() {
 		slot.NotBefore = new(metav1.NewMicroTime(lastEnd.Add(pause)))
@@ -207,13 +229,16 @@ func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 }
 
 // order shuffles the pending variants, the same way each time that this block is asked.
+// Those that have only ever failed go last, so that they cannot stop the Benchmark before a new one is tried.
 func (b *block) order() []*matrix.Variant {
 	name := fnv.New64a()
 	fmt.Fprintf(name, "%q %q %d", b.scenario.Name, b.node, b.number)
 	ranks := rand.New(rand.NewPCG(uint64(b.Plan.Benchmark.Spec.Seed), name.Sum64())).Perm(len(b.scenario.Variants))
 	rankOf := make(map[*matrix.Variant]int, len(ranks))
 	for i, variant := range b.scenario.Variants {
-		rankOf[variant] = ranks[i]
+		if rankOf[variant] = ranks[i]; b.failed[variant.Name] && !b.measured[variant.Name] {
+			rankOf[variant] += len(ranks)
+		}
 	}
 	return slices.SortedFunc(slices.Values(b.pending), func(x, y *matrix.Variant) int { return cmp.Compare(rankOf[x], rankOf[y]) })
 }

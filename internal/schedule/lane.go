@@ -15,25 +15,26 @@ type lane struct {
 	*Input
 	scenario *matrix.Scenario
 	node     string
+	partners []string
 	trials   [][]*v1alpha1.Trial
-	// measured has the variants that have given a number.
-	measured map[string]bool
+	// measured has the variants that have given a number, and failed those that have failed.
+	measured, failed map[string]bool
 	// search is nil without tuning.
 	search *search
 }
 
 func lanesOf(in Input) []*lane {
 	type key struct{ scenario, node string }
-	nodes := []string{""}
+	rings := [][]string{{""}}
 	if in.Plan.Benchmark.Spec.EveryNode {
-		nodes = in.Nodes
+		rings = in.rings()
 	}
 	var lanes []*lane
 	byKey := map[key]*lane{}
 	for _, scenario := range in.Plan.Scenarios {
-		for _, node := range nodes {
-			l := &lane{Input: &in, scenario: scenario, node: node}
-			lanes, byKey[key{scenario.Name, node}] = append(lanes, l), l
+		for _, pinned := range rings {
+			l := &lane{Input: &in, scenario: scenario, node: pinned[0], partners: pinned[1:]}
+			lanes, byKey[key{scenario.Name, l.node}] = append(lanes, l), l
 		}
 	}
 	for _, trial := range addSearches(lanes, in.Trials) {
@@ -46,15 +47,17 @@ func lanesOf(in Input) []*lane {
 }
 
 func (l *lane) add(trial *v1alpha1.Trial) {
+	if l.trials == nil {
+		l.measured, l.failed = map[string]bool{}, map[string]bool{}
+	}
 	for len(l.trials) <= int(trial.Spec.Block) {
 		l.trials = append(l.trials, nil)
 	}
 	l.trials[trial.Spec.Block] = append(l.trials[trial.Spec.Block], trial)
 	if counts(trial) {
-		if l.measured == nil {
-			l.measured = map[string]bool{}
-		}
 		l.measured[trial.Spec.Variant] = true
+	} else if trial.Status.Outcome == v1alpha1.OutcomeFailed {
+		l.failed[trial.Spec.Variant] = true
 	}
 }
 

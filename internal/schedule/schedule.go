@@ -16,13 +16,16 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+// maxMisfits is how many trials that fit no node may wait out their patience without holding up the others.
+const maxMisfits = 10
+
 // Input is the state of one Benchmark.
 type Input struct {
 	Plan *plan.Plan
 	// Trials are those that the plan calls current.
 	Trials []*v1alpha1.Trial
-	// Nodes are those that an everyNode Benchmark runs on.
-	Nodes []string
+	// Pools have the nodes that an everyNode Benchmark runs on, in name order. Each has enough for a group.
+	Pools [][]string
 	// FreeGroups is how many more groups the pool could take now.
 	FreeGroups int
 	Now        time.Time
@@ -32,8 +35,9 @@ type Input struct {
 
 // Decision is what to do now, and where the Benchmark stands after that.
 type Decision struct {
-	Create []*v1alpha1.Trial
-	Counts v1alpha1.TrialCounts
+	// Withdraw has waiting trials to delete, before those of Create are made.
+	Withdraw, Create []*v1alpha1.Trial
+	Counts           v1alpha1.TrialCounts
 	// Done is true when nothing runs and nothing is left to run.
 	Done bool
 	// Reason and Failure say why a Benchmark that is done has failed.
@@ -44,10 +48,17 @@ type Decision struct {
 func Next(in Input) Decision {
 	spec := &in.Plan.Benchmark.Spec
 	var d Decision
-	tally := count(in.Trials)
+	in.Trials = slices.DeleteFunc(slices.Clone(in.Trials), func(trial *v1alpha1.Trial) bool {
+		withdrawn := trial.Status.Outcome == "" && trial.Status.StartTime == nil && (spec.Suspend || in.stranded(trial))
+		if withdrawn {
+			d.Withdraw = append(d.Withdraw, trial)
+		}
+		return withdrawn
+	})
+	tally := count(in.Trials, in.Plan.Edition)
 	limit := ptr.Deref(spec.StopAfterFailures, 3)
 	// In a fleet the first failures may be the very nodes that are being looked for.
-	stopped := limit > 0 && tally.Succeeded == 0 && tally.Failed >= limit && (!spec.EveryNode || spec.StopAfterFailures != nil)
+	stopped := limit > 0 && tally.Succeeded == 0 && tally.failedInEdition >= limit && (!spec.EveryNode || spec.StopAfterFailures != nil)
 
 	lanes := lanesOf(in)
 	var idle []*block
@@ -80,7 +91,7 @@ func Next(in Input) Decision {
 	room := cmp.Or(int(spec.Parallelism), math.MaxInt) - active
 	if !spec.EveryNode {
 		// One block waits even if no node is free: that is its place in the queue.
-		room = min(room, max(1, in.FreeGroups)-tally.unplaced)
+		room = min(room, max(1, in.FreeGroups)-tally.unplaced+min(tally.misfits, maxMisfits))
 	}
 	for _, b := range idle {
 		if room <= 0 {
@@ -107,13 +118,14 @@ func Next(in Input) Decision {
 
 type tally struct {
 	v1alpha1.TrialCounts
-	// unplaced counts the groups that wait for their first nodes.
-	unplaced    int
-	lastEnd     time.Time
-	lastFailure string
+	// unplaced counts the groups that wait for their first nodes, and misfits those of them that fit none.
+	unplaced, misfits int
+	failedInEdition   int32
+	lastEnd           time.Time
+	lastFailure       string
 }
 
-func count(trials []*v1alpha1.Trial) tally {
+func count(trials []*v1alpha1.Trial, edition string) tally {
 	var t tally
 	var failedAt time.Time
 	for _, trial := range trials {
@@ -123,12 +135,17 @@ func count(trials []*v1alpha1.Trial) tally {
 		case v1alpha1.OutcomeDisturbed:
 			t.Disturbed++
 		case v1alpha1.OutcomeFailed:
+			if trial.Spec.Edition == edition {
+				t.failedInEdition++
+			}
 			if t.Failed++; !endOf(trial).Before(failedAt) {
 				failedAt, t.lastFailure = endOf(trial), trial.Status.Message
 			}
 		default:
 			if t.Active++; trial.Status.StartTime == nil && trial.Spec.Group == trial.Name {
-				t.unplaced++
+				if t.unplaced++; trial.Status.Reason == v1alpha1.ReasonNoSuitableNode {
+					t.misfits++
+				}
 			}
 		}
 		if endOf(trial).After(t.lastEnd) {

@@ -22,9 +22,10 @@ type world struct {
 	// judge may change a trial's status, which starts as a success with the value 100.
 	judge func(*v1alpha1.Trial)
 	peak  int
+	names []string
 }
 
-func newWorld(t *testing.T, spec string) *world {
+func planOf(t *testing.T, spec string) *plan.Plan {
 	t.Helper()
 	benchmark := &v1alpha1.Benchmark{ObjectMeta: metav1.ObjectMeta{Name: "b"}}
 	if err := yaml.UnmarshalStrict([]byte("workload: {template: 'a: b'}\n"+spec), &benchmark.Spec); err != nil {
@@ -34,7 +35,22 @@ func newWorld(t *testing.T, spec string) *world {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &world{Input: Input{Plan: p, FreeGroups: 3, Now: time.Unix(0, 0)}, maxHold: 24 * time.Hour, holds: map[string]v1alpha1.HoldReference{}, judge: func(*v1alpha1.Trial) {}}
+	return p
+}
+
+func newWorld(t *testing.T, spec string) *world {
+	t.Helper()
+	return &world{Input: Input{Plan: planOf(t, spec), FreeGroups: 3, Now: time.Unix(0, 0)}, maxHold: 24 * time.Hour, holds: map[string]v1alpha1.HoldReference{}, judge: func(*v1alpha1.Trial) {}}
+}
+
+// edit keeps the Trials that stay current. The names of the others stay taken.
+func (w *world) edit(t *testing.T, spec string) {
+	t.Helper()
+	w.Plan = planOf(t, spec)
+	w.Trials = slices.DeleteFunc(w.Trials, func(trial *v1alpha1.Trial) bool {
+		delete(trial.Labels, v1alpha1.LabelHolding)
+		return !w.Plan.Current(trial)
+	})
 }
 
 func (w *world) run(t *testing.T) Decision {
@@ -51,7 +67,7 @@ func (w *world) run(t *testing.T) Decision {
 		start := metav1.NewMicroTime(w.Now)
 		w.Now = w.Now.Add(time.Minute)
 		for _, trial := range d.Create {
-			if slices.ContainsFunc(w.Trials, func(other *v1alpha1.Trial) bool { return other.Name == trial.Name }) {
+			if slices.Contains(w.names, trial.Name) {
 				t.Fatalf("%s is made twice", trial.Name)
 			}
 			if _, held := w.holds[trial.Spec.Group]; !held {
@@ -62,7 +78,7 @@ func (w *world) run(t *testing.T) Decision {
 				Hold: w.holds[trial.Spec.Group], Metrics: []v1alpha1.Metric{{Value: 100}},
 			}
 			w.judge(trial)
-			w.Trials = append(w.Trials, trial)
+			w.Trials, w.names = append(w.Trials, trial), append(w.names, trial.Name)
 		}
 	}
 	t.Fatal("the schedule never ends")
@@ -174,5 +190,99 @@ func TestRetriesAndRerunsAreBounded(t *testing.T) {
 				t.Errorf("%s of %s: %d trials, and the reason %q", c.reason, broken, len(w.Trials), d.Reason)
 			}
 		}
+	}
+}
+
+func TestEachNewBuildGetsItsBaseline(t *testing.T) {
+	w := newWorld(t, "")
+	for pr := range 20 {
+		w.edit(t, fmt.Sprintf("builds: [main, pr-%d]\nrepetitions: 2", pr))
+		w.judge = func(trial *v1alpha1.Trial) {
+			if pr == 3 && trial.Spec.Build == "main" {
+				trial.Status.Outcome = v1alpha1.OutcomeFailed
+			}
+		}
+		before := len(w.names)
+		w.run(t)
+		if pairs := w.paired()[fmt.Sprint("build=pr-", pr)]; len(w.names)-before != 4 || (pairs != 2 && pr != 3) {
+			t.Fatalf("pr-%d got %d pairs from %d trials, want 2 from 4", pr, pairs, len(w.names)-before)
+		}
+	}
+}
+
+func TestAnEditLiftsAnEarlyStop(t *testing.T) {
+	for _, c := range []struct {
+		reason, edit string
+		// cured is true if the edit makes the first build work.
+		cured             bool
+		succeeded, failed int32
+	}{
+		{v1alpha1.ReasonNoMetrics, "builds: [a]\nmetric: {name: rate}", true, 5, 0},
+		{v1alpha1.ReasonTimeout, "builds: [a]\ntimeout: 2h", true, 5, 0},
+		{v1alpha1.ReasonWorkloadFailed, "builds: [a]\nretries: 1", true, 5, 3},
+		{v1alpha1.ReasonWorkloadFailed, "builds: [a]\nretries: 9", false, 0, 6},
+		{v1alpha1.ReasonWorkloadFailed, "builds: [a, b]", false, 5, 8},
+	} {
+		for seed := range 20 {
+			common := fmt.Sprintf("repetitions: 5\nseed: %d\n", seed)
+			w, broken := newWorld(t, common+"builds: [a]"), true
+			w.judge = func(trial *v1alpha1.Trial) {
+				if broken && trial.Spec.Build == "a" {
+					trial.Status.Outcome, trial.Status.Reason = v1alpha1.OutcomeFailed, c.reason
+				}
+			}
+			if d := w.run(t); d.Reason != v1alpha1.ReasonStoppedEarly {
+				t.Fatalf("it ended with %+v", d)
+			}
+			w.edit(t, common+c.edit)
+			broken = !c.cured
+			if got := w.run(t).Counts; got.Succeeded != c.succeeded || got.Failed != c.failed {
+				t.Fatalf("%+v, seed %d: got %+v", c, seed, got)
+			}
+		}
+	}
+}
+
+func TestSuspendWithdrawsTheTrialsThatWait(t *testing.T) {
+	w := newWorld(t, "")
+	w.Trials = Next(w.Input).Create
+	w.Trials[0].Status.StartTime = new(metav1.NewMicroTime(w.Now))
+	w.edit(t, "suspend: true")
+	if d := Next(w.Input); !slices.Equal(d.Withdraw, w.Trials[1:]) || len(d.Create) > 0 || d.Counts.Active != 1 || d.Counts.Expected != 5 {
+		t.Errorf("with one of three trials running, the decision is %+v", d)
+	}
+}
+
+func TestATrialThatFitsNoNodeLetsOthersPass(t *testing.T) {
+	w := newWorld(t, "matrix: {memory: [1Ti, 1Gi]}")
+	w.FreeGroups = 1
+	w.Trials = Next(w.Input).Create
+	if d := Next(w.Input); len(d.Create) > 0 {
+		t.Fatalf("%d trials pass one that only waits", len(d.Create))
+	}
+	w.Trials[0].Status.Reason = v1alpha1.ReasonNoSuitableNode
+	if d := Next(w.Input); len(d.Create) != 1 || d.Create[0].Spec.Variant != "memory=1Gi" {
+		t.Errorf("the decision is %+v", d)
+	}
+}
+
+func TestPartnersShareAPoolAndAreReplaced(t *testing.T) {
+	pinned := func(trials []*v1alpha1.Trial) (groups []string) {
+		for _, trial := range trials {
+			groups = append(groups, trial.Spec.Node+strings.Join(trial.Spec.Partners, ""))
+		}
+		return groups
+	}
+	w := newWorld(t, "everyNode: true\nplacement: {nodes: 2}\nrepetitions: 1\nbuilds: [x, z]")
+	w.Pools = [][]string{{"a", "c", "e"}, {"b", "d"}}
+	w.Trials = Next(w.Input).Create
+	if got := fmt.Sprint(pinned(w.Trials)); got != "[ac ce ea bd db]" {
+		t.Fatalf("the pairs are %s", got)
+	}
+	// While c dies, b's block goes on beside a new node.
+	w.Pools = [][]string{{"a", "e"}, {"b", "b2", "d"}}
+	w.Trials[3].Status.Outcome = v1alpha1.OutcomeSucceeded
+	if d := Next(w.Input); fmt.Sprint(pinned(d.Withdraw), pinned(d.Create)) != "[ac ce] [bd ae b2d]" {
+		t.Errorf("%v are withdrawn, and %v made", pinned(d.Withdraw), pinned(d.Create))
 	}
 }

@@ -116,7 +116,7 @@ func (s *search) advance(late bool) {
 // timeIsUp reports whether the closing comparisons, at the pace so far, need the rest of the time.
 func timeIsUp(in *Input, searched []*v1alpha1.Trial, scenarios int) bool {
 	budget := in.Plan.Search.Duration.Or(0)
-	tally := count(searched)
+	tally := count(searched, in.Plan.Edition)
 	if budget == 0 || tally.Finished() == 0 {
 		return false
 	}

@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/quietbench/quietbench/internal/parse"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -26,7 +27,15 @@ const (
 // Progress is the status of a run that has not ended.
 func (r *Run) Progress() v1alpha1.TrialStatus {
 	status := *r.Trial.Status.DeepCopy()
-	status.Phase, status.Message = v1alpha1.TrialWaiting, Shorten(r.Waiting())
+	status.Phase = v1alpha1.TrialWaiting
+	switch {
+	case r.stillBlocked():
+		// The first message stays: an error that differs each time would be written each time.
+	case r.Obstacle != nil:
+		status.Reason, status.Message, status.BlockedSince = r.Obstacle.Reason, Shorten(r.Obstacle.Message), new(metav1.NewTime(r.Now))
+	default:
+		status.Reason, status.Message, status.BlockedSince = "", Shorten(r.Waiting()), nil
+	}
 	if w := r.Workload; w != nil {
 		status.Workload = &v1alpha1.WorkloadReference{APIVersion: w.GetAPIVersion(), Kind: w.GetKind(), UID: w.GetUID()}
 	}
@@ -50,7 +59,7 @@ func (r *Run) Record(verdict Verdict, reading Reading) v1alpha1.TrialStatus {
 	status := r.Progress()
 	status.Phase, status.Outcome = v1alpha1.TrialPhase(verdict.Outcome), verdict.Outcome
 	status.Reason, status.Message = verdict.Reason, Shorten(verdict.Message)
-	status.EndTime = new(metav1.NewMicroTime(r.Now))
+	status.EndTime, status.BlockedSince = new(metav1.NewMicroTime(r.Now)), nil
 	status.Parser, status.Metrics = reading.Parser, reading.Metrics
 	status.Containers = r.containerRecords()
 	return status
@@ -84,15 +93,19 @@ func (r *Run) containerRecords() []v1alpha1.ContainerRecord {
 	var records []v1alpha1.ContainerRecord
 	logs := r.Logs()
 	for _, pod := range r.Pods {
-		for _, container := range pod.Spec.Containers {
+		sidecars := slices.DeleteFunc(slices.Clone(pod.Spec.InitContainers), func(c corev1.Container) bool {
+			return ptr.Deref(c.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways
+		})
+		statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
+		for _, container := range slices.Concat(pod.Spec.Containers, sidecars) {
 			record := v1alpha1.ContainerRecord{
 				Name: container.Name, Pod: pod.Name, Node: pod.Spec.NodeName, Image: container.Image, QOSClass: pod.Status.QOSClass,
 				Limits: container.Resources.Limits.DeepCopy(), Injected: r.injected(pod, container.Name),
 				Counted: slices.Contains(logs, sourceOf(pod, container.Name)),
 			}
 			delete(record.Limits, v1alpha1.ResourceSlot)
-			if i := slices.IndexFunc(pod.Status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name }); i >= 0 {
-				record.ImageID = pod.Status.ContainerStatuses[i].ImageID
+			if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container.Name }); i >= 0 {
+				record.ImageID = statuses[i].ImageID
 			}
 			records = append(records, record)
 		}
@@ -107,7 +120,7 @@ type Reading struct {
 }
 
 // Read parses the log of a run that ended well. The metric to compare by comes
-// first. With an error there are no metrics.
+// first, and those with a limit next, where the cap spares them. With an error there are no metrics.
 func (r *Run) Read(log io.Reader) (Reading, error) {
 	tool, metrics, err := parse.Log(log, r.Plan.Parser)
 	if errors.Is(err, parse.ErrNoTool) {
@@ -117,19 +130,38 @@ func (r *Run) Read(log io.Reader) (Reading, error) {
 	if err != nil {
 		return Reading{Parser: tool}, err
 	}
-	wanted := r.Plan.Benchmark.Spec.Metric
-	i := slices.IndexFunc(metrics, wanted.Matches)
-	if i < 0 {
-		var names []string
-		for _, metric := range metrics {
-			names = append(names, metric.Name)
+	var order []int
+	for place, wanted := range r.Plan.Metrics() {
+		i := slices.IndexFunc(metrics, wanted.Matches)
+		if i < 0 {
+			return Reading{Parser: tool}, missingMetric(place, tool, metrics)
 		}
-		return Reading{Parser: tool}, fmt.Errorf("no metric matches spec.metric: parser %s found %s", tool, strings.Join(slices.Compact(names), ", "))
+		order = append(order, i)
 	}
-	headline := metrics[i]
-	headline.Better = cmp.Or(wanted.Better, headline.Better)
-	metrics = slices.Insert(slices.Delete(metrics, i, i+1), 0, headline)
-	return Reading{tool, metrics[:min(len(metrics), maxMetrics)]}, nil
+	for i := range min(len(metrics), maxMetrics) {
+		order = append(order, i)
+	}
+	reading := Reading{Parser: tool}
+	for at, i := range order {
+		if len(reading.Metrics) < maxMetrics && slices.Index(order, i) == at {
+			reading.Metrics = append(reading.Metrics, metrics[i])
+		}
+	}
+	reading.Metrics[0].Better = cmp.Or(r.Plan.Benchmark.Spec.Metric.Better, reading.Metrics[0].Better)
+	return reading, nil
+}
+
+// missingMetric takes a place among the plan's Metrics.
+func missingMetric(place int, tool string, found []v1alpha1.Metric) error {
+	field := "spec.metric"
+	if place > 0 {
+		field = fmt.Sprintf("spec.tuning.limits[%d].metric", place-1)
+	}
+	var names []string
+	for _, metric := range found {
+		names = append(names, metric.Name)
+	}
+	return fmt.Errorf("no metric matches %s: parser %s found %s", field, tool, strings.Join(slices.Compact(names), ", "))
 }
 
 // duration spans the main containers. The kubelet reports it in whole seconds.

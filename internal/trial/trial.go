@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// podPatience is how long a workload's controller may take to make a pod.
+	// podPatience is how long a workload's controller may take to make a pod, and how long an Obstacle may last.
 	podPatience = 5 * time.Minute
 	// startPatience is how long a container may fail to be pulled or configured.
 	startPatience = time.Minute
@@ -36,6 +36,8 @@ type Run struct {
 	// Nodes has those that the pods were bound to, in name order.
 	Nodes []Node
 	Now   time.Time
+	// Obstacle keeps the run from starting now. It becomes the verdict if it lasts.
+	Obstacle *Verdict
 }
 
 // Node is a node that a pod was bound to. Either object is nil if it is gone.
@@ -187,8 +189,12 @@ func failureOf(pod *corev1.Pod) string {
 
 // endedButForProxies ends a run whose pods are kept alive only by containers that the template did not ask for.
 func (r *Run) endedButForProxies() *Verdict {
-	lingering := false
-	for _, pod := range slices.DeleteFunc(slices.Clone(r.Pods), isServer) {
+	if r.Workload == nil {
+		return nil
+	}
+	pods, lingering := slices.DeleteFunc(slices.Clone(r.Pods), isServer), ""
+	var lastEnd time.Time
+	for _, pod := range pods {
 		if !r.Plan.Kind.CountsLogOf(pod) {
 			continue
 		}
@@ -199,18 +205,28 @@ func (r *Run) endedButForProxies() *Verdict {
 			named := r.Plan.Benchmark.Spec.Workload.Container
 			switch {
 			case container.State.Terminated != nil:
+				if end := container.State.Terminated.FinishedAt; end.After(lastEnd) {
+					lastEnd = end.Time
+				}
 			case r.injected(pod, container.Name) || (named != "" && container.Name != named):
-				lingering = true
+				lingering = container.Name
 			default:
 				return nil
 			}
 		}
 	}
-	if !lingering {
+	if lingering == "" {
 		return nil
 	}
 	if failure := r.firstPodFailure(); failure != "" {
 		return Failed(v1alpha1.ReasonWorkloadFailed, "%s", failure)
+	}
+	if wanted := r.Plan.Kind.PodCount(r.Workload); len(pods) < wanted {
+		if r.Now.Sub(lastEnd) <= startPatience {
+			return nil
+		}
+		return Failed(v1alpha1.ReasonWorkloadFailed,
+			"only %d of %d pods ran, because container %s does not end: make it a native sidecar, or run all pods at once", len(pods), wanted, lingering)
 	}
 	return &Verdict{Outcome: v1alpha1.OutcomeSucceeded}
 }
@@ -238,7 +254,7 @@ func (r *Run) overdue() *Verdict {
 	if started := r.Trial.Status.StartTime; started != nil && r.Now.Sub(started.Time) > timeout {
 		return Failed(v1alpha1.ReasonTimeout, "it had not ended after %s", timeout)
 	}
-	patience := min(podPatience, max(timeout, 10*time.Second))
+	patience := r.patience()
 	if r.Workload == nil || slices.ContainsFunc(r.Pods, func(p *corev1.Pod) bool { return !isServer(p) }) || r.Now.Sub(r.Workload.GetCreationTimestamp().Time) <= patience {
 		return nil
 	}

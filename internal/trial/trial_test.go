@@ -73,3 +73,56 @@ func TestAnInjectedContainerIsReportedAndItsLogIsNotRead(t *testing.T) {
 		t.Errorf("the proxy is %+v, the logs are %v, and %d nodes are to be closed", proxy, logs, len(run.Unclosed()))
 	}
 }
+
+func TestAJobThatAProxyStallsGivesNoNumber(t *testing.T) {
+	run := meshed(t)
+	run.Workload.Object["spec"] = map[string]any{"completions": int64(4), "parallelism": int64(1), "template": map[string]any{}}
+	if got := run.Ended(); got != nil {
+		t.Errorf("while more pods may come, the verdict is %+v", got)
+	}
+	run.Now = run.Now.Add(startPatience)
+	run.Nodes[0].Bench.Status.Heartbeat.Time = run.Now
+	if got := run.Ended(); got == nil || got.Outcome != v1alpha1.OutcomeFailed || !strings.Contains(got.Message, "1 of 4 pods ran, because container proxy") {
+		t.Errorf("the verdict is %+v", got)
+	}
+}
+
+func TestANativeSidecarIsReported(t *testing.T) {
+	run := meshed(t)
+	run.Pods[0].Spec.InitContainers = *decode[[]corev1.Container](t, "[{name: setup}, {name: mesh, restartPolicy: Always}]")
+	run.Pods[0].Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: "mesh", ImageID: "digest"}}
+	if got := run.containerRecords(); len(got) != 3 || got[2].Name != "mesh" || !got[2].Injected || got[2].ImageID != "digest" {
+		t.Errorf("the containers are %+v", got)
+	}
+}
+
+func TestALimitNeedsItsMetric(t *testing.T) {
+	run := meshed(t)
+	run.Plan.Parser.Custom = []v1alpha1.CustomMetric{{Name: "rate", Regex: `rate (\d+)`}, {Name: "size", Regex: `size (\d+)`}, {Name: "p99", Regex: `p99 (\d+)`}}
+	for name, want := range map[string]string{
+		"p99":  "rate p99 size <nil>",
+		"rate": "rate size p99 <nil>",
+		"p98":  "no metric matches spec.tuning.limits[0].metric",
+	} {
+		run.Plan.Search = &plan.Search{Tuning: v1alpha1.Tuning{Limits: []v1alpha1.Limit{{Metric: v1alpha1.MetricSelector{Name: name}}}}}
+		reading, err := run.Read(strings.NewReader("rate 1\nsize 2\np99 3\n"))
+		var got string
+		for _, metric := range reading.Metrics {
+			got += metric.Name + " "
+		}
+		if got += fmt.Sprint(err); !strings.HasPrefix(got, want) {
+			t.Errorf("a limit on %s gives %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestOnlyAnObstacleThatLastsFailsATrial(t *testing.T) {
+	run, quota := meshed(t), Failed(v1alpha1.ReasonWorkloadRefused, "exceeded quota")
+	for i, step := range []struct{ obstacle, want *Verdict }{{quota, nil}, {quota, nil}, {nil, nil}, {quota, nil}, {quota, nil}, {quota, quota}} {
+		run.Now, run.Obstacle = run.Now.Add(3*time.Minute), step.obstacle
+		got := run.BlockedTooLong()
+		if run.Trial.Status = run.Progress(); got != step.want || (run.Trial.Status.Message == quota.Message) != (step.obstacle != nil) {
+			t.Errorf("step %d: the verdict is %+v, and the message %q", i, got, run.Trial.Status.Message)
+		}
+	}
+}

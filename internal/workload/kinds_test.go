@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/quietbench/quietbench/internal/workload"
@@ -107,5 +109,49 @@ func TestBuiltinKindsReadTheirDocumentedStatus(t *testing.T) {
 				t.Errorf("found %d pod templates: %v", found, err)
 			}
 		})
+	}
+}
+
+func objectOf(t *testing.T, name, spec string) (*workload.Kind, *unstructured.Unstructured) {
+	t.Helper()
+	source, err := workload.Find(name, nil)
+	utilruntime.Must(err)
+	kind, err := workload.Compile(source)
+	utilruntime.Must(err)
+	var fields map[string]any
+	utilruntime.Must(utilyaml.Unmarshal([]byte(spec), &fields))
+	object, err := kind.New(fields)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return kind, object
+}
+
+func TestAJobCannotRetryByItself(t *testing.T) {
+	const job = "{backoffLimit: 6, backoffLimitPerIndex: 6, maxFailedIndexes: 6, ttlSecondsAfterFinished: 6, podFailurePolicy: {rules: [{action: Ignore}]}}"
+	for name, spec := range map[string]string{"job": job, "jobset": "replicatedJobs: [{template: {spec: " + job + "}}]"} {
+		_, object := objectOf(t, name, spec)
+		if got := fmt.Sprint(object.Object["spec"]); !strings.Contains(got, "map[backoffLimit:0 template:map[spec:map[restartPolicy:Never]]]") {
+			t.Errorf("the %s is %s", name, got)
+		}
+	}
+}
+
+func TestPodCount(t *testing.T) {
+	for _, c := range []struct {
+		kind, spec string
+		want       int
+	}{
+		{"pod", "{}", 1},
+		{"job", "{}", 1},
+		{"job", "{parallelism: 3}", 3},
+		{"job", "{parallelism: 1, completions: 4}", 4},
+		{"jobset", "replicatedJobs: [{replicas: 2, template: {spec: {completions: 3}}}, {}]", 7},
+		{"mpijob", "mpiReplicaSpecs: {Launcher: {template: {}}, Worker: {replicas: 2, template: {}}}", 3},
+		{"trainjob", "{}", 0},
+	} {
+		if kind, object := objectOf(t, c.kind, c.spec); kind.PodCount(object) != c.want {
+			t.Errorf("%+v: got %d", c, kind.PodCount(object))
+		}
 	}
 }

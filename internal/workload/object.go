@@ -85,6 +85,34 @@ func (k *Kind) eachPod(object *unstructured.Unstructured, f func(string, *corev1
 	return err
 }
 
+// PodCount is how many pods the object runs in all, going by the fields that
+// Kubernetes' conventions put above a pod template: replicas, and completions or parallelism.
+func (k *Kind) PodCount(object *unstructured.Unstructured) int {
+	var total int64
+	for _, path := range k.Spec.PodTemplates {
+		total += podsUnder(object.Object, split(path))
+	}
+	return int(total)
+}
+
+func podsUnder(fields map[string]any, path []string) (pods int64) {
+	if len(path) == 0 {
+		return 1
+	}
+	// A step into a list takes its star along, since only maps are visited.
+	step := 1
+	if _, isList := fields[path[0]].([]any); isList {
+		step = min(2, len(path))
+	}
+	visit(fields, path[:step], nil, func(inner map[string]any, _ []string) { pods += podsUnder(inner, path[step:]) })
+	for _, name := range []string{"replicas", "completions", "parallelism"} {
+		if copies, ok := fields[name].(int64); ok {
+			return pods * copies
+		}
+	}
+	return pods
+}
+
 func split(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '.' })
 }

@@ -86,17 +86,17 @@ func pollBuilds(benchmark *v1alpha1.Benchmark) reconcile.Result {
 
 // advance makes the next trials, and only then lets the finished ones go: that keeps a block's nodes held.
 func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, current *plan.Plan, trials []*v1alpha1.Trial) error {
-	room, err := p.roomFor(current)
+	var room room
+	var err error
+	p.inventory.Read(func(pool *placement.Pool) { room, err = roomIn(pool, current, time.Now()) })
 	if err != nil {
 		return err
 	}
 	var outdated []*v1alpha1.Trial
-	input := schedule.Input{Plan: current, Now: time.Now(), Tuner: tuner{current, p.answers}}
+	input := schedule.Input{Plan: current, Pools: room.pools, FreeGroups: room.freeGroups, Now: time.Now(), Tuner: tuner{current, p.answers}}
 	for _, trial := range trials {
 		superseded := !current.Current(trial)
-		// One broken node must not keep a fleet's Benchmark from finishing.
-		stranded := trial.Spec.Node != "" && trial.Status.StartTime == nil && trial.Status.Outcome == "" && !slices.Contains(room.suitable, trial.Spec.Node)
-		if superseded || stranded {
+		if superseded {
 			outdated = append(outdated, trial)
 		} else {
 			input.Trials = append(input.Trials, trial)
@@ -107,42 +107,15 @@ func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, cu
 			}
 		}
 	}
-	if err := p.deleteUnfinished(ctx, outdated); err != nil {
+	decision := schedule.Next(input)
+	if err := p.deleteUnfinished(ctx, append(outdated, decision.Withdraw...)); err != nil {
 		return err
 	}
-	input.Nodes, input.FreeGroups = room.suitable, room.freeGroups
-	decision := schedule.Next(input)
 	if err := inParallel(decision.Create, func(trial *v1alpha1.Trial) error { return p.createTrial(ctx, trial) }); err != nil {
 		return err
 	}
 	setProgress(benchmark, current, decision, input.Trials, room)
 	return p.stopHolding(ctx, trials)
-}
-
-// room is the pool, as one Benchmark sees it.
-type room struct {
-	// unusable nodes match the placement, and yet cannot run the workload.
-	suitable, unusable []string
-	freeGroups, needed int
-}
-
-func (p *planner) roomFor(current *plan.Plan) (r room, err error) {
-	p.inventory.Read(func(pool *placement.Pool) {
-		var request *placement.Request
-		if request, err = current.Request(pool.Catalog); err != nil {
-			return
-		}
-		judge := pool.Judge(request, time.Now())
-		capacity := judge.Capacity()
-		r.freeGroups, r.needed = capacity.Free/capacity.Needed, capacity.Needed
-		for _, node := range capacity.Nodes {
-			r.suitable = append(r.suitable, node.Name)
-		}
-		if current.Benchmark.Spec.EveryNode {
-			r.unusable = judge.Unusable()
-		}
-	})
-	return r, err
 }
 
 func (p *planner) createTrial(ctx context.Context, trial *v1alpha1.Trial) error {

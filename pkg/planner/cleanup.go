@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +36,27 @@ func (p *planner) cleanUp(ctx context.Context, t *v1alpha1.Trial) error {
 			}
 		}
 	}
+	log, err := p.logToArchive(ctx, t, pods)
+	if err != nil {
+		return err
+	}
+	// While the archive is down, a workload that has ended stays, and so its log. One that
+	// still runs would keep its nodes, so it goes, and our copy of the log is the only one.
+	archiveErr := p.archiveLog(ctx, t, log)
+	if archiveErr == nil || slices.ContainsFunc(pods, isLiveWorkload) {
+		err = p.deleteWorkload(ctx, t)
+	}
+	if err = errors.Join(archiveErr, err); err == nil {
+		p.logs.Forget(client.ObjectKeyFromObject(t))
+	}
+	return err
+}
+
+func isLiveWorkload(pod *corev1.Pod) bool {
+	return pod.Labels[v1alpha1.LabelRole] != plan.ServerRole && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+}
+
+func (p *planner) deleteWorkload(ctx context.Context, t *v1alpha1.Trial) error {
 	if t.Status.Workload == nil {
 		return nil
 	}
@@ -45,37 +67,41 @@ func (p *planner) cleanUp(ctx context.Context, t *v1alpha1.Trial) error {
 		return err
 	}
 	object, err := findWorkload(ctx, p.client, t, kind)
-	if err == nil && object != nil && object.GetDeletionTimestamp() == nil {
-		if err = p.archiveLog(ctx, t, pods); err == nil {
-			err = client.IgnoreNotFound(p.client.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground)))
-		}
+	if err != nil || object == nil || object.GetDeletionTimestamp() != nil {
+		return err
 	}
-	if err == nil {
-		p.logs.Forget(client.ObjectKeyFromObject(t))
-	}
-	return err
+	return client.IgnoreNotFound(p.client.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground)))
 }
 
-// archiveLog fails for as long as the archive is down, which keeps the workload and so the log.
-func (p *planner) archiveLog(ctx context.Context, t *v1alpha1.Trial, pods []*corev1.Pod) error {
-	var sources []podlog.Source
-	for _, record := range t.Status.Containers {
-		for _, pod := range pods {
-			if record.Counted && pod.Name == record.Pod {
-				sources = append(sources, podlog.Source{Namespace: pod.Namespace, Pod: pod.Name, UID: pod.UID, Container: record.Name})
-			}
-		}
-	}
-	if p.archive == nil || t.Status.Log != "" || len(sources) == 0 {
-		return nil
+// logToArchive returns nil if there is none, and an error if it is worth trying again.
+func (p *planner) logToArchive(ctx context.Context, t *v1alpha1.Trial, pods []*corev1.Pod) (*podlog.Log, error) {
+	if p.archive == nil || t.Status.Log != "" {
+		return nil, nil
 	}
 	key := client.ObjectKeyFromObject(t)
-	log, err := p.logs.Read(ctx, key, sources)
-	if err != nil {
-		if t.Status.Outcome == v1alpha1.OutcomeSucceeded && p.logs.FailingFor(key) < logPatience {
-			return err
+	uids := p.logs.Pods(key)
+	for _, pod := range pods {
+		uids[pod.Name] = pod.UID
+	}
+	var sources []podlog.Source
+	for _, record := range t.Status.Containers {
+		if uid, known := uids[record.Pod]; known && record.Counted {
+			sources = append(sources, podlog.Source{Namespace: t.Namespace, Pod: record.Pod, UID: uid, Container: record.Name})
 		}
+	}
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	log, err := p.logs.Read(ctx, key, sources)
+	if err != nil && (t.Status.Outcome != v1alpha1.OutcomeSucceeded || p.logs.FailingFor(key) >= logPatience) {
 		logr.FromContextOrDiscard(ctx).Error(err, "The log is lost, so it is not archived")
+		return nil, nil
+	}
+	return log, err
+}
+
+func (p *planner) archiveLog(ctx context.Context, t *v1alpha1.Trial, log *podlog.Log) (err error) {
+	if log == nil {
 		return nil
 	}
 	status := *t.Status.DeepCopy()

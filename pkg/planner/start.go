@@ -2,7 +2,6 @@ package planner
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -29,21 +28,17 @@ func (p *planner) start(ctx context.Context, run *trial.Run) (*trial.Verdict, er
 	if err != nil || latest == nil || latest.UID != run.Trial.UID || latest.Status.Outcome != "" || latest.Status.Workload != nil {
 		return nil, err
 	}
-	if site.Nodes, err = p.pinnedNodes(run); err != nil {
-		return nil, err
-	}
 	object, err := render(run.Trial, site)
 	if err != nil {
 		return trial.Failed(v1alpha1.ReasonWorkloadRefused, "%v", err), nil
 	}
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(run.Trial, v1alpha1.GroupVersion.WithKind("Trial"))})
 	switch err := p.client.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict)); {
-	case apierrors.IsAlreadyExists(err):
-		// Ours, which the cache will show, or a predecessor's, which the garbage collector will remove.
 	case isRefusal(err):
 		return trial.Failed(v1alpha1.ReasonWorkloadRefused, "%v", err), nil
 	case err != nil:
-		return nil, err
+		// Also if it exists: it is ours, which the cache will show, or a predecessor's, which the garbage collector will remove.
+		run.Obstacle = trial.Failed(v1alpha1.ReasonWorkloadRefused, "creating the %s: %v", object.GetKind(), err)
 	case !isServer:
 		run.Workload = object
 	}
@@ -53,17 +48,4 @@ func (p *planner) start(ctx context.Context, run *trial.Run) (*trial.Verdict, er
 // isRefusal reports whether asking again would get the same answer. A quota may have room later.
 func isRefusal(err error) bool {
 	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || (apierrors.IsForbidden(err) && !strings.Contains(err.Error(), "exceeded quota"))
-}
-
-// pinnedNodes are an everyNode trial's own node and, if it needs more, the next ones of the fleet, in a ring.
-func (p *planner) pinnedNodes(run *trial.Run) ([]string, error) {
-	first, count := run.Trial.Spec.Node, int(run.Plan.Benchmark.Spec.Placement.Nodes)
-	if first == "" {
-		return nil, nil
-	}
-	fleet, err := p.roomFor(run.Plan)
-	others := slices.DeleteFunc(fleet.suitable, func(name string) bool { return name == first })
-	after, _ := slices.BinarySearch(others, first)
-	ring := slices.Concat([]string{first}, others[after:], others[:after])
-	return ring[:min(len(ring), max(1, count))], err
 }

@@ -72,9 +72,8 @@ func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision sch
 	running, waitsFor := activity(trials)
 	// An everyNode Benchmark with no node has nothing to run, and yet is not done.
 	done := decision.Done && decision.Counts.Finished() > 0
-	if !done && !running && len(pool.suitable) < pool.needed {
-		setBlocked(benchmark, &blocked{v1alpha1.ReasonNoNodes, fmt.Errorf(
-			"%d of the pool's nodes could run this, and it needs %d: see quietbench explain %s", len(pool.suitable), pool.needed, benchmark.Name)})
+	if !done && !running && pool.shortage != nil {
+		setBlocked(benchmark, &blocked{v1alpha1.ReasonNoNodes, pool.shortage})
 		return
 	}
 	setCondition(benchmark, v1alpha1.ConditionAccepted, true, v1alpha1.ReasonValid, "")

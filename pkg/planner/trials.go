@@ -192,12 +192,18 @@ func (p *planner) podsOf(ctx context.Context, reader client.Reader, t *v1alpha1.
 	return pods, nil
 }
 
-// proceed starts what is due, follows the logs and reports progress. It returns a verdict if the workload is refused.
+// proceed starts what is due, follows the logs and reports progress. It returns a verdict if the workload cannot start.
 func (p *planner) proceed(ctx context.Context, run *trial.Run) (*trial.Verdict, error) {
 	if run.Workload == nil {
 		if verdict, err := p.start(ctx, run); verdict != nil || err != nil {
 			return verdict, err
 		}
+	}
+	if run.Obstacle == nil {
+		p.inventory.Read(func(pool *placement.Pool) { run.Obstacle = run.Misfit(pool) })
+	}
+	if verdict := run.BlockedTooLong(); verdict != nil {
+		return verdict, nil
 	}
 	if run.Plan.Parser.NeedsLog() || p.archive != nil {
 		for _, source := range run.RunningLogs() {

@@ -2,6 +2,7 @@ package integration
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +12,10 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/archive"
@@ -27,6 +31,7 @@ func TestPlanner(t *testing.T) {
 		"blocks keep their node, and an edit runs only what is new": testBlocksAndEdits,
 		"failures end a trial with a reason and no number":          testFailures,
 		"a Benchmark whose first trials all fail stops":             testEarlyStop,
+		"a trial that cannot start says why, and fails":             testObstacles,
 		"deleting a Benchmark frees its nodes":                      testDelete,
 		"suspend, pause, warm-ups and parallelism":                  testPacing,
 		"an indexed Job and a bare pod run":                         testBuiltInKinds,
@@ -94,6 +99,12 @@ func testBlocksAndEdits(s stack.T) {
 	s.Must(s.Client.Delete(s.Context(), benchmark, client.PropagationPolicy(metav1.DeletePropagationOrphan)))
 	awaitGone(s, benchmark)
 	contains(s, s.Output("", "results", "edits"), "size=10  2 ")
+
+	namesake := s.Benchmark("edits", "")
+	namesake.Spec = benchmark.Spec
+	s.Create(namesake)
+	s.AwaitFinished(namesake, v1alpha1.BenchmarkSucceeded)
+	contains(s, s.Output("", "results", "edits"), "size=10  2 ")
 }
 
 func variants(trials []v1alpha1.Trial) []string {
@@ -142,6 +153,32 @@ func testEarlyStop(s stack.T) {
 	}
 	want(s, "trials", got, "block 0 attempt 0", "block 0 attempt 1", "block 1 attempt 0")
 	contains(s, benchmark.Status.Message, "the first 3 trials all failed", "exited with 1")
+}
+
+func testObstacles(s stack.T) {
+	const spec = "repetitions: 1\ntimeout: 10s\n"
+	sized := rated(s, "sized", 1, "echo rate 1", spec+"matrix: {memory: [1Pi, 1Mi]}")
+	sized.Spec.Workload.Template += "      resources: {requests: {memory: {{ .memory }} }}\n"
+	rationed := rated(s, "rationed", 1, "echo rate 1", spec)
+	rationed.Namespace = "rationed"
+	s.Must(s.CreateNamespace(s.Context(), "rationed"))
+	none := corev1.ResourceList{"count/jobs.batch": resource.MustParse("0")}
+	quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: "rationed", Name: "none"}, Spec: corev1.ResourceQuotaSpec{Hard: none}}
+	s.Create(quota)
+	s.Must(s.Client.Status().Patch(s.Context(), quota, client.RawPatch(types.MergePatchType,
+		[]byte(`{"status": {"hard": {"count/jobs.batch": "0"}, "used": {"count/jobs.batch": "0"}}}`))))
+	s.Create(sized, rationed)
+
+	s.AwaitStatus(rationed, func(status v1alpha1.BenchmarkStatus) bool {
+		return status.Phase == v1alpha1.BenchmarkRunning && strings.Contains(status.Message, "exceeded quota")
+	})
+	var got []string
+	for _, trial := range append(s.AwaitFinished(sized, v1alpha1.BenchmarkFailed), s.AwaitFinished(rationed, v1alpha1.BenchmarkFailed)...) {
+		got = append(got, string(trial.Status.Outcome)+" "+trial.Status.Reason)
+	}
+	slices.Sort(got)
+	want(s, "outcomes", got, "Failed NoSuitableNode", "Failed WorkloadRefused", "Succeeded ")
+	contains(s, sized.Status.Message, "memory=1Pi", "too small")
 }
 
 // awaitRunning returns the first trial that is on a node.
@@ -276,7 +313,7 @@ func testNodeLoss(s stack.T) {
 
 func testArchive(s stack.T, directory string) {
 	s.Must(s.CreateNamespace(s.Context(), "archived"))
-	benchmark := rated(s, "archived", 1, "echo rate 42", "repetitions: 2")
+	benchmark := rated(s, "archived", 1, "{{ .script }}", "matrix: {script: [echo rate 42, echo rate 43, sleep]}\nrepetitions: 1\ntimeout: 8s")
 	benchmark.Namespace = "archived"
 	// A file where the namespace's directory must go makes each upload fail.
 	obstacle := filepath.Join(directory, filepath.Dir(filepath.Dir(archive.Key(&v1alpha1.Trial{
@@ -284,13 +321,20 @@ func testArchive(s stack.T, directory string) {
 	}))))
 	s.Must(cmp.Or(os.MkdirAll(filepath.Dir(obstacle), 0o755), os.WriteFile(obstacle, nil, 0o600)))
 	s.Create(benchmark)
-	s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)
+	// The Job that timed out must go, or it would keep the node.
 	s.AwaitFree("archived")
 	var jobs batchv1.JobList
 	if s.Must(s.Client.List(s.Context(), &jobs, client.InNamespace("archived"))); len(jobs.Items) != 2 {
 		s.Errorf("%d Jobs are left while their logs are not archived, want 2", len(jobs.Items))
 	}
 	s.Must(os.Remove(obstacle))
+	s.Eventually(func() error {
+		if slices.ContainsFunc(s.Trials(benchmark), func(t v1alpha1.Trial) bool { return t.Status.Log == "" }) {
+			return errors.New("a log is not archived")
+		}
+		return nil
+	})
 	s.AwaitNoWorkloads(benchmark)
 	contains(s, s.Output("", "results", "archived", "-n", "archived", "--reparse", "-o", "csv"), "42")
 }

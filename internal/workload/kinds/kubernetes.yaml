@@ -7,6 +7,9 @@ spec:
   podTemplates: [spec.template]
   overrides:
     spec.backoffLimit: 0
+    spec.backoffLimitPerIndex: null
+    spec.maxFailedIndexes: null
+    spec.podFailurePolicy: null
     spec.template.spec.restartPolicy: Never
     spec.ttlSecondsAfterFinished: null
   succeeded: object.status.conditions.exists(c, c.type == "Complete" && c.status == "True")
@@ -35,6 +38,10 @@ spec:
     spec.failurePolicy: null
     spec.ttlSecondsAfterFinished: null
     spec.replicatedJobs.*.template.spec.backoffLimit: 0
+    spec.replicatedJobs.*.template.spec.backoffLimitPerIndex: null
+    spec.replicatedJobs.*.template.spec.maxFailedIndexes: null
+    spec.replicatedJobs.*.template.spec.podFailurePolicy: null
+    spec.replicatedJobs.*.template.spec.ttlSecondsAfterFinished: null
     spec.replicatedJobs.*.template.spec.template.spec.restartPolicy: Never
   succeeded: object.status.conditions.exists(c, c.type == "Completed" && c.status == "True")
   failed: object.status.conditions.exists(c, c.type == "Failed" && c.status == "True")

@@ -128,11 +128,11 @@ type BenchmarkSpec struct {
 	// +kubebuilder:validation:Maximum=10
 	Reruns *int32 `json:"reruns,omitempty"`
 	// StopAfterFailures ends the Benchmark when this many trials have failed and none has succeeded.
-	// The default is 3, and 0 never stops.
+	// An edit or a new build starts the count again. The default is 3, and 0 never stops.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	StopAfterFailures *int32 `json:"stopAfterFailures,omitempty"`
-	// Suspend starts no more trials. Those that are running finish, and their nodes are freed.
+	// Suspend starts no more trials. Those that wait are withdrawn; those that run finish, and their nodes are freed.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 

@@ -60,8 +60,17 @@ const (
 type TrialSpec struct {
 	// Benchmark is the name of the Benchmark that made this Trial.
 	Benchmark string `json:"benchmark"`
+	// BenchmarkUID tells that Benchmark from others that have had its name.
+	// +optional
+	BenchmarkUID types.UID `json:"benchmarkUID,omitempty"`
 	// Revision is a hash of all that decides this variant's numbers.
 	Revision string `json:"revision"`
+	// Edition is a hash of the whole Benchmark, its builds and its profiles. A Benchmark gives up within one edition only.
+	// +optional
+	Edition string `json:"edition,omitempty"`
+	// Criteria is a hash of the timeout and the metrics asked for. A trial that failed on them runs again when they change.
+	// +optional
+	Criteria string `json:"criteria,omitempty"`
 	// Variant shows the values of all axes, as in profile=default,streams=4.
 	Variant string `json:"variant"`
 	// Index is the variant's place in the plan when the Trial was made. It orders results.
@@ -91,6 +100,9 @@ type TrialSpec struct {
 	// Node is the node that an everyNode Benchmark pins this trial to.
 	// +optional
 	Node string `json:"node,omitempty"`
+	// Partners are the other nodes that it is pinned to, if it needs several.
+	// +optional
+	Partners []string `json:"partners,omitempty"`
 	// Block counts the scenario's repetitions from 0. For a Search trial it counts the proposals.
 	Block int32 `json:"block"`
 	// Attempt counts from 0 the Trials of this variant and purpose in this block.
@@ -148,6 +160,7 @@ const (
 const (
 	ReasonWorkloadFailed  = "WorkloadFailed"
 	ReasonWorkloadRefused = "WorkloadRefused"
+	ReasonNoSuitableNode  = "NoSuitableNode"
 	ReasonServerFailed    = "ServerFailed"
 	ReasonTimeout         = "Timeout"
 	ReasonSettingFailed   = "SettingFailed"
@@ -172,12 +185,15 @@ type TrialStatus struct {
 	// Outcome is set once, when the run has ended.
 	// +optional
 	Outcome Outcome `json:"outcome,omitempty"`
-	// Reason says in a word why the trial failed or was disturbed.
+	// Reason says in a word why the trial failed, was disturbed, or is blocked.
 	// +optional
 	Reason string `json:"reason,omitempty"`
 	// Message says the same in a sentence, or what the trial waits for.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// BlockedSince is set while the workload cannot be created, or fits no node. If that lasts, the trial fails.
+	// +optional
+	BlockedSince *metav1.Time `json:"blockedSince,omitempty"`
 	// Workload is the object that was created for this trial.
 	// +optional
 	Workload *WorkloadReference `json:"workload,omitempty"`

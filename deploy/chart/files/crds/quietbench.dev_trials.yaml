@@ -89,6 +89,10 @@ spec:
                 description: Benchmark is the name of the Benchmark that made this
                   Trial.
                 type: string
+              benchmarkUID:
+                description: BenchmarkUID tells that Benchmark from others that have
+                  had its name.
+                type: string
               block:
                 description: Block counts the scenario's repetitions from 0. For a
                   Search trial it counts the proposals.
@@ -187,6 +191,14 @@ spec:
                         type: boolean
                     type: object
                 type: object
+              criteria:
+                description: Criteria is a hash of the timeout and the metrics asked
+                  for. A trial that failed on them runs again when they change.
+                type: string
+              edition:
+                description: Edition is a hash of the whole Benchmark, its builds
+                  and its profiles. A Benchmark gives up within one edition only.
+                type: string
               group:
                 description: Group is the placement group, which keeps its nodes from
                   one trial to the next.
@@ -218,6 +230,12 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 description: Params are the variant's matrix values.
                 type: object
+              partners:
+                description: Partners are the other nodes that it is pinned to, if
+                  it needs several.
+                items:
+                  type: string
+                type: array
               profile:
                 description: Profile is the TuningProfile's name, or "default".
                 type: string
@@ -271,6 +289,11 @@ spec:
           status:
             description: Status is the record of the run.
             properties:
+              blockedSince:
+                description: BlockedSince is set while the workload cannot be created,
+                  or fits no node. If that lasts, the trial fails.
+                format: date-time
+                type: string
               containers:
                 description: Containers says what ran.
                 items:
@@ -482,7 +505,8 @@ spec:
                 - Disturbed
                 type: string
               reason:
-                description: Reason says in a word why the trial failed or was disturbed.
+                description: Reason says in a word why the trial failed, was disturbed,
+                  or is blocked.
                 type: string
               startTime:
                 description: StartTime is when the first pod was seen on a node.
