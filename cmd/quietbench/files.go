@@ -98,7 +98,14 @@ func (b *bundle) add(document manifest.Document) error {
 	return fmt.Errorf("%s: a file can hold a Benchmark, TuningProfile, SearchSpace or WorkloadKind", document)
 }
 
-var errNoBenchmark = errors.New("the files hold no Benchmark: pass one with -f")
+// readBenchmarks is readBundle for files that must hold a Benchmark.
+func readBenchmarks(cmd *cobra.Command, paths []string) (*bundle, error) {
+	b, err := readBundle(cmd, paths)
+	if err == nil && len(b.benchmarks) == 0 {
+		return nil, errors.New("the files hold no Benchmark: pass one with -f")
+	}
+	return b, err
+}
 
 // addCluster fills in what the files leave to the cluster. Where both have a name, the files win.
 func (b *bundle) addCluster(cmd *cobra.Command, c *cluster) error {
@@ -139,4 +146,20 @@ func (b *bundle) plan(cmd *cobra.Command, benchmark *v1alpha1.Benchmark) (*plan.
 		warn(cmd, p.Missing.Error())
 	}
 	return p, nil
+}
+
+// plans checks each Benchmark as the webhook would.
+func (b *bundle) plans(cmd *cobra.Command) ([]*plan.Plan, error) {
+	var plans []*plan.Plan
+	for _, benchmark := range b.benchmarks {
+		p, err := b.plan(cmd, benchmark)
+		if err != nil {
+			return nil, err
+		}
+		if err := p.Sample(); err != nil {
+			return nil, fmt.Errorf("in %q: %w", benchmark.Name, err)
+		}
+		plans = append(plans, p)
+	}
+	return plans, nil
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 )
 
@@ -31,6 +32,17 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 		return 0
 	}
 	fmt.Fprintln(stderr, "quietbench:", err)
+	return exitCode(err)
+}
+
+// exitCode is the most severe among joined errors.
+func exitCode(err error) int {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		mildestFirst := []int{exitUnclear, 1, exitWorse, exitDetached}
+		return exitCode(slices.MaxFunc(joined.Unwrap(), func(a, b error) int {
+			return slices.Index(mildestFirst, exitCode(a)) - slices.Index(mildestFirst, exitCode(b))
+		}))
+	}
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.code
 	}

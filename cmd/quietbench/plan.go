@@ -48,13 +48,14 @@ func newPlanCommand() *cobra.Command {
 	files, clusterFlags := addFileFlag(cmd), addClusterFlags(cmd)
 	output := addOutputFlag(cmd, "table", "json", "yaml")
 	offline := cmd.Flags().Bool("offline", false, "do not ask a cluster")
+	trialTime := cmd.Flags().Duration("trial-time", time.Minute, "how long one trial takes, to estimate the whole")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		b, err := readBundle(cmd, *files)
+		if *trialTime <= 0 {
+			return errors.New("--trial-time must be positive")
+		}
+		b, err := readBenchmarks(cmd, *files)
 		if err != nil {
 			return err
-		}
-		if len(b.benchmarks) == 0 {
-			return errNoBenchmark
 		}
 		var pool *placement.Pool
 		if !*offline {
@@ -62,19 +63,16 @@ func newPlanCommand() *cobra.Command {
 				warn(cmd, "planning without the cluster: "+err.Error())
 			}
 		}
-		var plans []*plan.Plan
-		for _, benchmark := range b.benchmarks {
-			p, err := b.plan(cmd, benchmark)
-			if err != nil {
-				return err
-			}
-			plans = append(plans, p)
+		plans, err := b.plans(cmd)
+		if err != nil {
+			return err
 		}
 		if err := printVariants(cmd.OutOrStdout(), plans, *output); err != nil {
 			return err
 		}
 		for _, p := range plans {
-			fmt.Fprintln(cmd.ErrOrStderr(), summarize(p)+describeNodes(p, pool, b.context.Catalog))
+			nodes, groups := describeNodes(p, pool, b.context.Catalog)
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s%s\n%s\n", summarize(p), nodes, describeDuration(p, *trialTime, groups))
 		}
 		return nil
 	}
@@ -183,21 +181,45 @@ func summarize(p *plan.Plan) string {
 	return fmt.Sprintf("%s: %s in %s, %s.", p.Benchmark.Name, results.Count(len(p.Variants), "variant"), results.Count(len(p.Scenarios), "scenario"), trials)
 }
 
-func describeNodes(p *plan.Plan, pool *placement.Pool, catalog placement.Catalog) string {
+// describeNodes also returns how many blocks the nodes could run at once, which is 1 if it knows of none.
+func describeNodes(p *plan.Plan, pool *placement.Pool, catalog placement.Catalog) (string, int) {
 	if pool == nil {
-		return ""
+		return "", 1
 	}
 	request, err := p.Request(catalog)
 	if err != nil {
-		return ""
+		return "", 1
 	}
-	names := pool.Judge(request, time.Now()).Suitable()
+	names := pool.Judge(request, time.Now()).Eligible()
 	const most = 10
-	switch count := len(names); {
+	count := len(names)
+	switch {
 	case count == 0:
-		return " No node could run them: see quietbench explain."
+		return " No node could run them: see quietbench explain.", 1
 	case count > most:
 		names = append(names[:most], fmt.Sprintf("and %d more", count-most))
 	}
-	return " They could use " + strings.Join(names, ", ") + "."
+	return " They could use " + strings.Join(names, ", ") + ".", count / request.Nodes
+}
+
+func describeDuration(p *plan.Plan, trialTime time.Duration, groups int) string {
+	least, most, atOnce := p.Duration(trialTime, groups)
+	span := formatSpan(most)
+	if least < most {
+		span = formatSpan(least) + " to " + span
+	}
+	return fmt.Sprintf("At %s a trial (--trial-time) and %s at a time, that takes about %s.", formatSpan(trialTime.Seconds()), results.Count(atOnce, "block"), span)
+}
+
+func formatSpan(seconds float64) string {
+	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
+	switch {
+	case seconds < 2*minute:
+		return fmt.Sprintf("%.0f s", seconds)
+	case seconds < 2*hour:
+		return fmt.Sprintf("%.0f min", seconds/minute)
+	case seconds < 2*day:
+		return fmt.Sprintf("%.1f h", seconds/hour)
+	}
+	return fmt.Sprintf("%.1f days", seconds/day)
 }

@@ -44,5 +44,15 @@ func TestPlanNamesWhatIsWrong(t *testing.T) {
 	resultCase{"plan --offline -f -", 0, "4 variants in 2 scenarios, 20 to 80 trials"}.check(t, plannedBenchmark)
 	resultCase{"plan --offline -f -", 1, `unknown field "spec.repetition"`}.check(t, plannedBenchmark+"  repetition: 3")
 	resultCase{"plan --offline -f -", 1, `line 5: a JobSpec has no field "paralelism"`}.check(t, plannedBenchmark+"      paralelism: 2")
+	resultCase{"plan --offline --trial-time 3m -f -", 0, "1 block at a time, that takes about 60 min to 4.0 h"}.check(t, plannedBenchmark)
+	for spec, want := range map[string]string{
+		"  warmups: -3":          "warmups must not be negative",
+		"  retries: 11":          "retries must be at most 10",
+		"  metric: {better: up}": "metric.better must be higher or lower",
+		"  builds: [1.10, 2]":    "spec.builds takes text, and YAML reads a number there: put it in quotes",
+		"      parallelism: {{ if eq .t 3 }}many{{ end }}1\n  tuning: {params: [{name: t, min: 1, max: 3, default: 2}]}": `"many1" is not`,
+	} {
+		resultCase{"plan --offline -f -", 1, want}.check(t, plannedBenchmark+spec)
+	}
 	resultCase{"plan --offline", 1, "pass one with -f"}.check(t, "")
 }

@@ -32,19 +32,23 @@ func newRunCommand() *cobra.Command {
 	output := addOutputFlag(cmd, comparisonFormats...)
 	fresh := cmd.Flags().Bool("fresh", false, "delete a Benchmark of the same name, and its results, first")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		b, err := readBundle(cmd, *files)
+		b, err := readBenchmarks(cmd, *files)
 		if err != nil {
 			return err
-		}
-		if len(b.benchmarks) == 0 {
-			return errNoBenchmark
 		}
 		c, err := clusterFlags.connect()
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(b.addCluster(cmd, c), b.check(cmd)); err != nil {
+		if err := b.addCluster(cmd, c); err != nil {
 			return err
+		}
+		plans, err := b.plans(cmd)
+		if err != nil {
+			return err
+		}
+		for _, p := range plans {
+			fmt.Fprintln(cmd.ErrOrStderr(), summarize(p))
 		}
 		if *fresh {
 			if err := c.deleteAndWait(cmd.Context(), b.benchmarks); err != nil {
@@ -61,21 +65,6 @@ func newRunCommand() *cobra.Command {
 		return errors.Join(errs...)
 	}
 	return cmd
-}
-
-// check finds a Benchmark's faults before anything is applied.
-func (b *bundle) check(cmd *cobra.Command) error {
-	for _, benchmark := range b.benchmarks {
-		p, err := b.plan(cmd, benchmark)
-		if err != nil {
-			return err
-		}
-		if err := p.Sample(); err != nil {
-			return fmt.Errorf("in %q: %w", benchmark.Name, err)
-		}
-		fmt.Fprintln(cmd.ErrOrStderr(), summarize(p))
-	}
-	return nil
 }
 
 // applyAll applies the Benchmarks last, so that they find what they name.

@@ -34,7 +34,7 @@ func newTuneCommand() *cobra.Command {
 	flags.SetInterspersed(false)
 	space := flags.String("space", "", "`FILE` with a SearchSpace (required)")
 	trials := flags.Int("trials", 60, "most runs of the command, the closing ones included")
-	timeout := flags.Duration("timeout", 0, "fail a run that takes longer (default: no limit)")
+	timeout := flags.Duration("timeout", 0, "fail a run that takes longer, and end its children; it then cannot read the terminal (default: no limit)")
 	flags.Int64Var(&options.Seed, "seed", 0, "seed of the tuner's choices")
 	flags.BoolVar(&options.Minimize, "minimize", false, "lower measurements are better")
 	output := addOutputFlag(cmd, "text", "json")

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"os/exec"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -51,11 +51,18 @@ func (m Measurer) Measure(ctx context.Context, settings v1alpha1.Settings) (floa
 	var output tail
 	cmd := exec.CommandContext(limited, m.Args[0], m.Args[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), &output, m.Stderr
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, gracePeriod
+	// A group of its own lets a timeout reach the command's children. Without a timeout
+	// it stays in ours, where it can ask for a password and gets the terminal's Ctrl-C.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: m.Timeout > 0}
+	cmd.Cancel, cmd.WaitDelay = func() error { return signal(cmd, syscall.SIGINT) }, gracePeriod
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	switch err := cmd.Wait(); {
+	if err = cmd.Wait(); limited.Err() != nil {
+		// What ignored the interrupt would disturb the next run.
+		_ = signal(cmd, syscall.SIGKILL)
+	}
+	switch {
 	case ctx.Err() != nil:
 		return 0, context.Cause(ctx)
 	case err != nil && limited.Err() != nil:
@@ -70,6 +77,13 @@ func (m Measurer) Measure(ctx context.Context, settings v1alpha1.Settings) (floa
 		return 0, fmt.Errorf("%w: the last line, %.80q, is not a number", ErrFailed, line)
 	}
 	return value, nil
+}
+
+func signal(cmd *exec.Cmd, signal syscall.Signal) error {
+	if cmd.SysProcAttr.Setpgid {
+		return syscall.Kill(-cmd.Process.Pid, signal)
+	}
+	return cmd.Process.Signal(signal)
 }
 
 // tail keeps the end of what is written to it.

@@ -165,9 +165,18 @@ func (c *converter) addParameter(spec *v1alpha1.BenchmarkSpec, item iteration) (
 	return name, errors.Join(matrix.CheckName(name), err)
 }
 
-// needsString reports whether the template uses a value where 0 or false would act unlike "0" or "false".
+var (
+	action = regexp.MustCompile(`(?s){{.*?}}`)
+	// typeBlind matches the uses in which 0 acts like "0": printing a value or a part of it, and eq or ne, which compare by text.
+	typeBlind = regexp.MustCompile(`^{{-?\s*(\$?\.\w+|index\s+\$?\.\w+\s+\d+)\s*-?}}$|\b(eq|ne)(\s+("[^"]*"|[$.\w]+|\(index\s+\$?\.\w+\s+\d+\)))+`)
+)
+
+// needsString reports whether the template uses a value in any way that could depend on its type. In CPE all are strings.
 func needsString(template, name string) bool {
-	return regexp.MustCompile(`\b((if|with|not|and|or|len|slice|lt|le|gt|ge)\s+|printf\b[^}]*)\.` + regexp.QuoteMeta(name) + `\b`).MatchString(template)
+	use := regexp.MustCompile(fmt.Sprintf(`\.%s\b|[.$]\s+"%[1]s"`, regexp.QuoteMeta(name)))
+	return slices.ContainsFunc(action.FindAllString(template, -1), func(text string) bool {
+		return use.MatchString(typeBlind.ReplaceAllString(text, ""))
+	})
 }
 
 // canonical matches the numbers and booleans that print again as they were written.

@@ -129,6 +129,29 @@ const (
 	spaceWith     = "{apiVersion: v1, kind: ConfigMap, metadata: {name: s}, data: {%s}}"
 )
 
+func TestAValueIsTypedOnlyIfEveryUseIsSafe(t *testing.T) {
+	const typed, text = `"v":[[0,1]]`, `"v":[["0","1"]]`
+	for template, want := range map[string]string{
+		`{{ .v }} {{- index $.v 0 -}} a.v {{ if .vv }}`: typed,
+		`{{ if ne (index .v 0) "1" }}`:                  typed,
+		`{{ .v }} {{ .v | printf "%s" }}`:               text,
+		`{{ if index .v 0 }}`:                           text,
+		`{{ if and (eq .w "1") .v }}`:                   text,
+		`{{ $x := .v }}`:                                text,
+		`{{ range .v }}`:                                text,
+		`{{ if index . "v" }}`:                          text,
+	} {
+		file := fmt.Sprintf(benchmarkWith, "iterationSpec: {iterations: [{name: v, values: ['0;1']}]}")
+		result, err := convert(t, strings.Replace(file, "benchmarkSpec: x", "benchmarkSpec: '"+template+"'", 1))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := string(result.Converted[0].JSON); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s, which lacks %s", template, got, want)
+		}
+	}
+}
+
 func TestSmallFiles(t *testing.T) {
 	for text, want := range map[string]string{
 		fmt.Sprintf(benchmarkWith, "benchmarkOperator: {name: none}"):                                `"workload":{"template":"x"},"repetitions":1}`,

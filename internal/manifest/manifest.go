@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -37,6 +38,9 @@ func (d Document) String() string { return fmt.Sprintf("%s: %s %q", d.File, d.Ki
 // Decode fills an object, and names each field that its type lacks.
 func (d Document) Decode(object any) error {
 	unknown, err := strictjson.UnmarshalStrict(d.JSON, object)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.String && (wrong.Value == "number" || wrong.Value == "bool") {
+		return fmt.Errorf("%s: %s takes text, and YAML reads a %s there: put it in quotes", d, wrong.Field, wrong.Value)
+	}
 	if err = cmp.Or(err, errors.Join(unknown...)); err != nil {
 		return fmt.Errorf("%s: %w", d, err)
 	}

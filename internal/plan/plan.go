@@ -100,7 +100,7 @@ func New(benchmark *v1alpha1.Benchmark, context Context) (*Plan, error) {
 	if p.Rule, err = ruleOf(spec.Repetitions); err != nil {
 		return nil, fmt.Errorf("repetitions: %w", err)
 	}
-	if err := cmp.Or(p.Parser.Validate(), checkDurations(&spec), p.resolveProfiles(&spec, context.Catalog),
+	if err := cmp.Or(p.Parser.Validate(), checkSchema(benchmark), p.resolveProfiles(&spec, context.Catalog),
 		p.resolveSearch(context.Catalog), p.compileTemplates(context.Kinds)); err != nil {
 		return nil, err
 	}
@@ -132,6 +132,22 @@ func (p *Plan) Trials() (least, most int) {
 	return perRound * p.Rule.Min, perRound * p.Rule.Max
 }
 
+// Duration estimates the seconds that Trials take, if the nodes have room for so many groups.
+func (p *Plan) Duration(trialTime time.Duration, groups int) (least, most float64, blocksAtOnce int) {
+	spec := &p.Benchmark.Spec
+	each, width := (trialTime + spec.Pause.Or(0)).Seconds(), min(groups, cmp.Or(int(spec.Parallelism), groups))
+	fewest, all := p.Trials()
+	if spec.EveryNode {
+		// Each node leads a group of its own, through all the trials.
+		each *= float64(groups*max(1, int(spec.Placement.Nodes))) / float64(width)
+		return each * float64(fewest), each * float64(all), width
+	}
+	blocksAtOnce = min(width, len(p.Scenarios)*p.Rule.Min)
+	least = each * float64(fewest) / float64(blocksAtOnce)
+	// Past the minimum, a scenario gets one block at a time.
+	return least, least + each*float64(all-fewest)/float64(min(width, len(p.Scenarios))), blocksAtOnce
+}
+
 func ruleOf(r v1alpha1.Repetitions) (stats.Rule, error) {
 	if err := r.Err(); err != nil {
 		return stats.Rule{}, err
@@ -149,17 +165,6 @@ func ruleOf(r v1alpha1.Repetitions) (stats.Rule, error) {
 	}
 	rule.Precision = percent / 100
 	return rule, nil
-}
-
-// checkDurations repeats the schema's check, for a Benchmark that comes from a file.
-func checkDurations(spec *v1alpha1.BenchmarkSpec) error {
-	switch {
-	case spec.Pause != "" && spec.Pause.Or(-1) < 0:
-		return fmt.Errorf("pause %q is not a length of time, such as 30s", spec.Pause)
-	case spec.Timeout != "" && spec.Timeout.Or(0) <= 0:
-		return fmt.Errorf("timeout %q is not a length of time, such as 10m", spec.Timeout)
-	}
-	return nil
 }
 
 func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog placement.Catalog) error {

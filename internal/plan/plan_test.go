@@ -2,8 +2,10 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
@@ -15,7 +17,7 @@ import (
 func planOf(t *testing.T, spec, profile string) *Plan {
 	t.Helper()
 	benchmark, tuning := &v1alpha1.Benchmark{}, &v1alpha1.TuningProfile{}
-	benchmark.Name = "9." + strings.Repeat("long-", 12)
+	benchmark.Name = "9." + strings.Repeat("long-", 12) + "x"
 	const workload = "workload: {template: 'template: {spec: {containers: [{name: c}]}}'}\nprofiles: [default, p]\n"
 	if err := cmp.Or(yaml.UnmarshalStrict([]byte(workload+spec), &benchmark.Spec), yaml.UnmarshalStrict([]byte(profile), &tuning.Spec)); err != nil {
 		t.Fatal(err)
@@ -74,6 +76,21 @@ func TestAnEditedKindOutdatesTrials(t *testing.T) {
 		after, err := New(before.Benchmark, Context{Kinds: []v1alpha1.WorkloadKind{kind}})
 		if err != nil || after.Current(before.Preview(before.Variants[0])) != current {
 			t.Errorf("after %s, current should be %t (%v)", edit, current, err)
+		}
+	}
+}
+
+func TestDuration(t *testing.T) {
+	// Two variants, 5 to 20 times, at 10 s each, with room for four groups.
+	for spec, want := range map[string]string{
+		"":                                       "25 325 4",
+		"parallelism: 1\npause: 5s":              "150 600 1",
+		"repetitions: 2":                         "20 20 2",
+		"everyNode: true":                        "100 400 4",
+		"everyNode: true\nplacement: {nodes: 2}": "200 800 4",
+	} {
+		if got := fmt.Sprint(planOf(t, spec, "").Duration(10*time.Second, 4)); got != want {
+			t.Errorf("%q: got %s, want %s", spec, got, want)
 		}
 	}
 }

@@ -21,6 +21,8 @@ var (
 type filler struct {
 	*Template
 	nodes, depth, bytes int
+	// key is that of the field being filled.
+	key string
 }
 
 func (f *filler) errorAt(node *yaml.Node, format string, args ...any) error {
@@ -90,6 +92,7 @@ func (f *filler) fillMap(node *yaml.Node, shape Shape) (map[string]any, error) {
 		if _, twice := object[key]; twice {
 			return nil, f.errorAt(keyNode, "%q is set twice", key)
 		}
+		f.key = key
 		var err error
 		if object[key], err = f.fill(value, inner); err != nil {
 			return nil, err
@@ -144,7 +147,9 @@ func (f *filler) fillScalar(node *yaml.Node, t reflect.Type) (any, error) {
 	if t == nil {
 		return natural(node, text, whole), nil
 	}
-	value, wanted := convert(text, t)
+	// A leading zero means octal in a file's mode, and to YAML in what the template spelled out.
+	octal := f.key == "mode" || f.key == "defaultMode" || (text == node.Value && node.Style == 0)
+	value, wanted := convert(text, t, octal)
 	if wanted != "" {
 		return nil, f.errorAt(node, "this must be %s, and %q is not", wanted, text)
 	}
@@ -172,8 +177,8 @@ func natural(node *yaml.Node, text string, whole *printed) any {
 }
 
 // convert returns the text in a field's type, or says what the field needs.
-func convert(text string, t reflect.Type) (value any, wanted string) {
-	integer, notInteger := strconv.ParseInt(text, 10, 64)
+func convert(text string, t reflect.Type, octal bool) (value any, wanted string) {
+	whole, notInteger := strconv.ParseInt(text, 10, 64)
 	switch zero := reflect.Zero(t); {
 	case t == quantityType:
 		// An exponent of many digits would take minutes to expand.
@@ -184,18 +189,15 @@ func convert(text string, t reflect.Type) (value any, wanted string) {
 		}
 		return nil, "a quantity such as 500m or 2Gi"
 	case t == intOrStringType && notInteger == nil:
-		return integer, ""
+		return whole, ""
 	case zero.CanInt():
-		if notInteger != nil {
-			// File modes are written in octal.
-			integer, notInteger = strconv.ParseInt(text, 0, 64)
-		} else if len(text) > 1 && text[0] == '0' {
-			integer, notInteger = strconv.ParseInt(text, 8, 64)
+		if notInteger != nil || octal {
+			whole, notInteger = strconv.ParseInt(text, 0, 64)
 		}
-		if notInteger != nil || zero.OverflowInt(integer) {
+		if notInteger != nil || zero.OverflowInt(whole) {
 			return nil, fmt.Sprintf("an integer of %d bits", t.Bits())
 		}
-		return integer, ""
+		return whole, ""
 	case t.Kind() == reflect.Bool:
 		var truth bool
 		if text == "" || (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).Decode(&truth) != nil {

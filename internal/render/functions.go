@@ -11,7 +11,7 @@ import (
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
 )
 
 // unrepeatable are sprig's functions that are random, read the clock, or take seconds, beyond those that sprig itself lists.
@@ -31,8 +31,12 @@ func (t *Template) functions() template.FuncMap {
 		"values": sortedValues,
 		"eq":     equal,
 		"ne":     func(a, b any) bool { return !equal(a, b) },
+		"lt":     ordered(func(order int) bool { return order < 0 }),
+		"le":     ordered(func(order int) bool { return order <= 0 }),
+		"gt":     ordered(func(order int) bool { return order > 0 }),
+		"ge":     ordered(func(order int) bool { return order >= 0 }),
 		// The built-in functions that can make a longer string need the guard too.
-		"print": fmt.Sprint, "printf": fmt.Sprintf, "println": fmt.Sprintln,
+		"print": fmt.Sprint, "printf": printf, "println": fmt.Sprintln,
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
 		valueFunction:  t.value,
 		quotedFunction: t.quoted,
@@ -68,7 +72,7 @@ func textOf(data any) (string, error) {
 	case reflect.Invalid:
 		return "", errors.New("there is no such value")
 	case reflect.Float64:
-		return strconv.FormatFloat(value.Float(), 'f', -1, 64), nil
+		return fraction(value.Float()).String(), nil
 	case reflect.Map, reflect.Slice:
 		return "", errors.New("a list or a map cannot be printed as text: pick one of its parts, or use toYaml")
 	}
@@ -76,8 +80,11 @@ func textOf(data any) (string, error) {
 }
 
 func toYAML(data any) (string, error) {
-	text, err := yaml.Marshal(data)
-	return strings.TrimSuffix(string(text), "\n"), err
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(data), encoder.Close())
+	return strings.TrimSuffix(text.String(), "\n"), err
 }
 
 // equal compares scalars by their text, so that it does not matter whether a matrix says 4 or "4".

@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,10 +22,16 @@ const (
 func (t *Template) guard(name string, function any) any {
 	inner := reflect.ValueOf(function)
 	forecast := forecasts[strings.ToLower(strings.TrimPrefix(name, "must"))]
+	prints := slices.Contains(printers, name)
 	return reflect.MakeFunc(inner.Type(), func(args []reflect.Value) []reflect.Value {
 		t.run.charge(args)
 		if forecast != nil && forecast(args) > maxBytesMoved/4 {
 			panic(errTooLarge)
+		}
+		for i, arg := range args {
+			if prints && arg.Interface() != nil {
+				args[i] = reflect.ValueOf(plainNumbers(arg.Interface()))
+			}
 		}
 		var results []reflect.Value
 		if inner.Type().IsVariadic() {

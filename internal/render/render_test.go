@@ -117,3 +117,46 @@ func TestEndlessTemplatesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestNumbersPrintPlainlyWhetherWholeOrNot(t *testing.T) {
+	for _, c := range []struct {
+		action string
+		value  any
+		want   string
+	}{
+		{`printf "%.1f" .v`, int64(1), "1.0"},
+		{`printf "%03d %s %*d" (mulf .v 2) .v 2 1`, 1.5, "003 1.5  1"},
+		{`printf "%v %s" .v 4`, 1234567.5, "1234567.5 4"},
+		{`printf "%.1e" .v`, 1234567.5, "1.2e+06"},
+		{`printf "%s 1%%!" .v`, "%!d(", "%!d( 1%!"},
+		{`toString .v`, 0.00001, "0.00001"},
+		{`mulf .v 1000 | toString`, int64(1000000), "1000000000"},
+		{`cat .v (print .v) (list .v | join "") (quote .v | len)`, 1234567.5, "1234567.5 1234567.5 1234567.5 11"},
+		{`toYaml .v`, 1234567.5, "1234567.5"},
+		{`cat (gt .v 0.7) (ge .v 1.0) (lt .v 1) (le 0.5 .v) (lt "a" "b")`, int64(1), "true true false true true"},
+	} {
+		if got := rendered("name: {{ "+c.action+" }}", container, c.value); got != `{"name":"`+c.want+`"}` {
+			t.Errorf("%s: got %s, want %s", c.action, got, c.want)
+		}
+	}
+	for _, action := range []string{`printf "%d" .v`, `printf "%d" "a"`, `printf "%v %v" .v`, `printf "x" .v`, `gt .v "1"`} {
+		if got := rendered("name: {{ "+action+" }}", container, 0.5); !strings.HasPrefix(got, "line 1") {
+			t.Errorf("%s: got %s, want an error", action, got)
+		}
+	}
+}
+
+func TestAValueIsOctalOnlyAsAFileMode(t *testing.T) {
+	pod := Shape{Type: reflect.TypeFor[corev1.PodSpec]()}
+	for _, c := range []struct{ text, value, want string }{
+		{"priority: {{ .v }}", "010", `"priority":10}`},
+		{"priority: {{ .v }}", "08", `"priority":8}`},
+		{"priority: {{ toYaml .v }}", "010", `"priority":10}`},
+		{"priority: 010", "", `"priority":8}`},
+		{"volumes: [{secret: {defaultMode: {{ .v }} }}]", "0644", `"defaultMode":420}`},
+	} {
+		if got := rendered(c.text, pod, c.value); !strings.Contains(got, c.want) {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}

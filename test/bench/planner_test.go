@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -105,30 +105,36 @@ func BenchmarkPlannerKilledTwentyTimes(b *testing.B) {
 	b.ReportMetric(float64(len(status)), "status-bytes")
 }
 
+// refusalMiB caps the memory of a plan that must be refused.
+const refusalMiB = 256
+
 func BenchmarkPlan(b *testing.B) {
 	s := stack.T{TB: b, Stack: &stack.Stack{Cluster: &lab.Cluster{}}}
 	for _, c := range []struct {
-		name, matrix, script string
-		refused              bool
+		name, matrix, script, refusal string
 	}{
-		{"one-variant", "{a: [1], b: [1]}", "{{ .a }} {{ .b }}", false},
-		{"100000-variants", "{a: {from: 1, to: 1000}, b: {from: 1, to: 100}}", "{{ .a }} {{ .b }}", false},
-		{"10^12-variants", "{a: &n {from: 1, to: 10000}, b: *n, c: *n}", "{{ .a }}", true},
-		{"endless-loop", "{}", "{{ range 1000000000000 }}{{ end }}", true},
-		{"endless-growth", "{}", `{{ $s := "x" }}{{ range 100 }}{{ $s = print $s $s }}{{ end }}`, true},
+		{"one-variant", "{a: [1], b: [1]}", "{{ .a }} {{ .b }}", ""},
+		{"100000-variants", "{a: {from: 1, to: 1000}, b: {from: 1, to: 100}}", "{{ .a }} {{ .b }}", ""},
+		{"10^12-variants", "{a: &n {from: 1, to: 10000}, b: *n, c: *n}", "{{ .a }}", "variants"},
+		{"endless-loop", "{}", "{{ range 1000000000000 }}{{ end }}", "steps"},
+		{"endless-growth", "{}", `{{ $s := "x" }}{{ range 100 }}{{ $s = print $s $s }}{{ end }}`, "the template makes more than"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			file := filepath.Join(b.TempDir(), "benchmark.yaml")
 			s.Must(os.WriteFile(file, fmt.Appendf(nil, "apiVersion: quietbench.dev/v1alpha1\nkind: Benchmark\nmetadata: {name: big}\n"+
 				"spec: {matrix: %s, workload: {template: %q}}", c.matrix, stack.Script(c.script)), 0o600))
 			cmd := s.In(b).Command("plan", "--offline", "-o", "json", "-f", file)
-			b.ResetTimer()
-			if err := cmd.Run(); (err != nil) != c.refused {
-				b.Fatalf("plan: %v", err)
+			var stderr strings.Builder
+			if cmd.Stderr = &stderr; c.refusal != "" {
+				cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, refusalMiB<<10), "sh"}, cmd.Args...)
 			}
+			b.ResetTimer()
+			// Running out of memory fails too, but without the message.
+			if err := cmd.Run(); (err != nil) != (c.refusal != "") || !strings.Contains(stderr.String(), c.refusal) {
+				b.Fatalf("plan: %v\n%.1000s", err, &stderr)
+			}
+			b.ReportMetric(b.Elapsed().Seconds(), "wall-s")
 			b.ReportMetric((cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), "cpu-s")
-			// The kernel counts this process's own peak as the least of the child's.
-			b.ReportMetric(float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
 		})
 	}
 }
