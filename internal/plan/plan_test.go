@@ -46,6 +46,16 @@ func TestNamesAndLabelsAreValidAndDistinctForAnyValue(t *testing.T) {
 	}
 }
 
+// Stored Trials carry these hashes. If a new field or a changed built-in kind moved
+// them, an upgrade would outdate every result, and run every Benchmark again.
+func TestHashesStayTheSameAcrossReleases(t *testing.T) {
+	p := planOf(t, "matrix: {size: [1]}", "settings: {sysctl.vm.swappiness: 1}")
+	trial := p.Preview(p.Variants[1])
+	if got, want := fmt.Sprint(trial.Name, " ", trial.Spec.Revision, " ", trial.Spec.Criteria, " ", trial.Spec.Edition), "b9-long-long-long-lo-s5se3vozxzot4 3o6335gagtrom uci3cxcj7gsga gdok43gmn735y"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestAnEditedProfileOutdatesOnlyItsOwnTrials(t *testing.T) {
 	before, after := planOf(t, "", "settings: {sysctl.vm.swappiness: 1}"), planOf(t, "repetitions: 9", "settings: {sysctl.vm.swappiness: 2}")
 	if !after.Current(before.Preview(before.Variants[0])) || after.Current(before.Preview(before.Variants[1])) {
