@@ -1,4 +1,5 @@
 // Package e2e tests quietbench on real nodes: a kubelet and a containerd each.
+// It is installed from the chart, so every part has only the rights that the chart gives it.
 package e2e
 
 import (
@@ -19,8 +20,7 @@ import (
 )
 
 func TestRealNodes(t *testing.T) {
-	lab.RequireRealNodes(t)
-	s := stack.New(t, lab.Options{}, stack.Options{Webhooks: true, DefaultScheduler: true})
+	s := stack.Install(t)
 	nodes, err := s.AddRealPool(t.Context(), 2)
 	s.Must(err)
 	s.WatchTenants()

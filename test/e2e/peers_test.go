@@ -19,17 +19,16 @@ var withPeers = os.Getenv("QUIETBENCH_TEST_PEERS") != ""
 
 func TestMain(m *testing.M) {
 	if withPeers {
-		lab.Main(m, "kubectl", "metrics-server", "jobset")
+		lab.Main(m, append(stack.ChartPrograms(), "metrics-server", "jobset")...)
 	}
-	lab.Main(m, "kubectl")
+	lab.Main(m, stack.ChartPrograms()...)
 }
 
 func TestPeers(t *testing.T) {
 	if !withPeers {
 		t.Skip("compiles metrics-server and JobSet's controller: make test-peers")
 	}
-	lab.RequireRealNodes(t)
-	s := stack.New(t, lab.Options{}, stack.Options{Webhooks: true, Flags: []string{"--usage-interval=1s"}})
+	s := stack.Install(t, "--set=pool.usageInterval=1s")
 	nodes, err := s.AddRealPool(t.Context(), 2)
 	s.Must(err)
 	t.Run("a JobSet runs under its real controller", func(t *testing.T) { testJobSet(s.In(t)) })
@@ -72,6 +71,7 @@ webhooks:
   sideEffects: None
   admissionReviewVersions: [v1]`, webhook, base64.StdEncoding.EncodeToString(ca))))
 
+	s.Output("", "kinds", "install", "jobset", "--rights-only")
 	s.Output("", "run", "-f", "../../examples/jobset.yaml")
 	benchmark := s.Benchmark("workers", "")
 	trials := succeeded(s.Trials(benchmark))

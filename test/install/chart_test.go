@@ -12,11 +12,12 @@ import (
 	"github.com/quietbench/quietbench/internal/manifest"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/programs"
+	"github.com/quietbench/quietbench/test/stack"
 )
 
 func helmTemplate(t *testing.T, values string, flags ...string) (string, error) {
 	args := []string{"template", "quietbench", chart, "-n", namespace, "--kube-version", programs.KubernetesVersion, "--values", "-"}
-	return run(t, filepath.Join(t.TempDir(), "no-cluster"), values, "helm", append(args, flags...)...)
+	return stack.Run(t, filepath.Join(t.TempDir(), "no-cluster"), values, "helm", append(args, flags...)...)
 }
 
 func render(t *testing.T, flags ...string) []manifest.Document {
@@ -53,7 +54,7 @@ func TestContainersGetFlagsThatExistAndVolumesThatDo(t *testing.T) {
 					}
 				}
 				if len(container.Command) == 0 {
-					_, err := run(t, "", "", "quietbench", append(container.Args, "--help")...)
+					_, err := stack.Run(t, "", "", "quietbench", append(container.Args, "--help")...)
 					lab.Check(t, err)
 					checked++
 				}

@@ -15,6 +15,7 @@ import (
 	"github.com/quietbench/quietbench/internal/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/stack"
 )
 
 const (
@@ -68,7 +69,7 @@ func (c *cluster) testOwnScheduler(t *testing.T) {
 	restored := c.holdNode(t, "first")
 	agent.Kill()
 	prometheus.awaitAlert(t, "QuietbenchAgentDown")
-	_, err := run(t, c.Kubeconfig, "", "helm", strings.Fields(uninstall)[1:]...)
+	_, err := stack.Run(t, c.Kubeconfig, "", "helm", strings.Fields(uninstall)[1:]...)
 	wantError(t, err, "node bench is not restored")
 	if restored(t.Context()) == nil {
 		t.Error("the node was given back while its agent was down")
@@ -119,8 +120,7 @@ func (c *cluster) testPlainManifest(t *testing.T) {
 
 // runBenchmark runs as a user who has only the stock edit role, in one namespace.
 func (c *cluster) runBenchmark(t *testing.T, name string, repetitions int) {
-	if _, err := run(t, c.user(t, name, "edit"), benchmark(name, repetitions), "quietbench", "run", "-f", "-"); err != nil {
-		c.logPods(t)
+	if _, err := stack.Run(t, c.user(t, name, "edit"), benchmark(name, repetitions), "quietbench", "run", "-f", "-"); err != nil {
 		t.Fatal(err)
 	}
 	trials := c.trials(t, name)
@@ -139,7 +139,7 @@ func (c *cluster) user(t *testing.T, name, role string) string {
 	kubeconfig, err := c.UserKubeconfig(name)
 	lab.Check(t, err)
 	c.await(t, func(context.Context) error {
-		_, err := run(t, kubeconfig, "", "kubectl", "auth", "can-i", "create", "benchmarks.quietbench.dev")
+		_, err := stack.Run(t, kubeconfig, "", "kubectl", "auth", "can-i", "create", "benchmarks.quietbench.dev")
 		return err
 	})
 	return kubeconfig

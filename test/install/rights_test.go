@@ -24,15 +24,16 @@ import (
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/stack"
 )
 
 const serverName = "quietbench." + namespace + ".svc"
 
 func (c *cluster) testRights(t *testing.T, agentKubeconfig string) {
 	author := c.user(t, "no-jobs", "quietbench-edit")
-	_, err := run(t, author, benchmark("borrowed", 1), "kubectl", "create", "-f", "-")
+	_, err := stack.Run(t, author, benchmark("borrowed", 1), "kubectl", "create", "-f", "-")
 	wantError(t, err, "no-jobs may not create jobs.batch")
-	_, err = run(t, author, "", "kubectl", "patch", "benchmark", "own", "--type=merge", "-p", `{"spec": {"repetitions": 3}}`)
+	_, err = stack.Run(t, author, "", "kubectl", "patch", "benchmark", "own", "--type=merge", "-p", `{"spec": {"repetitions": 3}}`)
 	wantError(t, err, "no-jobs may not create jobs.batch")
 	var jobs batchv1.JobList
 	lab.Check(t, c.Client.List(t.Context(), &jobs, client.MatchingLabels{v1alpha1.LabelBenchmark: "borrowed"}))
@@ -45,7 +46,7 @@ func (c *cluster) testRights(t *testing.T, agentKubeconfig string) {
 		"create trials": false, "patch trials": false, "update trials --subresource=status": false,
 		"patch benchmarks --subresource=status": false, "create tuningprofiles -A": false, "update benchnodes -A": false,
 	} {
-		if _, err := run(t, author, "", "kubectl", strings.Fields("auth can-i "+action)...); (err == nil) != allowed {
+		if _, err := stack.Run(t, author, "", "kubectl", strings.Fields("auth can-i "+action)...); (err == nil) != allowed {
 			t.Errorf("whether a user may %s should be %t: %v", action, allowed, err)
 		}
 	}
@@ -71,7 +72,7 @@ func (c *cluster) testKindRights(t *testing.T) {
 	for _, verb := range []string{"install", "uninstall", "install"} {
 		c.admin(t, "quietbench kinds "+verb+" cron")
 		c.await(t, func(context.Context) error {
-			answer, err := run(t, c.Kubeconfig, "", "kubectl", "auth", "can-i", "create", "cronjobs", "--as=system:serviceaccount:"+namespace+":quietbench")
+			answer, err := stack.Run(t, c.Kubeconfig, "", "kubectl", "auth", "can-i", "create", "cronjobs", "--as=system:serviceaccount:"+namespace+":quietbench")
 			if (err == nil) != (verb == "install") {
 				return fmt.Errorf("after kinds %s, whether the planner may create the kind: %s", verb, answer)
 			}
@@ -162,7 +163,7 @@ func (c *cluster) registerExtender(t *testing.T, address string) {
 	var err error
 	config.ClientConnection.Kubeconfig, err = c.UserKubeconfig("system:kube-scheduler")
 	lab.Check(t, err)
-	c.scheduler.Kill()
-	c.scheduler, err = c.StartScheduler(t.Context(), config)
+	c.DefaultScheduler.Kill()
+	c.DefaultScheduler, err = c.StartScheduler(t.Context(), config)
 	lab.Check(t, err)
 }

@@ -39,7 +39,14 @@ func (s *Stack) AddRealPool(ctx context.Context, count int) ([]*lab.Node, error)
 
 // StartReadyAgent starts a node's agent, and waits until it has reported.
 func (s *Stack) StartReadyAgent(ctx context.Context, node string) (*lab.Agent, error) {
-	agent, err := s.StartAgent(ctx, node, lab.AgentOptions{})
+	var options lab.AgentOptions
+	if s.underChart {
+		var err error
+		if options.Kubeconfig, err = AgentKubeconfig(ctx, s.Cluster, node); err != nil {
+			return nil, err
+		}
+	}
+	agent, err := s.StartAgent(ctx, node, options)
 	if err != nil {
 		return nil, err
 	}

@@ -1,4 +1,5 @@
-// Package stack runs quietbench's servers and the stock scheduler in a lab, for the demo and the tests.
+// Package stack runs quietbench's servers and the stock scheduler in a lab, for the demo and the tests:
+// as an administrator's processes, or as the chart's pods.
 package stack
 
 import (
@@ -32,6 +33,9 @@ type Stack struct {
 	Scheduler         *lab.Process
 	// URL is where the scheduler calls the extender.
 	URL string
+
+	// underChart gives the agents the chart's account.
+	underChart bool
 }
 
 // Server is the extender or the planner.

@@ -1,4 +1,4 @@
-package install
+package stack
 
 import (
 	"debug/elf"
@@ -15,10 +15,10 @@ import (
 
 const schedulerDockerfile = "FROM scratch\nCOPY --from=build /rootfs/ /\nENV PATH=/\n"
 
-// buildImages returns archives of the two images that the chart names by default. The binary that
-// the tests have already built stands in for the Dockerfile's build stage, unless
+// buildImages returns our image's name, and archives of the two images that the chart names by default.
+// The binary that the tests have already built stands in for the Dockerfile's build stage, unless
 // $QUIETBENCH_IMAGE_ARCHIVE names an image that was built in full.
-func buildImages(t *testing.T) []string {
+func buildImages(t testing.TB) (name string, archives []string) {
 	quietbench, err := lab.Binary(t.Context())
 	lab.Check(t, err)
 	scheduler, err := programs.Locate(t.Context(), "kube-scheduler")
@@ -27,20 +27,20 @@ func buildImages(t *testing.T) []string {
 	netavark, err := programs.Locate(t.Context(), "netavark")
 	lab.Check(t, err)
 	t.Setenv("CONTAINERS_HELPER_BINARY_DIR", filepath.Dir(netavark.Path))
-	dockerfile, err := os.ReadFile("../../Dockerfile")
+	dockerfile, err := os.ReadFile(InCheckout(t, "Dockerfile"))
 	lab.Check(t, err)
-	metadata, err := os.ReadFile(chart + "/Chart.yaml")
+	metadata, err := os.ReadFile(InCheckout(t, "deploy/chart/Chart.yaml"))
 	lab.Check(t, err)
-	version := regexp.MustCompile(`appVersion: (.*)`).FindSubmatch(metadata)[1]
+	name = "localhost/quietbench:" + string(regexp.MustCompile(`appVersion: (.*)`).FindSubmatch(metadata)[1])
 
 	ours := os.Getenv("QUIETBENCH_IMAGE_ARCHIVE")
 	if ours == "" {
-		ours = buildImage(t, "localhost/quietbench:"+string(version), string(dockerfile), quietbench, "quietbench")
+		ours = buildImage(t, name, string(dockerfile), quietbench, "quietbench")
 	}
-	return []string{ours, buildImage(t, "registry.k8s.io/kube-scheduler:v"+programs.KubernetesVersion, schedulerDockerfile, scheduler.Path, "kube-scheduler")}
+	return name, []string{ours, buildImage(t, "registry.k8s.io/kube-scheduler:v"+programs.KubernetesVersion, schedulerDockerfile, scheduler.Path, "kube-scheduler")}
 }
 
-func buildImage(t *testing.T, tag, dockerfile, binary, name string) string {
+func buildImage(t testing.TB, tag, dockerfile, binary, name string) string {
 	dir := t.TempDir()
 	files := map[string]string{name: binary}
 	for _, library := range librariesOf(t, binary) {
@@ -68,7 +68,7 @@ func buildImage(t *testing.T, tag, dockerfile, binary, name string) string {
 }
 
 // librariesOf includes the loader, which ldd leaves out if it is all that a binary needs.
-func librariesOf(t *testing.T, binary string) (paths []string) {
+func librariesOf(t testing.TB, binary string) (paths []string) {
 	file, err := elf.Open(binary)
 	lab.Check(t, err)
 	defer file.Close()
