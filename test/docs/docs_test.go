@@ -1,99 +1,82 @@
-// Package docs checks the manual's manifests, command lines and links.
 package docs
 
 import (
+	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/quietbench/quietbench/test/programs"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/quietbench/quietbench/test/lab"
 )
 
-var (
-	fence   = regexp.MustCompile("(?s)```(\\w*)\n(.*?)```")
-	command = regexp.MustCompile(`(?m)^(?:\$ )?quietbench ([^|>#\n]*)`)
-	link    = regexp.MustCompile(`\]\(([^)#:]+)(?:#[^)]*)?\)`)
-)
+const checkout = "../.."
 
+// files reads the checkout's files, by their paths in it.
 func files(t *testing.T, patterns ...string) map[string]string {
 	t.Helper()
 	texts := map[string]string{}
 	for _, pattern := range patterns {
-		paths, _ := filepath.Glob(filepath.Join("..", "..", pattern))
+		paths, _ := filepath.Glob(filepath.Join(checkout, pattern))
 		if len(paths) == 0 {
 			t.Fatalf("nothing matches %s", pattern)
 		}
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			texts[path] = string(text)
+			lab.Check(t, err)
+			texts[strings.TrimPrefix(path, checkout+"/")] = string(text)
 		}
 	}
 	return texts
 }
 
-func quietbench(t *testing.T, stdin string, args ...string) (string, error) {
-	t.Helper()
-	binary, err := programs.Quietbench(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("QUIETBENCH_BINARY", binary)
-	cmd := exec.CommandContext(t.Context(), binary, args...)
-	cmd.Stdin = strings.NewReader(stdin)
-	output, err := cmd.CombinedOutput()
-	return string(output), err
-}
+func pages(t *testing.T) map[string]string { return files(t, "*.md", "docs/*.md") }
 
-func TestManifestsPlan(t *testing.T) {
-	const filler = "\n---\n{apiVersion: quietbench.dev/v1alpha1, kind: Benchmark, metadata: {name: filler},\n" +
-		" spec: {workload: {kind: Pod, template: 'containers: [{name: c}]'}}}"
-	manifests := files(t, "examples/*.yaml", "examples/*/*.yaml")
-	for path, page := range files(t, "README.md", "docs/*.md") {
-		for _, block := range fence.FindAllStringSubmatch(page, -1) {
-			if block[1] == "yaml" && strings.HasPrefix(block[2], "apiVersion:") {
-				manifests[path] += "---\n" + block[2]
-			}
+// This needs no lab, so it holds on every machine.
+func TestEveryBlockCanBeRunOrHasAReason(t *testing.T) {
+	unused := maps.Clone(notRun)
+	for path, page := range pages(t) {
+		steps, err := readSteps([]byte(page))
+		if err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+		for _, s := range steps {
+			delete(unused, s.title())
 		}
 	}
-	for path, manifest := range manifests {
-		if output, err := quietbench(t, manifest+filler, "plan", "--offline", "-f", "-"); err != nil || strings.Contains(output, "YAML reads") {
-			t.Errorf("%s: %v\n%s", path, err, output)
-		}
+	for title := range unused {
+		t.Errorf("no page has %q", title)
 	}
 }
 
-// With --help a command checks its flags and does nothing.
-func TestCommandLinesParse(t *testing.T) {
-	for path, page := range files(t, "README.md", "docs/*.md") {
-		for _, block := range fence.FindAllStringSubmatch(page, -1) {
-			for _, line := range command.FindAllStringSubmatch(strings.ReplaceAll(block[2], "\\\n", ""), -1) {
-				args := regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`).FindAllString(line[1], -1)
-				if end := slices.Index(args, "--"); end >= 0 {
-					args = args[:end]
-				}
-				for i := range args {
-					args[i] = strings.Trim(args[i], `'"`)
-				}
-				// --against opens its file as soon as it is parsed.
-				if output, err := quietbench(t, "", append(args, "--help")...); err != nil && !strings.Contains(output, "no such file") {
-					t.Errorf("%s: quietbench %s: %s", path, line[1], output)
-				}
-			}
+func TestReadSteps(t *testing.T) {
+	steps, err := readSteps([]byte("- item\n  ~~~sh\n  a \\\n  b\n  c\n  ~~~\n\nSave this as `x.yaml`:\n\n```yaml\nk: v\n```\n```console\n$ d\ne\n\nf\n$ g\n```\n"))
+	lab.Check(t, err)
+	want := []step{
+		{line: 3, language: shell, text: "a \\\nb"},
+		{line: 5, language: shell, text: "c"},
+		{line: 11, language: objects, text: "k: v\n", file: "x.yaml"},
+		{line: 14, language: console, text: "d", output: "e\n\nf\n"},
+		{line: 18, language: console, text: "g"},
+	}
+	if diff := cmp.Diff(want, steps, cmp.AllowUnexported(step{})); diff != "" {
+		t.Error(diff)
+	}
+	for _, page := range []string{"```\nls\n```", "```python\nprint()\n```", "    indented", "> ```json\n> {}\n> ```", "```console\nno command\n```"} {
+		if _, err := readSteps([]byte(page)); err == nil {
+			t.Errorf("%q was accepted, and nothing would run it", page)
 		}
 	}
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {
-	for path, page := range files(t, "README.md", "docs/*.md") {
-		for _, target := range link.FindAllStringSubmatch(fence.ReplaceAllString(page, ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), target[1])); err != nil {
+	link := regexp.MustCompile("(?s:```.*?```)|" + `\]\(([^)#:]+)(?:#[^)]*)?\)`)
+	for path, page := range pages(t) {
+		for _, target := range link.FindAllStringSubmatch(page, -1) {
+			if _, err := os.Stat(filepath.Join(checkout, filepath.Dir(path), target[1])); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
 		}

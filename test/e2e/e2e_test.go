@@ -5,8 +5,6 @@ package e2e
 import (
 	"errors"
 	"fmt"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -33,7 +31,7 @@ func TestRealNodes(t *testing.T) {
 		{"an ordinary pod is kept off, and one that gets in is noise", testReservation},
 		{"a failing Job gives a failed Trial and no number", testFailure},
 		{"a log is read from its start although it was rotated", testRotation},
-		{"a client and its server run on two nodes", testClientServer},
+		{"the examples run", testExamples},
 		{"the first benchmark runs as the manual says", testFirstBenchmark},
 		{"a hog's node is refused", testHog},
 	} {
@@ -142,20 +140,6 @@ func testRotation(s stack.T, nodes []*lab.Node) {
 	// Serving the log is itself load on the node, so the trial may be Disturbed. It keeps its metrics.
 	if status := s.Trials(benchmark)[0].Status; len(status.Metrics) != 2 {
 		s.Errorf("the trial's status is %+v", status)
-	}
-}
-
-func testClientServer(s stack.T, _ []*lab.Node) {
-	example, err := os.ReadFile("../../examples/client-server.yaml")
-	s.Must(err)
-	short := regexp.MustCompile(`repetitions: .*`).ReplaceAllString(string(example), "repetitions: 1")
-	if table := s.Output(short, "run", "-f", "-"); !strings.Contains(table, "streams=4") || !strings.Contains(table, "bit/s") {
-		s.Errorf("run printed:\n%s", table)
-	}
-	for _, trial := range succeeded(s.Trials(s.Benchmark("client-server", ""))) {
-		if len(trial.Status.Nodes) != 2 {
-			s.Errorf("the trial ran on %+v", trial.Status.Nodes)
-		}
 	}
 }
 

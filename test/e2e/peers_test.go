@@ -72,7 +72,7 @@ webhooks:
   admissionReviewVersions: [v1]`, webhook, base64.StdEncoding.EncodeToString(ca))))
 
 	s.Output("", "kinds", "install", "jobset", "--rights-only")
-	s.Output("", "run", "-f", "../../examples/jobset.yaml")
+	s.Output("", "run", "-f", jobSetExample)
 	benchmark := s.Benchmark("workers", "")
 	trials := succeeded(s.Trials(benchmark))
 	for _, trial := range trials {

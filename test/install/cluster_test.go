@@ -31,7 +31,7 @@ type cluster struct {
 
 func newCluster(t *testing.T) *cluster {
 	c := &cluster{ChartLab: stack.NewChartLab(t, lab.Options{})}
-	nodes, err := c.AddRealNodes(t.Context(), lab.NodeOptions{Name: "bench", Labels: stack.Pool()})
+	nodes, err := c.AddRealNodes(t.Context(), lab.NodeOptions{Name: "bench"})
 	lab.Check(t, err)
 	c.pool = nodes[0]
 	return c

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/test/docs"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/stack"
 )
@@ -48,15 +51,28 @@ spec:
 func TestInstall(t *testing.T) {
 	c := newCluster(t)
 	c.awaitDoctor(t, "the cluster has no kind")
-	c.admin(t, "kubectl apply -f ../../deploy/namespace.yaml")
 	_ = t.Run("own scheduler", c.testOwnScheduler) && t.Run("cluster's scheduler", c.testClusterScheduler) && t.Run("plain manifest", c.testPlainManifest)
 }
 
+// openManual starts on the page about installing. The image that a reader would have pushed is on the servers' node.
+func (c *cluster) openManual(t *testing.T) *docs.Reader {
+	lab.Check(t, c.System.TagImage(t.Context(), c.Image, strings.Replace(c.Image, "localhost", "registry.example.com", 1)))
+	manual := docs.Open(t, docs.InstallPage, docs.Options{
+		Kubeconfig: c.Kubeconfig, Programs: []string{"helm"},
+		Placeholders: []string{"NODE", c.pool.Name, "helm install", "helm install --values lab.yaml"},
+	})
+	lab.Check(t, os.WriteFile(filepath.Join(manual.Dir, "lab.yaml"), []byte(stack.ChartValues), 0o600))
+	return manual
+}
+
 func (c *cluster) testOwnScheduler(t *testing.T) {
-	c.helm(t, "install", "")
+	manual := c.openManual(t)
+	manual.UpTo("quietbench doctor")
+	c.awaitRollout(t)
 	c.awaitDoctor(t, "nothing tunes or measures bench")
 	agent, agentKubeconfig := c.startAgent(t)
 	c.awaitDoctor(t)
+	manual.UpTo("helm uninstall")
 	lab.Check(t, c.Apply(t.Context(), []byte(profile)))
 	prometheus := c.startPrometheus(t)
 	// Fewer repetitions would give the dashboard no interval.
@@ -78,7 +94,7 @@ func (c *cluster) testOwnScheduler(t *testing.T) {
 	lab.Check(t, agent.Start())
 	c.await(t, restored)
 	restored = c.holdNode(t, "second")
-	c.admin(t, uninstall)
+	manual.Finish(`release "quietbench" uninstalled`)
 	lab.Check(t, restored(t.Context()))
 	c.admin(t, "quietbench kinds uninstall cron")
 	c.checkUninstalled(t, "own")

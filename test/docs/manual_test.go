@@ -1,0 +1,109 @@
+package docs
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/quietbench/quietbench/internal/workload"
+	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/stack"
+)
+
+func TestMain(m *testing.M) { lab.Main(m) }
+
+// visits has what a page needs, and what its commands must print. A page that is not here is followed all the same.
+var visits = map[string]struct {
+	prepare      func(stack.T)
+	placeholders []string
+	prints       []string
+}{
+	"README.md": {
+		prepare: func(s stack.T) {
+			lab.RequireRealNodes(s.TB)
+			s.Must(s.AddSimulatedNode(s.Context(), lab.NodeObject("spare", nil)))
+		},
+		placeholders: []string{"NODE", "spare", "sudo make", `make -C "$(realpath examples)/.."`},
+		prints:       []string{"node/spare labeled", "9.4 Gbit/s"},
+	},
+	"docs/benchmarks.md": {
+		prepare: serveJobSetLocally,
+		prints:  []string{"build=17.4", "apply CustomResourceDefinition jobsets", "rayjob created"},
+	},
+	"docs/cpe.md":             {prints: []string{"threads=2", "apply CustomResourceDefinition mpijobs.kubeflow.org (dry run)"}},
+	"docs/first-benchmark.md": {prints: []string{"block=16K", `"first" deleted`}},
+	"docs/parsers.md":         {prints: []string{"2.5 µs", "12.5 ms"}},
+	"docs/placement.md":       {prints: []string{"disk"}},
+	"docs/results.md": {
+		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },
+		prints:  []string{"profile=small-buffers", "Gate passed"},
+	},
+	"docs/tuning.md": {
+		prepare:      func(s stack.T) { s.Must(s.ApplyFiles(s.Context(), checkout+"/examples/search-spaces/memory.yaml")) },
+		placeholders: []string{"/usr/lib/tuned/", "tuned/", "/etc/sysctl.d/", "sysctl.d/"},
+		prints:       []string{"network-latency created", "90-db created", "the tuner's search is not counted here", `"improved": true`},
+	},
+}
+
+// TestManual follows the pages on a real control plane, with the servers, their webhooks and the
+// agents. The nodes are simulated, since most of the images cannot be had.
+func TestManual(t *testing.T) {
+	s := stack.New(t, lab.Options{}, stack.Options{Webhooks: true, PlannerFlags: []string{"--archive=file://" + t.TempDir()}})
+	s.Must(s.SimulateKubelets(printLog))
+	s.AddPool("lab", 2)
+	for _, node := range []string{"lab-0", "lab-1"} {
+		agent, err := s.StartReadyAgent(t.Context(), node)
+		s.Must(err)
+		// The search space for memory has these, and the lab's machines lack them.
+		s.Must(agent.Write("/proc/sys/vm/watermark_scale_factor", "10"))
+		s.Must(agent.Write("/proc/sys/vm/compaction_proactiveness", "20"))
+	}
+	all := pages(t)
+	delete(all, InstallPage)
+	for page := range visits {
+		if all[page] == "" {
+			t.Errorf("there is no page %s", page)
+		}
+	}
+	for _, page := range slices.Sorted(maps.Keys(all)) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
+			visit := visits[page]
+			if visit.prepare != nil {
+				visit.prepare(s.In(t))
+			}
+			Open(t, page, Options{Kubeconfig: s.Kubeconfig, Placeholders: visit.placeholders}).Finish(visit.prints...)
+		})
+	}
+	// test/e2e runs them.
+	t.Run("the examples are accepted", func(t *testing.T) {
+		s.In(t).Must(s.ApplyFiles(t.Context(), jobSetStandIn))
+		_, err := stack.Run(t, s.Kubeconfig, "", "kubectl", "apply", "--dry-run=server", "--validate=strict", "--recursive", "-f", checkout+"/examples")
+		lab.Check(t, err)
+		for path, example := range files(t, "examples/*.yaml", "examples/*/*.yaml") {
+			if _, _, err := Shorten(example); err != nil {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	})
+}
+
+// printLog has a pod print testdata/logs/CONTAINER.log. One that has no such log is a server.
+func printLog(pod *corev1.Pod) lab.PodRun {
+	log, err := os.ReadFile(filepath.Join("testdata", "logs", pod.Spec.Containers[0].Name+".log"))
+	return lab.PodRun{Log: string(log), Duration: 20 * time.Millisecond, UntilDeleted: err != nil}
+}
+
+const jobSetStandIn = "testdata/benchmarks/jobset-crd.yaml"
+
+// serveJobSetLocally replaces the built-in kind, whose manifest is on the internet.
+func serveJobSetLocally(s stack.T) {
+	kind, err := workload.Find("jobset", nil)
+	s.Must(err)
+	kind.Spec.Install.Manifests = []string{filepath.Base(jobSetStandIn)}
+	s.Create(kind)
+}
