@@ -2,6 +2,7 @@ package parse
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -22,13 +23,16 @@ func goResult(line string) bool {
 
 var (
 	goFailure = startsWith("--- FAIL", "FAIL\t", "FAIL ", "panic: ", "fatal error: ", "signal: ")
-	// goProcs is left out of the label, so that nodes of different sizes share one.
-	goProcs = regexp.MustCompile(`-\d+$`)
+	// goName is printed before the benchmark runs, so what that prints comes between it and goFigures.
+	goName    = regexp.MustCompile(`^(Benchmark(?:[^a-z\s]\S*)?) *(?:\t|$)`)
+	goFigures = regexp.MustCompile(`\d+\s+[\d.]+ ns/op.*`)
+	goProcs   = regexp.MustCompile(`-\d+$`)
 )
 
 type goTest struct {
-	streaming
 	reader benchfmt.Reader
+	// name is that of the benchmark whose figures are still to come.
+	name string
 }
 
 func (p *goTest) line(line string, out *output) {
@@ -39,18 +43,49 @@ func (p *goTest) line(line string, out *output) {
 		out.running = true
 	case line == "PASS", strings.HasPrefix(line, "ok "):
 		out.complete()
-	case strings.HasPrefix(line, "Benchmark"):
-		p.reader.Reset(strings.NewReader(line), "")
-		if p.reader.Scan() {
-			if result, ok := p.reader.Result().(*benchfmt.Result); ok {
-				reportGoResult(result, out)
-			}
+	case strings.HasPrefix(line, "Benchmark") && p.result(line, out):
+	default:
+		if m := goName.FindStringSubmatch(line); m != nil {
+			p.name = m[1]
+		}
+		if p.name != "" && strings.Contains(line, " ns/op") {
+			p.result(p.name+" "+goFigures.FindString(line), out)
 		}
 	}
 }
 
+// result reports whether the line is a whole result.
+func (p *goTest) result(line string, out *output) bool {
+	p.reader.Reset(strings.NewReader(line), "")
+	if !p.reader.Scan() {
+		return false
+	}
+	result, ok := p.reader.Result().(*benchfmt.Result)
+	if ok {
+		p.name = ""
+		reportGoResult(result, out)
+	}
+	return ok
+}
+
+// end takes the number of CPUs off the names, so that nodes of different sizes
+// share them. Only an ending that all have can be that: Go adds none for one CPU.
+func (*goTest) end(out *output) {
+	metrics := slices.Concat(out.headlines, out.others)
+	if len(metrics) == 0 {
+		return
+	}
+	procs := goProcs.FindString(metrics[0].Labels["benchmark"])
+	if procs == "" || slices.ContainsFunc(metrics, func(m v1alpha1.Metric) bool { return !strings.HasSuffix(m.Labels["benchmark"], procs) }) {
+		return
+	}
+	for _, m := range metrics {
+		m.Labels["benchmark"] = strings.TrimSuffix(m.Labels["benchmark"], procs)
+	}
+}
+
 func reportGoResult(result *benchfmt.Result, out *output) {
-	labels := []string{"benchmark", goProcs.ReplaceAllString(result.Name.String(), "")}
+	labels := []string{"benchmark", result.Name.String()}
 	for _, v := range result.Values {
 		switch v.Unit {
 		case "sec/op":

@@ -185,6 +185,10 @@ func (s *logScan) withCustom(name string, metrics []v1alpha1.Metric) (string, []
 	}
 	for i, c := range s.custom {
 		metric, err := c.result()
+		// Only the headline, as for the tools: a rate of errors beside it may well be zero.
+		if i == 0 && metric.Value == 0 && metric.Better == v1alpha1.Higher && strings.HasSuffix(metric.Unit, "/s") {
+			err = errors.New("the run did no work: the rate is 0")
+		}
 		if err != nil {
 			return name, nil, fmt.Errorf("custom metric %q: %w", c.Name, err)
 		}

@@ -194,6 +194,25 @@ func TestCustomMetrics(t *testing.T) {
 	}
 }
 
+func TestOnlyAHeadlineRateMustNotBeZero(t *testing.T) {
+	zero := v1alpha1.CustomMetric{Name: "zero", Regex: `none (\d)`, Unit: "ops/s"}
+	cost, count := zero, zero
+	cost.Better, count.Unit = v1alpha1.Lower, ""
+	for name, tc := range map[string]struct {
+		custom  []v1alpha1.CustomMetric
+		refused bool
+	}{
+		"headline":        {[]v1alpha1.CustomMetric{zero}, true},
+		"second":          {[]v1alpha1.CustomMetric{{Name: "rate", Regex: `some (\d)`, Unit: "ops/s"}, zero}, false},
+		"lower is better": {[]v1alpha1.CustomMetric{cost}, false},
+		"not a rate":      {[]v1alpha1.CustomMetric{count}, false},
+	} {
+		if _, got, err := parse.Log(strings.NewReader("some 5 none 0\n"), parse.Options{Custom: tc.custom}); (err != nil) != tc.refused {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
 func TestValidateKnowsCPEKeys(t *testing.T) {
 	for key := range strings.FieldsSeq("codait coremark default fio fmtrain fmwork gloo gromacs iperf3 linpack megatron mlperf osu stress sysbench time tpcc") {
 		if err := (parse.Options{Parser: key}).Validate(); err != nil {
