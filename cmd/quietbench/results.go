@@ -100,7 +100,7 @@ func (f *sourceFlags) load(cmd *cobra.Command, args []string) (*results.Document
 		return nil, err
 	}
 	if f.reparse {
-		if doc, err = f.reparsed(cmd.Context(), doc, spec); err != nil {
+		if doc, err = f.reparsed(cmd, doc, spec); err != nil {
 			return nil, err
 		}
 	}
@@ -151,18 +151,18 @@ func (c *cluster) results(ctx context.Context, name string) (*results.Document, 
 	return results.New(name, results.FromTrials(name, results.OfOneBenchmark(trials, benchmark.UID)).Runs, benchmark.Spec.Metric), &benchmark.Spec, nil
 }
 
-func (f *sourceFlags) reparsed(ctx context.Context, doc *results.Document, spec *v1alpha1.BenchmarkSpec) (*results.Document, error) {
+func (f *sourceFlags) reparsed(cmd *cobra.Command, doc *results.Document, spec *v1alpha1.BenchmarkSpec) (*results.Document, error) {
 	options, err := f.parser.options(parse.Options{Parser: spec.Parser, Custom: spec.CustomMetrics})
 	if err != nil {
 		return nil, err
 	}
-	archives := map[string]*archive.Archive{}
+	ctx, archives := cmd.Context(), map[string]*archive.Archive{}
 	defer func() {
 		for _, a := range archives {
 			a.Close()
 		}
 	}()
-	return doc.Reparse(options, func(url string) (io.ReadCloser, error) {
+	doc, failures, err := doc.Reparse(options, func(url string) (io.ReadCloser, error) {
 		address, key, err := archive.Split(url)
 		if err != nil {
 			return nil, err
@@ -176,4 +176,8 @@ func (f *sourceFlags) reparsed(ctx context.Context, doc *results.Document, spec 
 		}
 		return archives[address].Get(ctx, key)
 	})
+	for _, failure := range failures {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Left out", failure)
+	}
+	return doc, err
 }

@@ -109,19 +109,24 @@ func sizeCurves(doc *results.Document) []chart {
 	return charts
 }
 
-func history(doc *results.Document) []chart {
+func buildOrder(doc *results.Document) []string {
 	var runs []*results.Run
 	for i := range doc.Runs {
 		if r := &doc.Runs[i]; r.Build != "" && r.Compared() {
 			runs = append(runs, r)
 		}
 	}
-	// The plan's order is that of the builds. Results that were joined have theirs by age.
+	// The plan's order is that of the builds. Merge puts each file's plan after the one before.
 	slices.SortStableFunc(runs, func(a, b *results.Run) int { return cmp.Compare(a.Index, b.Index) })
 	var builds []string
 	for _, same := range results.GroupBy(runs, func(r *results.Run) string { return r.Build }) {
 		builds = append(builds, same[0].Build)
 	}
+	return builds
+}
+
+func history(doc *results.Document) []chart {
+	builds := buildOrder(doc)
 	var charts []chart
 	for _, m := range measures(doc) {
 		var samples []sample

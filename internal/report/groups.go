@@ -134,6 +134,7 @@ func (g *group) newRow(s results.Scenario, v results.Variant) row {
 	}
 	r.Verdict, r.Doubt = c.Verdict, c.Doubt()
 	if c.Ratio == nil {
+		r.Change = c.Change()
 		return r
 	}
 	r.Change, r.Estimate = results.FormatChange(*c.Ratio), g.Changes.at(*c.Ratio-1)

@@ -164,6 +164,22 @@ func TestReportInChromium(t *testing.T) {
 	}
 }
 
+func TestHistoryFollowsFilesAndThenPlans(t *testing.T) {
+	file := func(builds ...string) *results.Document {
+		var trials []v1alpha1.Trial
+		for i, build := range slices.Backward(builds) {
+			trials = append(trials, resultstest.With(resultstest.Trials("build="+build, "build="+builds[0], 1, 2), func(t *v1alpha1.Trial) {
+				t.Spec.Build, t.Spec.Index = build, int32(i)
+			})...)
+		}
+		return results.FromTrials("tcp", trials)
+	}
+	got := buildOrder(results.Merge([]*results.Document{file("v8", "v9"), file("v10", "v11")}))
+	if want := []string{"v8", "v9", "v10", "v11"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
 func TestAwkwardResultsAreDrawn(t *testing.T) {
 	failed := func(t *v1alpha1.Trial) { t.Status = v1alpha1.TrialStatus{Outcome: v1alpha1.OutcomeFailed} }
 	sizes := func(t *v1alpha1.Trial) {
@@ -172,7 +188,8 @@ func TestAwkwardResultsAreDrawn(t *testing.T) {
 	for want, trials := range map[string][]v1alpha1.Trial{
 		"No run has given a result": nil,
 		"Not shown: 50 more runs":   resultstest.With(resultstest.Trials("a", "a", make([]float64, 250)...), failed),
-		"zero or negative":          slices.Concat(resultstest.Trials("a", "a", 0, 0, 0), resultstest.Trials("b", "a", -1, 0, 1)),
+		"zero or negative":          slices.Concat(resultstest.Trials("a", "a", 0, 1, 0), resultstest.Trials("b", "a", -1, 0, 1)),
+		"up from zero":              slices.Concat(resultstest.Trials("a", "a", 0, 0, 0), resultstest.Trials("b", "a", 1, 2, 3)),
 		"no interval":               slices.Concat(resultstest.Trials("a", "a", 1e-9), resultstest.Trials("b", "a", 1e12)),
 		"By message size":           resultstest.With(resultstest.Trials("a", "a", 1, 1), sizes),
 	} {

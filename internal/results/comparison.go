@@ -1,7 +1,6 @@
 package results
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -24,7 +23,8 @@ type Comparison struct {
 	Scenario string `json:"scenario,omitempty"`
 	Variant  string `json:"variant"`
 	Baseline string `json:"baseline"`
-	// Ratio is nil if a side has no value. Low and High are nil if the runs are too few.
+	// Ratio is nil if a side has no value, or the baseline is zero and the variant
+	// is not. Low and High are also nil if the runs are too few.
 	Ratio   *float64 `json:"ratio"`
 	Low     *float64 `json:"low"`
 	High    *float64 `json:"high"`
@@ -44,6 +44,9 @@ type Comparison struct {
 	better v1alpha1.Direction
 }
 
+// HasResult reports whether both sides gave values to compare.
+func (c *Comparison) HasResult() bool { return c.Ratio != nil || c.ratio.FromZero }
+
 // Comparisons lists those of all scenarios.
 func (d *Document) Comparisons() []*Comparison {
 	all := []*Comparison{}
@@ -59,9 +62,11 @@ func (d *Document) Comparisons() []*Comparison {
 
 // pairing is what two runs must share to be paired.
 type pairing struct {
-	hold  string
-	block int32
+	hold, blockName string
+	block           int32
 }
+
+func (r *Run) pairing() pairing { return pairing{r.Hold.ID, r.BlockName, r.Block} }
 
 // noBlock is the block of a CSV row that names none.
 const noBlock = -1
@@ -70,7 +75,7 @@ func byPairing(points []Point) map[pairing][]float64 {
 	values := map[pairing][]float64{}
 	for _, p := range points {
 		if p.Run.Block != noBlock {
-			key := pairing{p.Run.Hold.ID, p.Run.Block}
+			key := p.Run.pairing()
 			values[key] = append(values[key], p.Value)
 		}
 	}
@@ -95,7 +100,9 @@ func (s *Scenario) comparePaired(baseline, v *Variant) *Comparison {
 		}
 		// The difference may be that of the blocks' nodes.
 		c := s.newComparison(baseline, v, stats.Paired(nil, contenders), true)
-		c.Ratio = finite(ratio.Estimate)
+		if !ratio.FromZero {
+			c.Ratio = finite(ratio.Estimate)
+		}
 		c.warn("no block has runs of both sides, so there is no interval")
 		return c
 	}
@@ -126,12 +133,16 @@ func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio, paired
 	if !paired && ratio.N > 0 {
 		c.warn("the runs are not paired, so differences between nodes or days are part of the result")
 	}
-	if ratio.Linear {
+	if ratio.FromZero {
+		c.Ratio, c.Low, c.High, c.Resolution = nil, nil, nil, nil
+		c.warn("the baseline is zero, so the change is no percentage and the verdict is that of the difference")
+	} else if ratio.Linear {
 		c.warn("some values are zero or negative, so the change is the difference relative to the baseline's mean size")
 	}
 	if ratio.Constant {
 		c.warn("the runs show no spread: a change below the last digit of the values would not show")
 	}
+	c.warnUnlike(slices.Concat(baseline.metrics, v.metrics))
 	c.warnLeftOut("the variant", v)
 	c.warnLeftOut("the baseline", baseline)
 	c.Warnings = append(c.Warnings, differences(baseline.Points, v.Points)...)
@@ -139,6 +150,17 @@ func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio, paired
 }
 
 func (c *Comparison) warn(warning string) { c.Warnings = append(c.Warnings, warning) }
+
+// warnUnlike only warns of labels that differ, as they may be what is compared: two commands, or two block sizes.
+func (c *Comparison) warnUnlike(metrics []v1alpha1.Metric) {
+	if i := slices.IndexFunc(metrics, func(m v1alpha1.Metric) bool { return m.Better != c.better }); i >= 0 {
+		c.warn(fmt.Sprintf("%s is taken to be better, though some runs say %s", c.better, metrics[i].Better))
+	}
+	// A plain CSV's values fit any metric.
+	if ids := slices.DeleteFunc(Distinct(metrics, MetricID), func(id string) bool { return id == csvMetric }); len(ids) > 1 {
+		c.warn("the runs measure different things (" + someOf(ids) + "): --metric picks one")
+	}
+}
 
 func (c *Comparison) warnLeftOut(side string, v *Variant) {
 	if v.Failed > 0 {
@@ -160,6 +182,10 @@ func (c *Comparison) loss(ratio float64) float64 {
 // Change writes the ratio and its interval, as in "-3.1% (-4.0% to -2.2%)".
 func (c *Comparison) Change() string {
 	switch {
+	case c.ratio.FromZero && c.ratio.Estimate < 1:
+		return "down from zero"
+	case c.ratio.FromZero:
+		return "up from zero"
 	case c.Ratio == nil:
 		return "no result"
 	case c.Low == nil || c.High == nil:
@@ -171,8 +197,10 @@ func (c *Comparison) Change() string {
 // Doubt says what an unclear verdict can and cannot tell.
 func (c *Comparison) Doubt() string {
 	switch {
-	case c.Verdict != Unclear || c.Ratio == nil:
+	case c.Verdict != Unclear || !c.HasResult():
 		return ""
+	case c.ratio.FromZero && c.ratio.Bounded():
+		return "the difference from zero is within the noise"
 	case c.Resolution == nil:
 		return "too few runs: needs at least " + Count(c.MoreRuns, "more run") + " a side"
 	case *c.Resolution == 0:
@@ -183,36 +211,4 @@ func (c *Comparison) Doubt() string {
 		doubt += "; about " + Count(c.MoreRuns, "more run") + " a side would settle it"
 	}
 	return doubt
-}
-
-// earlierSuffix tells a variant of an earlier result from its namesake.
-const earlierSuffix = " (earlier)"
-
-// Against compares each variant with an earlier result: with the variant of
-// the same name, or else with the baseline of the same scenario.
-func (d *Document) Against(earlier *Document) (*Document, error) {
-	earlier = New(earlier.Name, earlier.Runs, d.Metric)
-	against := New(d.Name, d.Runs, d.Metric)
-	matched := false
-	for i := range against.Scenarios {
-		s := &against.Scenarios[i]
-		old := Scenario{Variants: []Variant{{Name: "nothing"}}}
-		if j := slices.IndexFunc(earlier.Scenarios, func(e Scenario) bool { return e.Name == s.Name }); j >= 0 {
-			old, matched = earlier.Scenarios[j], true
-		}
-		// A plain CSV names no metric, and so fits any.
-		if named := s.Metric != "" && old.Metric != "" && s.Metric != csvMetric && old.Metric != csvMetric; named && (old.Metric != s.Metric || old.Unit != s.Unit) {
-			return nil, fmt.Errorf("the earlier result measures %s in %q, and this one %s in %q: pick one with --metric", old.Metric, old.Unit, s.Metric, s.Unit)
-		}
-		for j := range s.Variants {
-			v := &s.Variants[j]
-			baseline := old.Variants[max(0, slices.IndexFunc(old.Variants, func(e Variant) bool { return e.Name == v.Name }))]
-			baseline.Name += earlierSuffix
-			v.Comparison = s.newComparison(&baseline, v, stats.Unpaired(Values(baseline.Points), Values(v.Points), len(s.Variants)), false)
-		}
-	}
-	if !matched {
-		return nil, errors.New("the earlier result has no scenario in common with this one")
-	}
-	return against, nil
 }

@@ -1,7 +1,6 @@
 package results
 
 import (
-	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -10,12 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
-
-// csvMetric names the values of a CSV that has no metric column.
-const csvMetric = "value"
 
 // sheet is the rows below a CSV's header.
 type sheet struct {
@@ -95,7 +89,7 @@ func readSheet(text string) (*sheet, error) {
 			// An empty row, or the header again where two files were joined.
 		case len(cells) > len(header) && !blank(cells[len(header):]):
 			return nil, fmt.Errorf("line %d has more cells than the header: quote a value that has a %q in it", line, s.separator)
-		case s.cell(r, "variant") == "" && s.cell(r, "trial") == "":
+		case s.cell(r, "variant") == "" && !s.exported():
 			return nil, fmt.Errorf("line %d names no variant", line)
 		case len(cells) == 1:
 			return nil, fmt.Errorf("line %d has only one cell, %q: remove it if it is a note", line, cells[0])
@@ -105,11 +99,17 @@ func readSheet(text string) (*sheet, error) {
 	}
 }
 
+// exported recognizes what WriteCSV wrote. A user's own file may have trials, but hardly holds.
+func (s *sheet) exported() bool {
+	_, ok := s.columns["hold"]
+	return ok
+}
+
 func blank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
 
 // checkRows refuses slips of the hand that would otherwise become variants of their own.
 func (s *sheet) checkRows() error {
-	if _, exported := s.columns["trial"]; exported {
+	if s.exported() {
 		return nil
 	}
 	hasBlocks := slices.ContainsFunc(s.rows, func(r row) bool { return s.cell(r, "block") != "" })
@@ -126,78 +126,4 @@ func (s *sheet) checkRows() error {
 		spellings[folded] = variant
 	}
 	return nil
-}
-
-func readCSV(text string) ([]Run, error) {
-	s, err := readSheet(text)
-	if err != nil {
-		return nil, err
-	}
-	if len(s.rows) == 0 {
-		return nil, errors.New("the CSV has no rows below its header")
-	}
-	if err := s.checkRows(); err != nil {
-		return nil, err
-	}
-	values, err := s.values()
-	if err != nil {
-		return nil, err
-	}
-	var runs []Run
-	blocks, baselines := map[string]int32{"": noBlock}, map[string]string{}
-	for i, r := range s.rows {
-		// Rows of one trial are the metrics of one run.
-		if last := len(runs) - 1; last < 0 || runs[last].Name == "" || runs[last].Name != s.cell(r, "trial") {
-			run := s.run(r)
-			block := s.cell(r, "block")
-			if _, ok := blocks[block]; !ok {
-				blocks[block] = int32(len(blocks) - 1)
-			}
-			run.Block = blocks[block]
-			run.Baseline = cmp.Or(s.cell(r, "baseline"), baselines[run.Scenario], run.Variant)
-			baselines[run.Scenario] = run.Baseline
-			runs = append(runs, run)
-		}
-		if values[i] == nil {
-			continue
-		}
-		metric, err := s.metric(r, *values[i])
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", r.line, err)
-		}
-		runs[len(runs)-1].Metrics = append(runs[len(runs)-1].Metrics, metric)
-	}
-	return runs, nil
-}
-
-func (s *sheet) run(r row) Run {
-	run := Run{Name: s.cell(r, "trial")}
-	run.Variant, run.Scenario, run.Purpose = s.cell(r, "variant"), s.cell(r, "scenario"), v1alpha1.PurposeMeasure
-	run.Hold.ID, run.Reason, run.Outcome = s.cell(r, "hold"), s.cell(r, "reason"), v1alpha1.OutcomeSucceeded
-	for _, outcome := range []v1alpha1.Outcome{v1alpha1.OutcomeFailed, v1alpha1.OutcomeDisturbed} {
-		if strings.EqualFold(s.cell(r, "outcome"), string(outcome)) {
-			run.Outcome = outcome
-		}
-	}
-	run.Nodes = []v1alpha1.NodeRecord{{Name: s.cell(r, "node"), Kernel: s.cell(r, "kernel"), Machine: v1alpha1.Machine{CPUModel: s.cell(r, "cpu")}}}
-	if run.Place() == "" && kernels(&run) == nil && cpuModels(&run) == nil {
-		run.Nodes = nil
-	}
-	return run
-}
-
-func (s *sheet) metric(r row, value float64) (v1alpha1.Metric, error) {
-	id, err := ParseSelector(cmp.Or(s.cell(r, "metric"), csvMetric))
-	if err != nil {
-		return v1alpha1.Metric{}, err
-	}
-	better := cmp.Or(v1alpha1.Direction(strings.ToLower(s.cell(r, "better"))), v1alpha1.Higher)
-	if better != v1alpha1.Higher && better != v1alpha1.Lower {
-		return v1alpha1.Metric{}, fmt.Errorf("better is %q: write higher or lower", better)
-	}
-	metric := v1alpha1.Metric{Name: id.Name, Value: value, Unit: s.cell(r, "unit"), Better: better, Labels: map[string]string{}}
-	for key, text := range id.Labels {
-		metric.Labels[key] = string(text)
-	}
-	return metric, nil
 }

@@ -35,9 +35,22 @@ type Document struct {
 type Run struct {
 	Name       string `json:"name"`
 	Superseded bool   `json:"superseded,omitempty"`
+	// BlockName stands in for Block where a CSV's block is not a number.
+	BlockName string `json:"blockName,omitempty"`
 	v1alpha1.TrialSpec
 	v1alpha1.TrialStatus
+
+	// baselineOpen is set if the run's source names no baseline.
+	baselineOpen bool
 }
+
+// identity tells runs apart. The name alone does not, as a user's CSV may number its trials anew for each variant.
+type identity struct {
+	name, scenario, variant string
+	pairing
+}
+
+func (r *Run) identity() identity { return identity{r.Name, r.Scenario, r.Variant, r.pairing()} }
 
 // OfOneBenchmark drops the Trials that other Benchmarks of the same name have
 // left behind. Without a UID, it keeps those of the last one.
@@ -69,21 +82,6 @@ func FromTrials(name string, trials []v1alpha1.Trial) *Document {
 // New analyses runs, oldest first, by the given metric.
 func New(name string, runs []Run, metric v1alpha1.MetricSelector) *Document {
 	return &Document{Version: Version, Name: name, Metric: metric, Runs: runs, Scenarios: analyse(runs, metric)}
-}
-
-// Merge joins documents, oldest first. A run that is in several counts once.
-func Merge(documents []*Document) *Document {
-	var runs []Run
-	seen := map[[2]string]bool{}
-	for _, d := range slices.Backward(documents) {
-		fresh := slices.DeleteFunc(slices.Clone(d.Runs), func(r Run) bool { return r.Name != "" && seen[[2]string{r.Name, r.Hold.ID}] })
-		for _, r := range fresh {
-			seen[[2]string{r.Name, r.Hold.ID}] = true
-		}
-		runs = append(fresh, runs...)
-	}
-	last := documents[len(documents)-1]
-	return New(last.Name, runs, last.Metric)
 }
 
 // WithMetric analyses the same runs by another metric, which some run must have.

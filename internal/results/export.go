@@ -36,7 +36,7 @@ func (d *Document) WriteCSV(w io.Writer, allMetrics bool) error {
 		}
 		block, start := "", ""
 		if r.Block != noBlock {
-			block = strconv.Itoa(int(r.Block))
+			block = cmp.Or(r.BlockName, strconv.Itoa(int(r.Block)))
 		}
 		if r.StartTime != nil {
 			start = r.StartTime.UTC().Format(time.RFC3339)

@@ -56,6 +56,8 @@ func TestRefusesWhatItCouldMisread(t *testing.T) {
 		"variant,value,value\na,1,1\n":                   "twice",
 		"variant;block;value\na;1;998\nb;1;1.002\n":      "thousands separator",
 		"variant;block;value\na;1;1,5\nb;1;1.5\n":        "another decimal mark",
+		"variant,value,outcome\na,1,\nb,1,error\n":       `line 3: the outcome is "error"`,
+		"variant,trial,value\nold,1,1\nOld,2,1\n":        "look alike",
 		"variant,block,value,better\na,1,1,up\n":         "higher or lower",
 		`{"version": "quietbench.dev/results/v9"}`:       "results/v9",
 		`{"version": "quietbench.dev/results/v1", "runs`: "reading the JSON",

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -15,7 +16,7 @@ const (
 	GatePassed GateStatus = iota
 	// GateUnclear means that such a loss is neither shown nor ruled out.
 	GateUnclear
-	// GateBroken means that a side has no number.
+	// GateBroken means that a side has no number, or that a variant often gave none.
 	GateBroken
 	// GateWorse means that a variant is surely worse, by an estimate beyond the limit.
 	GateWorse
@@ -24,14 +25,17 @@ const (
 // Gate decides whether any variant is worse than its baseline by more than the
 // limit, which is 0.03 for 3 %. The reason is a sentence for people.
 func (d *Document) Gate(limit float64) (status GateStatus, reason string) {
-	comparisons := d.Comparisons()
-	if len(comparisons) == 0 {
+	if len(d.Comparisons()) == 0 {
 		return GateBroken, "there is nothing to compare: the gate needs two variants, or an earlier result"
 	}
 	var reasons [GateWorse + 1][]string
-	for _, c := range comparisons {
-		s, why := c.gate(limit)
-		status, reasons[s] = max(status, s), append(reasons[s], why)
+	for _, s := range d.Scenarios {
+		for _, v := range s.Variants {
+			if v.Comparison != nil {
+				answer, why := v.gate(limit)
+				status, reasons[answer] = max(status, answer), append(reasons[answer], why)
+			}
+		}
 	}
 	if status == GatePassed {
 		return status, "no variant is worse by more than " + formatPercent(limit)
@@ -39,18 +43,30 @@ func (d *Document) Gate(limit float64) (status GateStatus, reason string) {
 	return status, Printable(someOf(reasons[status]))
 }
 
-func (c *Comparison) gate(limit float64) (GateStatus, string) {
+func (v *Variant) gate(limit float64) (GateStatus, string) {
+	c, name := v.Comparison, v.Name
+	if c.Scenario != "" && !hasParts(name, c.Scenario) {
+		name += " at " + c.Scenario
+	}
+	worse := fmt.Sprintf("%s is worse than %s by more than %s: %s", name, c.Baseline, formatPercent(limit), c.Change())
+	if c.ratio.FromZero {
+		// Any share of zero is zero.
+		limit = 0
+	}
 	// A loss of exactly the limit passes, whatever rounding does to it.
 	beyond := func(ratio float64) bool { return c.loss(ratio) > limit+1e-9 }
+	estimate := *cmp.Or(c.Ratio, &c.ratio.Estimate)
 	switch {
-	case c.Ratio == nil:
-		return GateBroken, fmt.Sprintf("%s cannot be compared with %s, as a side has no result", c.Variant, c.Baseline)
-	case c.Verdict == Worse && beyond(*c.Ratio):
-		return GateWorse, fmt.Sprintf("%s is worse than %s by more than %s: %s", c.Variant, c.Baseline, formatPercent(limit), c.Change())
+	case !c.HasResult():
+		return GateBroken, fmt.Sprintf("%s cannot be compared with %s, as a side has no result", name, c.Baseline)
+	case c.Verdict == Worse && beyond(estimate):
+		return GateWorse, worse
+	case v.unreliable():
+		return GateBroken, fmt.Sprintf("%s failed or gave no value in %d of %s", name, v.lost(), Count(v.lost()+v.Runs, "run"))
 	case !beyond(c.ratio.Low) && !beyond(c.ratio.High):
 		return GatePassed, ""
 	}
-	why := fmt.Sprintf("cannot tell whether %s is worse than %s by more than %s: %s", c.Variant, c.Baseline, formatPercent(limit), c.Change())
+	why := "cannot tell whether " + worse
 	if c.Resolution != nil {
 		why += ", and a change under " + formatPercent(*c.Resolution) + " would not show"
 	}
@@ -59,7 +75,7 @@ func (c *Comparison) gate(limit float64) (GateStatus, string) {
 	if c.better == v1alpha1.Lower {
 		target = 1 + limit
 	}
-	if beyond(*c.Ratio) {
+	if beyond(estimate) {
 		target = 1
 	}
 	if more, ok := c.ratio.RunsFor(target); ok {

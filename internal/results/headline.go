@@ -11,7 +11,7 @@ import (
 // Headline sums up the results in a sentence or two. The verdict is the one
 // that matters most, and is empty if nothing was compared.
 func (d *Document) Headline() (sentence string, verdict Verdict) {
-	all := slices.DeleteFunc(d.Comparisons(), func(c *Comparison) bool { return c.Ratio == nil })
+	all := slices.DeleteFunc(d.Comparisons(), func(c *Comparison) bool { return !c.HasResult() })
 	if len(all) == 0 {
 		return d.uncomparedHeadline(), ""
 	}
@@ -27,10 +27,8 @@ func (d *Document) Headline() (sentence string, verdict Verdict) {
 			}
 		}
 	}
-	c := slices.MaxFunc(byVerdict[verdict], func(a, b *Comparison) int {
-		return cmp.Compare(math.Abs(*a.Ratio-1), math.Abs(*b.Ratio-1))
-	})
-	s := d.Scenarios[slices.IndexFunc(d.Scenarios, func(s Scenario) bool { return s.Name == c.Scenario })]
+	c := slices.MaxFunc(byVerdict[verdict], func(a, b *Comparison) int { return cmp.Compare(a.size(), b.size()) })
+	s, _ := d.scenario(c.Scenario)
 	variant, baseline := s.Short(c.Variant), s.Short(c.Baseline)
 	if s.Name != "" {
 		baseline += " at " + s.Name
@@ -48,6 +46,14 @@ func (d *Document) Headline() (sentence string, verdict Verdict) {
 		sentence += " No result for " + Count(broken, "comparison") + "."
 	}
 	return sentence, verdict
+}
+
+// size ranks changes. None is greater than one from zero.
+func (c *Comparison) size() float64 {
+	if c.Ratio == nil {
+		return math.Inf(1)
+	}
+	return math.Abs(*c.Ratio - 1)
 }
 
 func (d *Document) uncomparedHeadline() string {

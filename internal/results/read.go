@@ -9,8 +9,6 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 const maxInput = 256 << 20
@@ -28,11 +26,7 @@ func Read(r io.Reader, name string) (*Document, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		return readJSON(data)
 	}
-	runs, err := readCSV(string(data))
-	if err != nil {
-		return nil, err
-	}
-	return New(name, runs, v1alpha1.MetricSelector{}), nil
+	return readCSV(string(data), name)
 }
 
 func readJSON(data []byte) (*Document, error) {

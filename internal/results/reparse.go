@@ -11,10 +11,11 @@ import (
 )
 
 // Reparse reads the archived logs again. A run that failed only because its log
-// gave no metrics can succeed now, and one that succeeded can fail. If a log
-// cannot be had, nothing is returned: old and new numbers must not mix.
-func (d *Document) Reparse(options parse.Options, open func(url string) (io.ReadCloser, error)) (*Document, error) {
-	runs := slices.Clone(d.Runs)
+// gave no metrics can succeed now, and one that succeeded can fail: failures
+// says why, for each. If a log cannot be had, nothing is returned: old and new
+// numbers must not mix.
+func (d *Document) Reparse(options parse.Options, open func(url string) (io.ReadCloser, error)) (_ *Document, failures []string, _ error) {
+	runs, read := slices.Clone(d.Runs), 0
 	for i := range runs {
 		r := &runs[i]
 		parsed := r.Outcome == v1alpha1.OutcomeSucceeded || r.Reason == v1alpha1.ReasonNoMetrics
@@ -22,10 +23,16 @@ func (d *Document) Reparse(options parse.Options, open func(url string) (io.Read
 			continue
 		}
 		if err := r.reparse(options, open); err != nil {
-			return nil, fmt.Errorf("trial %s: %w", r.Name, err)
+			return nil, nil, fmt.Errorf("trial %s: %w", r.Name, err)
+		}
+		if read++; r.Outcome == v1alpha1.OutcomeFailed {
+			failures = append(failures, Printable("trial "+r.Name+": "+r.Message))
 		}
 	}
-	return New(d.Name, runs, d.Metric), nil
+	if read > 0 && len(failures) == read {
+		return nil, nil, errors.New("no log gives a number: " + failures[0])
+	}
+	return New(d.Name, runs, d.Metric), failures, nil
 }
 
 func (r *Run) reparse(options parse.Options, open func(url string) (io.ReadCloser, error)) error {
@@ -44,6 +51,8 @@ func (r *Run) reparse(options parse.Options, open func(url string) (io.ReadClose
 	case errors.Is(err, parse.ErrNoTool) && r.Parser == parse.None:
 		// The run's duration stands.
 		return nil
+	case errors.Is(err, parse.ErrNoTool) && r.Parser == parse.Custom:
+		return errors.New("it has custom metrics, which only its Benchmark defines: give them with --regex or --jsonpath")
 	case err != nil:
 		r.Outcome, r.Reason, r.Message = v1alpha1.OutcomeFailed, v1alpha1.ReasonNoMetrics, err.Error()
 	default:

@@ -44,7 +44,15 @@ type Variant struct {
 	Points  []Point `json:"-"`
 	Flagged []Point `json:"-"`
 	index   int32
+	// metrics are those that the points were taken from.
+	metrics []v1alpha1.Metric
 }
+
+// lost counts the runs that should have given a value and did not.
+func (v *Variant) lost() int { return v.Failed + v.Missing }
+
+// unreliable reports whether a third or more of the runs are lost, so that the rest cannot speak for the variant.
+func (v *Variant) unreliable() bool { return v.lost()*2 >= v.Runs }
 
 // Point is a value and the run that gave it.
 type Point struct {
@@ -145,7 +153,8 @@ func (s *Scenario) newVariant(runs []*Run, selector v1alpha1.MetricSelector) Var
 			}
 		case v1alpha1.OutcomeSucceeded:
 			if ok {
-				v.Points = append(v.Points, p)
+				m, _ := r.Metric(selector)
+				v.Points, v.metrics = append(v.Points, p), append(v.metrics, m)
 			} else {
 				v.Missing++
 			}

@@ -72,8 +72,8 @@ func judgeCandidate(v, baseline Variant, limits []v1alpha1.Limit) (improved bool
 		}
 	}
 	switch {
-	case v.Failed*2 >= v.Runs:
-		return false, fmt.Sprintf("%s of the candidate failed: %s", Count(v.Failed, "run"), gain)
+	case v.unreliable():
+		return false, fmt.Sprintf("%s of the candidate failed: %s", Count(v.lost(), "run"), gain)
 	case c.Verdict == Better:
 		return true, "the candidate is better: " + gain
 	case len(limits) > 0 && c.Low != nil && slices.Min(slacks(v, limits...)) >= 0 && slices.Max(slacks(baseline, limits...)) < 0:

@@ -7,6 +7,7 @@
 package stats
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -43,6 +44,10 @@ type Ratio struct {
 	// Linear is set if a value was zero or negative. Estimate is then one plus
 	// the difference divided by the baseline's mean magnitude.
 	Linear bool
+	// FromZero is set if the baseline is zero throughout and the contender is not.
+	// No ratio exists then. The figures are in multiples of the contender's
+	// magnitude, and only their side of 1 says anything of the change.
+	FromZero bool
 	// Constant is set if the runs show no spread at all.
 	Constant bool
 
@@ -57,18 +62,18 @@ func Paired(pairs []Pair, contenders int) Ratio {
 	for i, p := range pairs {
 		baseline[i], values[i] = p.Baseline, p.Value
 	}
-	linear := rescale(baseline, values)
+	scale := rescale(baseline, values)
 	for i := range values {
 		values[i] -= baseline[i]
 	}
-	return newRatio(trim(values), contenders, linear)
+	return newRatio(trim(values), contenders, scale)
 }
 
 // Unpaired compares runs that share no conditions, by Yuen's method. Whatever
 // else differed between the two sides is part of the result.
 func Unpaired(baseline, values []float64, contenders int) Ratio {
 	baseline, values = slices.Clone(baseline), slices.Clone(values)
-	linear := rescale(baseline, values)
+	scale := rescale(baseline, values)
 	b, v := trim(baseline), trim(values)
 	variance := b.variance + v.variance
 	return newRatio(trimmed{
@@ -76,17 +81,22 @@ func Unpaired(baseline, values []float64, contenders int) Ratio {
 		mean:     v.mean - b.mean,
 		variance: variance,
 		freedom:  variance * variance / (b.variance*b.variance/b.freedom + v.variance*v.variance/v.freedom),
-	}, contenders, linear)
+	}, contenders, scale)
 }
+
+// scale is what rescale did.
+type scale struct{ linear, fromZero bool }
 
 // rescale puts both sides on a scale where a difference is a relative change:
 // logarithms if they exist, else multiples of the baseline's magnitude.
-func rescale(baseline, values []float64) (linear bool) {
+func rescale(baseline, values []float64) (s scale) {
 	notPositive := func(x float64) bool { return x <= 0 }
-	linear = slices.ContainsFunc(baseline, notPositive) || slices.ContainsFunc(values, notPositive)
+	s.linear = slices.ContainsFunc(baseline, notPositive) || slices.ContainsFunc(values, notPositive)
 	convert := math.Log
-	if linear {
-		unit := magnitude(baseline, values)
+	if s.linear {
+		theirs, ours := magnitude(baseline), magnitude(values)
+		s.fromZero = len(baseline) > 0 && theirs == 0 && ours > 0
+		unit := cmp.Or(theirs, ours, 1)
 		convert = func(x float64) float64 { return x / unit }
 	}
 	for _, side := range [][]float64{baseline, values} {
@@ -94,21 +104,15 @@ func rescale(baseline, values []float64) (linear bool) {
 			side[i] = convert(x)
 		}
 	}
-	return linear
+	return s
 }
 
-// magnitude is the mean absolute value of the first sample that is not all zero.
-func magnitude(samples ...[]float64) float64 {
-	for _, sample := range samples {
-		mean := 0.0
-		for _, x := range sample {
-			mean += math.Abs(x) / float64(len(sample))
-		}
-		if mean > 0 {
-			return mean
-		}
+// magnitude is the mean absolute value.
+func magnitude(sample []float64) (mean float64) {
+	for _, x := range sample {
+		mean += math.Abs(x) / float64(len(sample))
 	}
-	return 1
+	return mean
 }
 
 // trimmed is a trimmed mean of n values, with the variance of that mean.
@@ -144,9 +148,9 @@ func trim(xs []float64) trimmed {
 	return t
 }
 
-func newRatio(t trimmed, contenders int, linear bool) Ratio {
+func newRatio(t trimmed, contenders int, s scale) Ratio {
 	r := Ratio{
-		N: t.n, Linear: linear, Constant: t.n > 1 && t.variance == 0,
+		N: t.n, Linear: s.linear, FromZero: s.fromZero, Constant: t.n > 1 && t.variance == 0,
 		center: t.mean, stderr: math.Sqrt(t.variance), halfWidth: math.Inf(1),
 		alpha: alpha / float64(max(contenders, 1)),
 	}

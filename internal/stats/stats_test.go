@@ -44,7 +44,7 @@ func TestPairedAwkwardValues(t *testing.T) {
 		"negative":        {pairs: against(-10, -5.1, -5.05, -5, -4.95, -4.9), estimate: 1.5, linear: true, differs: true},
 	} {
 		r := Paired(tc.pairs, 1)
-		if !near(r.Estimate, tc.estimate) || r.Differs() != tc.differs || r.Linear != tc.linear || r.Constant != tc.constant {
+		if !near(r.Estimate, tc.estimate) || r.Differs() != tc.differs || r.Linear != tc.linear || r.Constant != tc.constant || r.FromZero != (name == "from zero") {
 			t.Errorf("%s: got %+v, want %+v", name, r, tc)
 		}
 	}
