@@ -18,6 +18,9 @@ import (
 
 const maxTuneTrials = 1000
 
+// enoughTrials cover the opening, one proposal and two closing pairs.
+const enoughTrials = 14
+
 func newTuneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "tune --space FILE -- COMMAND [ARG...]",
@@ -64,6 +67,13 @@ func newTuneCommand() *cobra.Command {
 		})
 		if err != nil {
 			return err
+		}
+		switch defaults := outcome.Defaults; {
+		case outcome.Improved:
+		case *trials < enoughTrials:
+			warn(cmd, fmt.Sprintf("fewer than %d trials are too few to find a gain and confirm it", enoughTrials))
+		case len(defaults) > 0 && !slices.ContainsFunc(defaults, func(run optimizer.Run) bool { return !run.Failed }):
+			warn(cmd, "the defaults fail too")
 		}
 		return printTuning(cmd.OutOrStdout(), outcome, done, *output)
 	}

@@ -41,6 +41,14 @@ func TestLevels(t *testing.T) {
 	}
 }
 
+func TestADecimalPointAsksForFractions(t *testing.T) {
+	for _, spec := range []v1alpha1.Knob{{Name: "k", Min: "0.0", Max: "1.0"}, {Name: "k", Min: "0", Max: "1", Default: "0.1"}} {
+		if knobs, err := Parse([]v1alpha1.Knob{spec}); err != nil || len(knobs[0].Levels) < 100 {
+			t.Errorf("%+v gave %v, %v", spec, knobs, err)
+		}
+	}
+}
+
 func TestEveryLevelIsAllowedAndOnTheGrid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		low, step := rapid.IntRange(1, 1e6).Draw(t, "min"), rapid.IntRange(1, 1e4).Draw(t, "step")

@@ -219,6 +219,27 @@ func (b *belief) mostPromising(busy []point, rng *rand.Rand) (point, float64) {
 	return best, gain
 }
 
+func (b *belief) alwaysFailed(p point) bool {
+	return slices.ContainsFunc(b.failed, p.equal) && !slices.ContainsFunc(b.succeeded, p.equal)
+}
+
+// retreat is for defaults that fail, which casts doubt on each knob's. It returns the best point
+// with a knob put back that probably may be, or nil. Without such a run, the advice would have to keep that knob.
+func (b *belief) retreat(taken []point) point {
+	defaults := b.space.defaults()
+	if !b.alwaysFailed(defaults) {
+		return nil
+	}
+	best := b.ranked()[0]
+	for j := range b.space {
+		p := best.with(j, defaults[j])
+		if !slices.ContainsFunc(taken, p.equal) && b.relevance(j) < 0.5 && b.hazard.survival(p) > 0.3 && b.hazard.proven(p, b.succeeded) < 0.9 {
+			return p
+		}
+	}
+	return nil
+}
+
 // climb looks for the highest point by changing a knob or two at a time, mostly those that matter.
 func (b *belief) climb(starts []point, height func(point) float64, rng *rand.Rand) (best point, top float64) {
 	var lots []int

@@ -88,6 +88,11 @@ func (o *Optimizer) Propose(runs []Run, pending []v1alpha1.Settings) (v1alpha1.S
 		}
 	}
 	b := o.believe(runs, rng)
+	if turn > 2*spreadPoints && turn%2 == 0 {
+		if p := b.retreat(slices.Concat(tried, busy)); p != nil {
+			return o.space.settings(p), true
+		}
+	}
 	p, gain := b.mostPromising(busy, rng)
 	if p == nil || len(runs) >= o.space.patience() && gain < b.negligible() {
 		return nil, false

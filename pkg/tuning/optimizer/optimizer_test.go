@@ -128,6 +128,15 @@ func TestFreshRunsMustSupportTheGain(t *testing.T) {
 	}
 }
 
+func TestSettingsThatOftenFailAreNoGain(t *testing.T) {
+	c := Candidate{gain: 0.4, deviation: 0.02, chance: 1, noise: 0.02, score: math.Log}
+	good, failed := Run{Value: 150}, Run{Failed: true}
+	defaults := slices.Repeat([]Run{{Value: 100}}, 4)
+	if rare, often := c.confirmed(defaults, []Run{good, good, failed, good}), c.confirmed(defaults, []Run{good, failed, failed, good}); !rare || often {
+		t.Errorf("with one failure in four, confirmed is %v; with two, %v", rare, often)
+	}
+}
+
 // search keeps three runs going, as a cluster would.
 func search(t *testing.T, o *Optimizer, trials int, measure func(i int, settings v1alpha1.Settings) Run) []Run {
 	t.Helper()

@@ -78,7 +78,7 @@ func (b *belief) worth(incumbent point) func(point) float64 {
 	return func(p point) float64 {
 		gain, deviation, _ := b.forecast(p, anchors)
 		risk := max(0, 0.9-b.hazard.proven(p, b.succeeded)) + max(0, 0.9-b.withinLimits(p))
-		if slices.ContainsFunc(b.failed, p.equal) && !slices.ContainsFunc(b.succeeded, p.equal) {
+		if b.alwaysFailed(p) {
 			risk++
 		}
 		return gain - deviation/2 - forbidding*risk
@@ -96,6 +96,10 @@ func (b *belief) simplify(p point, worth func(point) float64) point {
 		gain, safe := gainOf(p), worth(p)-1
 		var next point
 		lowest := max(0.005*math.Abs(gain), 0.02*b.noise())
+		if b.alwaysFailed(b.space.defaults()) {
+			// The gain is then that runs work at all, beside which a part of the noise is nothing.
+			lowest = max(lowest, b.noise()/2)
+		}
 		for j, k := range b.space {
 			if p[j] == k.Default {
 				continue

@@ -79,9 +79,12 @@ func (c Candidate) confirmed(defaults, tuned []Run) bool {
 			gains = append(gains, c.score(tuned[i].Value)-c.score(defaults[i].Value))
 		}
 	}
-	working, workingDefaults := count(tuned, Run.succeeded), count(defaults, Run.succeeded)
-	if workingDefaults == 0 {
-		return working > 1 && working == len(tuned)
+	working := count(tuned, Run.succeeded)
+	if 2*(len(tuned)-working) >= working {
+		return false
+	}
+	if !slices.ContainsFunc(defaults, Run.succeeded) {
+		return working > 1
 	}
 	if len(gains) == 0 || slices.Max(gains) <= 0 {
 		return false
