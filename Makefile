@@ -7,6 +7,7 @@ VERSION ?= $(shell sed -n 's/^appVersion: //p' deploy/chart/Chart.yaml)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 IMAGE ?= localhost/quietbench
 BUILDER ?= buildah
+OUT = out
 # Said before anything is compiled.
 REQUIRE_ROOT = [ "$$(uname -s) $$(id -u)" = "Linux 0" ] || { echo "The demo starts real nodes, which needs Linux and root."; cat test/demo/own-cluster.txt; exit 1; }
 
@@ -23,11 +24,11 @@ image: ## Build the container image. BUILDER=docker and BUILDER=podman work too.
 
 demo: ## Start a two-node cluster here and run the examples. Needs Linux and root.
 	@$(REQUIRE_ROOT)
-	@go run ./test/demo
+	@go run ./test/demo -out "$(OUT)"
 
 demo-tune: ## The same, with the auto-tuner.
 	@$(REQUIRE_ROOT)
-	@go run ./test/demo tune
+	@go run ./test/demo -out "$(OUT)" tune
 
 # At most two labs at a time, whatever the cores: the tests on real nodes measure noise.
 test: ## Run all tests that this machine can, and name those that it cannot.

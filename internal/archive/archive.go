@@ -12,6 +12,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"time"
 
 	"gocloud.dev/blob"
 	"gocloud.dev/blob/fileblob"
@@ -82,9 +83,12 @@ func Split(logURL string) (address, key string, err error) {
 	return strings.Join(parts[:root], "/"), strings.Join(parts[root:], "/"), nil
 }
 
+// putTimeout lets the largest log through at 3.5 MiB/s, and ends the wait for a server that never answers.
+const putTimeout = 10 * time.Minute
+
 // Put streams a log to the archive, and returns its URL.
 func (a *Archive) Put(ctx context.Context, key string, log io.Reader) (string, error) {
-	ctx, abort := context.WithCancel(ctx)
+	ctx, abort := context.WithTimeout(ctx, putTimeout)
 	defer abort()
 	w, err := a.bucket.NewWriter(ctx, key, &blob.WriterOptions{ContentType: "text/plain; charset=utf-8", MaxConcurrency: 1})
 	if err == nil {

@@ -146,6 +146,9 @@ func (c *converter) addParameter(spec *v1alpha1.BenchmarkSpec, item iteration) (
 	if item.Location != "" {
 		c.warn("the location of %q is left out, as CPE ignores it: write {{ .%[1]s }} in the template", item.Name)
 	}
+	if !typed && slices.ContainsFunc(item.Values, func(v v1alpha1.Text) bool { return canonical.MatchString(string(v)) }) {
+		c.warn("the template computes with %q, so it stays text: where a custom kind needs a number, write {{ .%s | int }}", item.Name, name)
+	}
 	var values []json.RawMessage
 	seen := map[v1alpha1.Text]bool{}
 	for _, value := range item.Values {
@@ -167,8 +170,8 @@ func (c *converter) addParameter(spec *v1alpha1.BenchmarkSpec, item iteration) (
 
 var (
 	action = regexp.MustCompile(`(?s){{.*?}}`)
-	// typeBlind matches the uses in which 0 acts like "0": printing a value or a part of it, and eq or ne, which compare by text.
-	typeBlind = regexp.MustCompile(`^{{-?\s*(\$?\.\w+|index\s+\$?\.\w+\s+\d+)\s*-?}}$|\b(eq|ne)(\s+("[^"]*"|[$.\w]+|\(index\s+\$?\.\w+\s+\d+\)))+`)
+	// typeBlind matches the uses in which 0 acts like "0": printing or quoting a value or a part of it, and eq or ne, which compare by text.
+	typeBlind = regexp.MustCompile(`^{{-?\s*(\$?\.\w+|index\s+\$?\.\w+\s+\d+)\s*(\|\s*s?quote\s*)?-?}}$|\b(eq|ne)(\s+("[^"]*"|[$.\w]+|\(index\s+\$?\.\w+\s+\d+\)))+`)
 )
 
 // needsString reports whether the template uses a value in any way that could depend on its type. In CPE all are strings.

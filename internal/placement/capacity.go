@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -37,11 +38,15 @@ func NewFit(pod *corev1.Pod) *Fit {
 
 // Obstacle says why the scheduler would never put the pod on the node, or "".
 func (f *Fit) Obstacle(node *Node) string {
-	repels := func(taint *corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !IsReservation(*taint)
-	}
 	if !node.Usable {
 		return notReady.Text
+	}
+	return f.obstacle(node, IsReservation)
+}
+
+func (f *Fit) obstacle(node *Node, overlooked func(corev1.Taint) bool) string {
+	repels := func(taint *corev1.Taint) bool {
+		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !overlooked(*taint)
 	}
 	if taint, found := schedulinghelper.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, f.tolerations, repels, true); found {
 		return "node(s) have the untolerated taint " + taint.Key
@@ -106,6 +111,29 @@ func (j *Judge) countByPool(names []string) map[string]int {
 		sizes[j.pool.Nodes[name].Pool()]++
 	}
 	return sizes
+}
+
+// Misfit says why too few of the selected nodes would take the pod, even if all were well
+// and free. It is "" if enough would, or if too few are selected, which is not the pod's fault.
+func (j *Judge) Misfit() (obstacle string) {
+	// Kubernetes' own taints stand for conditions, such as a cordon or a full disk.
+	passing := func(taint corev1.Taint) bool {
+		return IsReservation(taint) || strings.HasPrefix(taint.Key, "node.kubernetes.io/")
+	}
+	var selected, fitting int
+	for _, node := range j.pool.Nodes {
+		if refusal := j.Suits(node); refusal == notSelected || refusal == notForProfile {
+			continue
+		}
+		found := j.fit.obstacle(node, passing)
+		if selected, obstacle = selected+1, max(obstacle, found); found == "" {
+			fitting++
+		}
+	}
+	if selected < j.Nodes || fitting >= j.Nodes {
+		return ""
+	}
+	return obstacle
 }
 
 // Unusable returns the nodes that the placement selects and that are not Suitable, in order.

@@ -165,6 +165,17 @@ func TestCapacity(t *testing.T) {
 	}
 }
 
+func TestAnOutageMakesNoMisfit(t *testing.T) {
+	pool := poolAt(0, 0, 0)
+	pool.Nodes["n0"].Spec.Taints = []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}
+	pool.Nodes["n1"].Usable, pool.Nodes["n1"].Spec.Taints = false, []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
+	for placement, want := range map[string]string{"nodes: 2": "", "nodes: 3": "node(s) have the untolerated taint gpu", "nodes: 4": ""} {
+		if got := judge(t, pool, placement, "").Misfit(); got != want {
+			t.Errorf("%s: got %q, want %q", placement, got, want)
+		}
+	}
+}
+
 func TestNodeGroupLabels(t *testing.T) {
 	var waiting []*Member
 	if got := NodeGroupLabels(waiting); len(got) != 0 {

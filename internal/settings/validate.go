@@ -88,6 +88,10 @@ func harmOf(location Location) string {
 		return matched
 	}
 	if location.Tree == Sysfs {
+		// It reads as all flags at once, and takes one at a time.
+		if reaches, _ := path.Match(location.Pattern, "kernel/debug/sched/features"); reaches {
+			return "it cannot be undone"
+		}
 		if slices.ContainsFunc(harmlessSysfs, matches) {
 			return ""
 		}

@@ -68,6 +68,7 @@ func TestRefusals(t *testing.T) {
 	for want, values := range map[string]v1alpha1.Settings{
 		"cut the node off":      {"sysctl.net.ipv4.conf.eth0/1.rp_filter": "1"},
 		"cannot be undone":      {"sysctl.kernel.modules_disabled": "1"},
+		"features is refused":   {"sysfs./sys/kernel/debug/sched/features": "NO_TTWU_QUEUE"},
 		"not known to be harm":  {"sysfs./sys/*/state": "mem"},
 		"cancel each other":     {"sysctl.vm.dirty_ratio": "1", "sysctl.vm.dirty_bytes": "8192"},
 		"one line":              {"sysctl.vm.swappiness": "1\n2"},

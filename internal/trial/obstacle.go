@@ -25,8 +25,7 @@ func (r *Run) stillBlocked() bool {
 	return r.Obstacle != nil && r.Trial.Status.BlockedSince != nil && r.Trial.Status.Reason == r.Obstacle.Reason
 }
 
-// Misfit finds a pod that the ready, matching nodes would not take even when free.
-// If there are no such nodes the fault is not the variant's, and the trial waits for some.
+// Misfit finds a pod that the matching nodes would never take.
 func (r *Run) Misfit(pool *placement.Pool) *Verdict {
 	for _, pod := range r.Pods {
 		if pod.Spec.NodeName != "" || condition(pod, corev1.PodScheduled).Status != corev1.ConditionFalse {
@@ -36,17 +35,7 @@ func (r *Run) Misfit(pool *placement.Pool) *Verdict {
 		if err != nil {
 			continue
 		}
-		judge, fit := pool.Judge(request, r.Now), placement.NewFit(pod)
-		if len(judge.Eligible()) > 0 {
-			continue
-		}
-		var obstacle string
-		for _, node := range pool.Nodes {
-			if !judge.Suits(node).Refused() {
-				obstacle = max(obstacle, fit.Obstacle(node))
-			}
-		}
-		if obstacle != "" {
+		if obstacle := pool.Judge(request, r.Now).Misfit(); obstacle != "" {
 			return Failed(v1alpha1.ReasonNoSuitableNode, "pod %s cannot be placed: the matching %s", pod.Name, obstacle)
 		}
 	}

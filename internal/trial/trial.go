@@ -194,6 +194,7 @@ func (r *Run) endedButForProxies() *Verdict {
 	}
 	pods, lingering := slices.DeleteFunc(slices.Clone(r.Pods), isServer), ""
 	var lastEnd time.Time
+	var ended bool
 	for _, pod := range pods {
 		if !r.Plan.Kind.CountsLogOf(pod) {
 			continue
@@ -205,6 +206,7 @@ func (r *Run) endedButForProxies() *Verdict {
 			named := r.Plan.Benchmark.Spec.Workload.Container
 			switch {
 			case container.State.Terminated != nil:
+				ended = true
 				if end := container.State.Terminated.FinishedAt; end.After(lastEnd) {
 					lastEnd = end.Time
 				}
@@ -215,7 +217,8 @@ func (r *Run) endedButForProxies() *Verdict {
 			}
 		}
 	}
-	if lingering == "" {
+	// Until some container has ended, the main one's pod may be yet to come.
+	if lingering == "" || !ended {
 		return nil
 	}
 	if failure := r.firstPodFailure(); failure != "" {

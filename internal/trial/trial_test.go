@@ -87,6 +87,15 @@ func TestAJobThatAProxyStallsGivesNoNumber(t *testing.T) {
 	}
 }
 
+func TestAPodThatIsYetToComeIsWaitedFor(t *testing.T) {
+	run := meshed(t)
+	run.Workload.Object["spec"] = map[string]any{"completions": int64(2), "template": map[string]any{}}
+	run.Pods[0].Status.ContainerStatuses = run.Pods[0].Status.ContainerStatuses[1:]
+	if got := run.Ended(); got != nil {
+		t.Errorf("with no container ended, the verdict is %+v", got)
+	}
+}
+
 func TestANativeSidecarIsReported(t *testing.T) {
 	run := meshed(t)
 	run.Pods[0].Spec.InitContainers = *decode[[]corev1.Container](t, "[{name: setup}, {name: mesh, restartPolicy: Always}]")

@@ -120,7 +120,16 @@ func (e *extender) tellOfFailure(ctx context.Context, bench *v1alpha1.BenchNode)
 		return nil
 	}
 	hitch := placement.Hitch{Node: bench.Name, Message: bench.Status.Run.Message}
-	pods, err := e.livePods(ctx, bench.Spec.Hold)
+	// Each of a group's nodes names only the pods that are to run on it.
+	whole := v1alpha1.Hold{Namespace: bench.Spec.Hold.Namespace}
+	e.inventory.Read(func(pool *placement.Pool) {
+		for _, held := range pool.Held {
+			if hold := held.Spec.Hold; hold != nil && hold.ID == bench.Spec.Hold.ID {
+				whole.Pods = append(whole.Pods, hold.Pods...)
+			}
+		}
+	})
+	pods, err := e.livePods(ctx, &whole)
 	for _, pod := range pods {
 		if pod.Spec.NodeName == "" {
 			err = errors.Join(err, client.IgnoreNotFound(e.annotate(ctx, pod, v1alpha1.AnnotationSettingFailed, hitch.Error())))

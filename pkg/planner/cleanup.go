@@ -42,14 +42,19 @@ func (p *planner) cleanUp(ctx context.Context, t *v1alpha1.Trial) error {
 	}
 	// While the archive is down, a workload that has ended stays, and so its log. One that
 	// still runs would keep its nodes, so it goes, and our copy of the log is the only one.
-	archiveErr := p.archiveLog(ctx, t, log)
-	if archiveErr == nil || slices.ContainsFunc(pods, isLiveWorkload) {
-		err = p.deleteWorkload(ctx, t)
+	if slices.ContainsFunc(pods, isLiveWorkload) {
+		if err := p.deleteWorkload(ctx, t); err != nil {
+			return err
+		}
 	}
-	if err = errors.Join(archiveErr, err); err == nil {
-		p.logs.Forget(client.ObjectKeyFromObject(t))
+	if err := p.archiveLog(ctx, t, log); err != nil {
+		return err
 	}
-	return err
+	if err := p.deleteWorkload(ctx, t); err != nil {
+		return err
+	}
+	p.logs.Forget(client.ObjectKeyFromObject(t))
+	return nil
 }
 
 func isLiveWorkload(pod *corev1.Pod) bool {

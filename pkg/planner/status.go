@@ -71,7 +71,7 @@ func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision sch
 	status.Tuning = tuningOutcomes(current, trials)
 	running, waitsFor := activity(trials)
 	// An everyNode Benchmark with no node has nothing to run, and yet is not done.
-	done := decision.Done && decision.Counts.Finished() > 0
+	done := decision.Done && decision.Counts.Finished() > 0 && (!benchmark.Spec.EveryNode || pool.shortage == nil)
 	if !done && !running && pool.shortage != nil {
 		setBlocked(benchmark, &blocked{v1alpha1.ReasonNoNodes, pool.shortage})
 		return

@@ -7,6 +7,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -29,9 +30,12 @@ var demos = map[string]func(context.Context, *demo) error{
 	"tune": tune,
 }
 
+var out = flag.String("out", "out", "directory for the results")
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, append(os.Args, "")[1])
+	flag.Parse()
+	err := run(ctx, flag.Arg(0))
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
@@ -84,11 +88,12 @@ func compare(ctx context.Context, d *demo) error {
 			return err
 		}
 	}
-	step("Saving out/demo/report.html, compare.json and results.json")
+	dir := filepath.Join(*out, "demo")
+	step("Saving report.html, compare.json and results.json in " + dir)
 	return cmp.Or(
-		d.save(ctx, "out/demo/results.json", "results", "tcp", "-o", "json"),
-		d.save(ctx, "out/demo/compare.json", "compare", "out/demo/results.json", "-o", "json"),
-		d.quietbench(ctx, io.Discard, "report", "tcp", "-o", "out/demo/report.html"),
+		d.save(ctx, dir+"/results.json", "results", "tcp", "-o", "json"),
+		d.save(ctx, dir+"/compare.json", "compare", dir+"/results.json", "-o", "json"),
+		d.quietbench(ctx, io.Discard, "report", "tcp", "-o", dir+"/report.html"),
 	)
 }
 

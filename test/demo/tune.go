@@ -63,10 +63,11 @@ func tune(ctx context.Context, d *demo) error {
 	if err := d.quietbench(ctx, os.Stdout, "results", tuningName, "--best", "-o", "sysctl"); err != nil {
 		return err
 	}
-	step("Saving out/demo-tune/results.json and report.html")
+	dir := *out + "/demo-tune"
+	step("Saving results.json and report.html in " + dir)
 	err = cmp.Or(
-		d.save(ctx, "out/demo-tune/results.json", "results", tuningName, "-o", "json"),
-		d.quietbench(ctx, io.Discard, "report", tuningName, "-o", "out/demo-tune/report.html"),
+		d.save(ctx, dir+"/results.json", "results", tuningName, "-o", "json"),
+		d.quietbench(ctx, io.Discard, "report", tuningName, "-o", dir+"/report.html"),
 	)
 	step("Checking")
 	return errors.Join(err, d.checkTuning(ctx, beforeKill), lab.Await(ctx, func(ctx context.Context) error {

@@ -28,7 +28,7 @@ var visits = map[string]struct {
 			lab.RequireRealNodes(s.TB)
 			s.Must(s.AddSimulatedNode(s.Context(), lab.NodeObject("spare", nil)))
 		},
-		placeholders: []string{"NODE", "spare", "sudo make", `make -C "$(realpath examples)/.."`},
+		placeholders: []string{"NODE", "spare", "sudo make", `make OUT="$PWD" -C "$(realpath examples)/.."`},
 		prints:       []string{"node/spare labeled", "9.4 Gbit/s"},
 	},
 	"docs/benchmarks.md": {

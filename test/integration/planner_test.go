@@ -36,6 +36,7 @@ func TestPlanner(t *testing.T) {
 		"suspend, pause, warm-ups and parallelism":                  testPacing,
 		"an indexed Job and a bare pod run":                         testBuiltInKinds,
 		"everyNode runs on each node":                               testEveryNode,
+		"a fleet that is too small for a while waits":               testEveryNodeOutage,
 		"a client starts after its server, on another node":         testServer,
 		"a disturbed trial is kept and run again":                   testDisturbed,
 		"a block whose node goes away starts again":                 testNodeLoss,
@@ -240,6 +241,24 @@ func testEveryNode(s stack.T) {
 	slices.Sort(got)
 	want(s, "nodes", got, "fleet-0 on fleet-0", "fleet-1 on fleet-1", "fleet-2 on fleet-2")
 	contains(s, strings.Join(benchmark.Status.Warnings, ""), "left out", "fleet-3")
+}
+
+func testEveryNodeOutage(s stack.T) {
+	benchmark := rated(s, "ring", 2, "sleep", "everyNode: true\nrepetitions: 1")
+	benchmark.Spec.Placement.Nodes = 2
+	s.Create(benchmark)
+	s.Eventually(func() error {
+		if !slices.ContainsFunc(s.Trials(benchmark), func(t v1alpha1.Trial) bool { return t.Status.StartTime != nil }) {
+			return errors.New("no trial runs")
+		}
+		return nil
+	})
+	s.Patch(node("ring-1"), "spec: {unschedulable: true}")
+	s.Must(s.Client.DeleteAllOf(s.Context(), &corev1.Pod{}, client.InNamespace(benchmark.Namespace), client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name}))
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool {
+		return status.Trials.Disturbed > 0 && status.Phase == v1alpha1.BenchmarkBlocked
+	})
+	s.Remove(benchmark)
 }
 
 func testBuiltInKinds(s stack.T) {

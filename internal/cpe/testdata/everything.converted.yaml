@@ -9,6 +9,7 @@
 # in: Benchmark "cache": unknown field "spec.exportDst" is left out
 # in: Benchmark "cache": all pods of its Load share one node, unless you set placement.nodes
 # in: Benchmark "cache": "shape" has the value "8;1K" twice, and runs it once
+# in: Benchmark "cache": the template computes with "verbose", so it stays text: where a custom kind needs a number, write {{ .verbose | int }}
 # in: Benchmark "cache": the name "build" is taken, so results show "cpe_build"
 # in: Benchmark "cache": the nodeSelection holds for all of the workload's pods, not only for those at .placement
 # in: Benchmark "cache": the ImageStream "stream" is left out: only a BuildConfig can be followed
