@@ -2,10 +2,12 @@ package planner
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/kube"
@@ -37,12 +39,26 @@ func (p *planner) start(ctx context.Context, run *trial.Run) (*trial.Verdict, er
 	case isRefusal(err):
 		return trial.Failed(v1alpha1.ReasonWorkloadRefused, "%v", err), nil
 	case err != nil:
-		// Also if it exists: it is ours, which the cache will show, or a predecessor's, which the garbage collector will remove.
+		if apierrors.IsAlreadyExists(err) {
+			err = errors.Join(err, p.removeLeftover(ctx, run.Trial, object))
+		}
 		run.Obstacle = trial.Failed(v1alpha1.ReasonWorkloadRefused, "creating the %s: %v", object.GetKind(), err)
 	case !isServer:
 		run.Workload = object
 	}
 	return nil, nil
+}
+
+// removeLeftover deletes the object if a deleted Trial of the same name made it. The garbage collector
+// misses a Trial that is made again while its watch is down. Our own object stays: the cache will show it.
+func (p *planner) removeLeftover(ctx context.Context, t *v1alpha1.Trial, wanted *unstructured.Unstructured) error {
+	found := &unstructured.Unstructured{}
+	found.SetGroupVersionKind(wanted.GroupVersionKind())
+	err := p.live.Get(ctx, client.ObjectKeyFromObject(wanted), found)
+	if err == nil && found.GetLabels()[v1alpha1.LabelTrial] == t.Name && !metav1.IsControlledBy(found, t) {
+		err = p.client.Delete(ctx, found, client.Preconditions{UID: new(found.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+	}
+	return client.IgnoreNotFound(err)
 }
 
 // isRefusal reports whether asking again would get the same answer. A quota may have room later.

@@ -36,6 +36,7 @@ func TestPlanner(t *testing.T) {
 		"suspend, pause, warm-ups and parallelism":                  testPacing,
 		"an indexed Job and a bare pod run":                         testBuiltInKinds,
 		"everyNode runs on each node":                               testEveryNode,
+		"what a deleted Trial left is not in the way":               testLeftoverWorkload,
 		"a fleet that is too small for a while waits":               testEveryNodeOutage,
 		"a client starts after its server, on another node":         testServer,
 		"a disturbed trial is kept and run again":                   testDisturbed,
@@ -259,6 +260,28 @@ func testEveryNodeOutage(s stack.T) {
 		return status.Trials.Disturbed > 0 && status.Phase == v1alpha1.BenchmarkBlocked
 	})
 	s.Remove(benchmark)
+}
+
+func testLeftoverWorkload(s stack.T) {
+	benchmark := rated(s, "leftover", 1, "sleep", "repetitions: 1")
+	s.Create(benchmark)
+	awaitRunning := func(except types.UID) (trial v1alpha1.Trial) {
+		s.Eventually(func() error {
+			if trials := s.Trials(benchmark); len(trials) > 0 && trials[0].UID != except && trials[0].Status.StartTime != nil {
+				trial = trials[0]
+				return nil
+			}
+			return errors.New("no new trial runs")
+		})
+		return trial
+	}
+	first := awaitRunning("")
+	s.Must(s.Client.Delete(s.Context(), &first, client.PropagationPolicy(metav1.DeletePropagationOrphan)))
+	if second := awaitRunning(first.UID); second.Name != first.Name || second.Status.Workload.UID == first.Status.Workload.UID {
+		s.Errorf("%s with %v was followed by %s with %v", first.Name, first.Status.Workload, second.Name, second.Status.Workload)
+	}
+	s.Remove(benchmark)
+	s.AwaitNoWorkloads(benchmark)
 }
 
 func testBuiltInKinds(s stack.T) {
