@@ -39,7 +39,8 @@ func tune(ctx context.Context, d *demo) error {
 	}
 	example, readErr := os.ReadFile(tuningExample)
 	// The kernel's own value runs beside the tuner's, as a yardstick that the tuner does not see.
-	example = bytes.Replace(example, []byte("  tuning:"), []byte("  profiles: [default, kernel-defaults]\n  tuning:"), 1)
+	// The two nodes share one machine, perhaps one core, so their trials take turns.
+	example = bytes.Replace(example, []byte("  tuning:"), []byte("  profiles: [default, kernel-defaults]\n  parallelism: 1\n  tuning:"), 1)
 	yardstick := &v1alpha1.TuningProfile{ObjectMeta: metav1.ObjectMeta{Name: "kernel-defaults"}}
 	yardstick.Spec.Settings = v1alpha1.Settings{"sysctl." + bufferSysctl: v1alpha1.Text(kernelDefault)}
 	found, snapshotErr := d.tcpSettings(ctx)
