@@ -107,6 +107,10 @@ func (s *sheet) exported() bool {
 
 func blank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
 
+func namesTotal(cell string) bool {
+	return slices.Contains([]string{"total", "sum", "mean", "average"}, strings.ToLower(cell))
+}
+
 // checkRows refuses slips of the hand that would otherwise become variants of their own.
 func (s *sheet) checkRows() error {
 	if s.exported() {
@@ -114,10 +118,15 @@ func (s *sheet) checkRows() error {
 	}
 	hasBlocks := slices.ContainsFunc(s.rows, func(r row) bool { return s.cell(r, "block") != "" })
 	spellings := map[string]string{}
-	for _, r := range s.rows {
+	for i, r := range s.rows {
 		variant := s.cell(r, "variant")
 		if hasBlocks && s.cell(r, "block") == "" {
 			return fmt.Errorf("line %d has no block, as the others do: give it one, or remove it if %q is a total", r.line, variant)
+		}
+		// A variant may well be called "sum", but then it has more rows than the last.
+		isFooter := i == len(s.rows)-1 && spellings[strings.ToLower(variant)] == "" && namesTotal(variant)
+		if isFooter || namesTotal(s.cell(r, "block")) {
+			return fmt.Errorf("line %d looks like a total, not a run: remove it, or rename it", r.line)
 		}
 		folded := strings.TrimRight(strings.ToLower(norm.NFKC.String(variant)), ".")
 		if first, ok := spellings[folded]; ok && first != variant {

@@ -53,6 +53,8 @@ func TestRefusesWhatItCouldMisread(t *testing.T) {
 		"variant,block,value\n,1,1\n":                    "names no variant",
 		"variant,block,value\nold,1,1\nOld,2,1\n":        "look alike",
 		"variant,block,value\na,1,1\nTotal,,1\n":         "line 3 has no block",
+		"variant,block,value\na,1,1\na,Total,1\n":        "line 3 looks like a total",
+		"variant,block,value\na,1,1\nTotal,1,1\n":        "line 3 looks like a total",
 		"variant,value,value\na,1,1\n":                   "twice",
 		"variant;block;value\na;1;998\nb;1;1.002\n":      "thousands separator",
 		"variant;block;value\na;1;1,5\nb;1;1.5\n":        "another decimal mark",

@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"path/filepath"
 
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/test/programs"
@@ -58,6 +60,8 @@ func (c *Cluster) connect() (err error) {
 	if c.Config, err = LoadConfig(c.Kubeconfig); err != nil {
 		return err
 	}
+	// Without a logger, controller-runtime prints a stack trace after half a minute.
+	log.SetLogger(logr.Discard())
 	c.Config.WarningHandler = rest.NoWarnings{}
 	if c.Clientset, err = kubernetes.NewForConfig(c.Config); err != nil {
 		return err
