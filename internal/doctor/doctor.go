@@ -175,7 +175,7 @@ func (d *doctor) podWebhook(ctx context.Context) error {
 	if err := d.client.Create(ctx, pod, client.DryRunAll); err != nil {
 		return unanswered(err)
 	}
-	if !slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == v1alpha1.TaintReserved }) {
+	if !placement.ToleratesReservation(&pod.Spec) {
 		return &fault{"a benchmark pod was not marked", reinstall}
 	}
 	return nil

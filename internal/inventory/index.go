@@ -62,7 +62,7 @@ func (inv *Inventory) setNode(old, current *corev1.Node) {
 		} else {
 			node.SetObject(current)
 			if inv.pool.Nodes[name] == nil {
-				// Copies lie close together in memory, which halves the time to look up thousands.
+				// Copies lie close together in memory, which spares cache misses when thousands are looked up.
 				inv.pool.Nodes[strings.Clone(name)] = node
 			}
 		}

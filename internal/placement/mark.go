@@ -47,7 +47,7 @@ func Mark(pod *corev1.PodSpec, tuning v1alpha1.NodeTuning, mode Mode) error {
 	if len(pod.Containers) == 0 {
 		return errors.New("the pod has no containers")
 	}
-	if !slices.ContainsFunc(pod.Tolerations, func(t corev1.Toleration) bool { return t.Key == v1alpha1.TaintReserved }) {
+	if !ToleratesReservation(pod) {
 		pod.Tolerations = append(pod.Tolerations, corev1.Toleration{
 			Key: v1alpha1.TaintReserved, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule,
 		})
@@ -64,6 +64,11 @@ func Mark(pod *corev1.PodSpec, tuning v1alpha1.NodeTuning, mode Mode) error {
 		pod.SchedulerName = v1alpha1.SchedulerName
 	}
 	return addSysctls(pod, tuning)
+}
+
+// ToleratesReservation reports whether the pod has a toleration for our taint, as Mark gives it.
+func ToleratesReservation(pod *corev1.PodSpec) bool {
+	return slices.ContainsFunc(pod.Tolerations, func(t corev1.Toleration) bool { return t.Key == v1alpha1.TaintReserved })
 }
 
 // MarkPod checks a pod's placement annotation and marks the pod for it.
