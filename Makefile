@@ -37,7 +37,7 @@ test: ## Run all tests that this machine can, and name those that it cannot.
 test-race: ## Run the tests of the concurrent code under the race detector, with the servers built for it.
 	go build -race -o bin/quietbench-race ./cmd/quietbench
 	QUIETBENCH_BINARY=$(CURDIR)/bin/quietbench-race GORACE=halt_on_error=1 \
-		go test -count=1 -race -short -p 2 -timeout 15m -json ./internal/podlog ./internal/render ./pkg/tuning/agent ./test/integration | go run ./test/summary
+		go test -count=1 -race -short -p 2 -timeout 15m -json ./internal/logs/spool ./internal/benchmark/template ./pkg/tuning/agent ./test/integration | go run ./test/summary
 
 test-peers: ## Test against the real metrics-server and JobSet controller, which take minutes to compile. Needs root.
 	QUIETBENCH_TEST_PEERS=1 go test -count=1 -timeout 60m -run TestPeers -json ./test/e2e | go run ./test/summary

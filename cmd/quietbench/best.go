@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/quietbench/quietbench/internal/node/tunedconf"
 	"github.com/quietbench/quietbench/internal/results"
-	"github.com/quietbench/quietbench/internal/tuned"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -41,14 +41,14 @@ func printBest(cmd *cobra.Command, doc *results.Document, scenario, format strin
 		return printJSON(w, best)
 	case "sysctl":
 		var others []string
-		text, others, err = tuned.Sysctl(best.Node)
+		text, others, err = tunedconf.Sysctl(best.Node)
 		leftOut = append(leftOut, others...)
 	case "tuned":
-		text, err = tuned.Profile(best.Node)
+		text, err = tunedconf.Profile(best.Node)
 	case "openshift":
 		best.Node.TunedProfile = cmp.Or(best.Node.TunedProfile, "openshift-node")
-		var object *tuned.Object
-		if object, err = tuned.NewObject(name, best.Node, tuned.Match{Label: "tuned.openshift.io/" + name}, exportedPriority); err == nil {
+		var object *tunedconf.Object
+		if object, err = tunedconf.NewObject(name, best.Node, tunedconf.Match{Label: "tuned.openshift.io/" + name}, exportedPriority); err == nil {
 			text, err = yamlText(object)
 			text = "# It applies to the nodes that are labelled tuned.openshift.io/" + name + ".\n" + text
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 
-	"github.com/quietbench/quietbench/internal/certs"
+	"github.com/quietbench/quietbench/internal/admin/certs"
 )
 
 func newCertsCommand() *cobra.Command {

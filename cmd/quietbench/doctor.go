@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quietbench/quietbench/internal/doctor"
+	"github.com/quietbench/quietbench/internal/admin/doctor"
 )
 
 func newDoctorCommand() *cobra.Command {

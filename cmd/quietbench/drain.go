@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quietbench/quietbench/internal/install"
+	"github.com/quietbench/quietbench/internal/admin/install"
 )
 
 func newDrainCommand() *cobra.Command {

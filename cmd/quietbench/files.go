@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/quietbench/quietbench/internal/manifest"
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/plan"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/cli/manifest"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

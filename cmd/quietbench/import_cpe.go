@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
-	"github.com/quietbench/quietbench/internal/cpe"
-	"github.com/quietbench/quietbench/internal/manifest"
+	"github.com/quietbench/quietbench/internal/cli/cpe"
+	"github.com/quietbench/quietbench/internal/cli/manifest"
 )
 
 func newImportCPECommand() *cobra.Command {

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/quietbench/quietbench/internal/tuned"
+	"github.com/quietbench/quietbench/internal/node/tunedconf"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -70,7 +70,7 @@ func newImportTunedCommand() *cobra.Command {
 
 var iniSection = regexp.MustCompile(`(?m)^\s*\[`)
 
-func importTuned(path string, dirs, allowed []string) (string, *tuned.Import, error) {
+func importTuned(path string, dirs, allowed []string) (string, *tunedconf.Import, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && filepath.Base(path) == path {
 		if found, err := findProfile(path, dirs); err == nil {
 			path = found
@@ -95,10 +95,10 @@ func importTuned(path string, dirs, allowed []string) (string, *tuned.Import, er
 		name = filepath.Base(filepath.Dir(path))
 		dirs = slices.Concat([]string{filepath.Dir(filepath.Dir(path))}, dirs)
 	} else if !iniSection.MatchString(text) {
-		converted, err := tuned.FromSysctl(text, allowed)
+		converted, err := tunedconf.FromSysctl(text, allowed)
 		return name, converted, err
 	}
-	converted, err := tuned.FromProfile(path, text, func(name string) (string, error) {
+	converted, err := tunedconf.FromProfile(path, text, func(name string) (string, error) {
 		// A profile may include the installed one of its own name.
 		file, err := findProfile(name, dirs, path)
 		if err != nil {
@@ -142,7 +142,7 @@ func readConf(path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), tuned.MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), tunedconf.MaxBytes+1))
 	return string(data), err
 }
 

@@ -12,8 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/quietbench/quietbench/internal/install"
-	"github.com/quietbench/quietbench/internal/workload"
+	"github.com/quietbench/quietbench/internal/admin/install"
+	"github.com/quietbench/quietbench/internal/benchmark/workload"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

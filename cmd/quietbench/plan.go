@@ -17,10 +17,10 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/quietbench/quietbench/internal/inventory"
-	"github.com/quietbench/quietbench/internal/matrix"
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/plan"
+	"github.com/quietbench/quietbench/internal/benchmark/matrix"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/pool/cache"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
@@ -91,7 +91,7 @@ func consultCluster(cmd *cobra.Command, flags *clusterFlags, b *bundle) (*placem
 	ctx, cancel := context.WithTimeout(cmd.Context(), 10*clusterPatience)
 	defer cancel()
 	c.config.Timeout = 0
-	return inventory.Load(ctx, c.config, config.Pool{})
+	return cache.Load(ctx, c.config, config.Pool{})
 }
 
 // printVariants prints nothing unless every variant renders.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quietbench/quietbench/internal/report"
+	"github.com/quietbench/quietbench/internal/results/report"
 )
 
 func newReportCommand() *cobra.Command {

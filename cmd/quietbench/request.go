@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/inventory"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/pool/cache"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
 )
@@ -54,7 +54,7 @@ func (f requestFlags) judge(cmd *cobra.Command, name string) (*placement.Judge, 
 	if err != nil {
 		return nil, nil, err
 	}
-	pool, err := inventory.Load(cmd.Context(), c.config, *f.pool)
+	pool, err := cache.Load(cmd.Context(), c.config, *f.pool)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quietbench/quietbench/internal/archive"
+	"github.com/quietbench/quietbench/internal/logs/archive"
 	"github.com/quietbench/quietbench/internal/results/resultstest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"

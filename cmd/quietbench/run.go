@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/manifest"
+	"github.com/quietbench/quietbench/internal/cli/manifest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

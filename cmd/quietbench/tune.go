@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quietbench/quietbench/internal/command"
-	"github.com/quietbench/quietbench/internal/manifest"
+	"github.com/quietbench/quietbench/internal/cli/localrun"
+	"github.com/quietbench/quietbench/internal/cli/manifest"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
@@ -53,10 +53,10 @@ func newTuneCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s: %w", *space, err)
 		}
-		measurer, done := command.Measurer{Args: args, Timeout: *timeout, Stderr: cmd.ErrOrStderr()}, 0
+		measurer, done := localrun.Measurer{Args: args, Timeout: *timeout, Stderr: cmd.ErrOrStderr()}, 0
 		outcome, err := tuner.Tune(*trials, func(knobs v1alpha1.Settings) (optimizer.Run, error) {
 			value, err := measurer.Measure(cmd.Context(), knobs)
-			result, failed := fmt.Sprint(value), errors.Is(err, command.ErrFailed)
+			result, failed := fmt.Sprint(value), errors.Is(err, localrun.ErrFailed)
 			if failed {
 				result, err = err.Error(), nil
 			}

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/quietbench/quietbench/internal/stats"
+	"github.com/quietbench/quietbench/internal/results/stats"
 )
 
 // earlierSuffix tells a variant of an earlier result from its namesake.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/quietbench/quietbench/internal/stats"
+	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/quietbench/quietbench/internal/parse"
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/resultstest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"

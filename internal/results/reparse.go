@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/quietbench/quietbench/internal/parse"
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/quietbench/quietbench/internal/stats"
+	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

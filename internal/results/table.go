@@ -9,7 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/quietbench/quietbench/internal/parse"
+	"github.com/quietbench/quietbench/internal/logs/parse"
 )
 
 // table is a scenario as cells, for a terminal or for Markdown.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/quietbench/quietbench/internal/stats"
+	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

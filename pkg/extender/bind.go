@@ -16,7 +16,7 @@ import (
 	extenderv1 "k8s.io/kube-scheduler/extender/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -18,9 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/quietbench/quietbench/internal/inventory"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/pool/cache"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/config"
 )
 
@@ -45,7 +45,7 @@ type Options struct {
 type extender struct {
 	// client reads from the API server, never from a cache.
 	client    client.Client
-	inventory *inventory.Inventory
+	inventory *cache.Inventory
 	events    events.EventRecorder
 	limits    placement.Limits
 	mode      placement.Mode
@@ -63,7 +63,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	e := &extender{
 		events: mgr.GetEventRecorder("quietbench-extender"),
 		mode:   placement.ModeOf(options.ClusterScheduler),
-		limits: inventory.LimitsOf(options.Pool),
+		limits: cache.LimitsOf(options.Pool),
 	}
 	if e.client, err = client.New(cfg, client.Options{Scheme: kube.Scheme, HTTPClient: mgr.GetHTTPClient()}); err != nil {
 		return err
@@ -72,7 +72,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	e.inventory, err = inventory.New(cfg, options.Pool, review)
+	e.inventory, err = cache.New(cfg, options.Pool, review)
 	if err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	extenderv1 "k8s.io/kube-scheduler/extender/v1"
 
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 )
 
 func (e *extender) filter(_ context.Context, args *offer) (result filterResult, err error) {

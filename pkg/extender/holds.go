@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -5,13 +5,13 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/quietbench/quietbench/internal/inventory"
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/pool/cache"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 )
 
 // collector counts events as they happen, and reads the pool's state at each scrape.
 type collector struct {
-	inventory *inventory.Inventory
+	inventory *cache.Inventory
 	calls     *prometheus.HistogramVec
 	refusals  *prometheus.CounterVec
 	releases  *prometheus.CounterVec
@@ -27,7 +27,7 @@ var (
 	longestDesc = prometheus.NewDesc("quietbench_longest_wait_seconds", "Age of the oldest benchmark pod that is not bound.", nil, nil)
 )
 
-func newCollector(inv *inventory.Inventory) *collector {
+func newCollector(inv *cache.Inventory) *collector {
 	return &collector{
 		inventory: inv,
 		calls: prometheus.NewHistogramVec(prometheus.HistogramOpts{

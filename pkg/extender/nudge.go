@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 )
 
 // nudgeWaitingPods wakes the pods that the filter would now pass. The scheduler

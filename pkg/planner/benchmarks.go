@@ -17,10 +17,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/quietbench/quietbench/internal/benchmark/nexttrial"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/plan"
-	"github.com/quietbench/quietbench/internal/schedule"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -93,7 +93,7 @@ func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, cu
 		return err
 	}
 	var outdated []*v1alpha1.Trial
-	input := schedule.Input{Plan: current, Pools: room.pools, FreeGroups: room.freeGroups, Now: time.Now(), Tuner: tuner{current, p.answers}}
+	input := nexttrial.Input{Plan: current, Pools: room.pools, FreeGroups: room.freeGroups, Now: time.Now(), Tuner: tuner{current, p.answers}}
 	for _, trial := range trials {
 		superseded := !current.Current(trial)
 		if superseded {
@@ -107,7 +107,7 @@ func (p *planner) advance(ctx context.Context, benchmark *v1alpha1.Benchmark, cu
 			}
 		}
 	}
-	decision := schedule.Next(input)
+	decision := nexttrial.Next(input)
 	if err := p.deleteUnfinished(ctx, append(outdated, decision.Withdraw...)); err != nil {
 		return err
 	}

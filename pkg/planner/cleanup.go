@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/archive"
-	"github.com/quietbench/quietbench/internal/plan"
-	"github.com/quietbench/quietbench/internal/podlog"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/logs/archive"
+	"github.com/quietbench/quietbench/internal/logs/spool"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -79,7 +79,7 @@ func (p *planner) deleteWorkload(ctx context.Context, t *v1alpha1.Trial) error {
 }
 
 // logToArchive returns nil if there is none, and an error if it is worth trying again.
-func (p *planner) logToArchive(ctx context.Context, t *v1alpha1.Trial, pods []*corev1.Pod) (*podlog.Log, error) {
+func (p *planner) logToArchive(ctx context.Context, t *v1alpha1.Trial, pods []*corev1.Pod) (*spool.Log, error) {
 	if p.archive == nil || t.Status.Log != "" {
 		return nil, nil
 	}
@@ -88,10 +88,10 @@ func (p *planner) logToArchive(ctx context.Context, t *v1alpha1.Trial, pods []*c
 	for _, pod := range pods {
 		uids[pod.Name] = pod.UID
 	}
-	var sources []podlog.Source
+	var sources []spool.Source
 	for _, record := range t.Status.Containers {
 		if uid, known := uids[record.Pod]; known && record.Counted {
-			sources = append(sources, podlog.Source{Namespace: t.Namespace, Pod: record.Pod, UID: uid, Container: record.Name})
+			sources = append(sources, spool.Source{Namespace: t.Namespace, Pod: record.Pod, UID: uid, Container: record.Name})
 		}
 	}
 	if len(sources) == 0 {
@@ -105,7 +105,7 @@ func (p *planner) logToArchive(ctx context.Context, t *v1alpha1.Trial, pods []*c
 	return log, err
 }
 
-func (p *planner) archiveLog(ctx context.Context, t *v1alpha1.Trial, log *podlog.Log) (err error) {
+func (p *planner) archiveLog(ctx context.Context, t *v1alpha1.Trial, log *spool.Log) (err error) {
 	if log == nil {
 		return nil
 	}

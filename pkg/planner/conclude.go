@@ -13,10 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/benchmark/outcome"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/parse"
-	"github.com/quietbench/quietbench/internal/podlog"
-	"github.com/quietbench/quietbench/internal/trial"
+	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/logs/spool"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -28,8 +28,8 @@ const (
 
 // conclude records a run that has ended. A success first needs the closing
 // read-back of every node, and then a whole run in the log.
-func (p *planner) conclude(ctx context.Context, run *trial.Run, verdict trial.Verdict) error {
-	var reading trial.Reading
+func (p *planner) conclude(ctx context.Context, run *outcome.Run, verdict outcome.Verdict) error {
+	var reading outcome.Reading
 	if verdict.Outcome == v1alpha1.OutcomeSucceeded {
 		if unclosed := run.Unclosed(); len(unclosed) > 0 {
 			return p.endRuns(ctx, unclosed)
@@ -75,7 +75,7 @@ func (p *planner) endRuns(ctx context.Context, benches []*v1alpha1.BenchNode) er
 }
 
 // unmarkedPod looks for a pod that the webhook missed, which ran wherever the scheduler liked.
-func (p *planner) unmarkedPod(ctx context.Context, run *trial.Run) (*trial.Verdict, error) {
+func (p *planner) unmarkedPod(ctx context.Context, run *outcome.Run) (*outcome.Verdict, error) {
 	if len(run.Plan.Kind.Spec.PodTemplates) > 0 {
 		return nil, nil
 	}
@@ -92,27 +92,27 @@ func (p *planner) unmarkedPod(ctx context.Context, run *trial.Run) (*trial.Verdi
 			continue
 		}
 		if owner := kube.WorkloadOf(ctx, p.live, &pod); owner != nil && owner.UID == run.Workload.GetUID() {
-			return trial.Unmarked("pod " + pod.Name + " was not marked"), nil
+			return outcome.Unmarked("pod " + pod.Name + " was not marked"), nil
 		}
 	}
 	return nil, nil
 }
 
 // read returns the metrics, or a verdict if the log gives none, or an error if it is worth trying again.
-func (p *planner) read(ctx context.Context, run *trial.Run) (trial.Reading, *trial.Verdict, error) {
+func (p *planner) read(ctx context.Context, run *outcome.Run) (outcome.Reading, *outcome.Verdict, error) {
 	var text io.Reader = strings.NewReader("")
 	if run.Plan.Parser.NeedsLog() {
 		log, err := p.logs.Read(ctx, client.ObjectKeyFromObject(run.Trial), run.Logs())
-		if err != nil && !errors.Is(err, podlog.ErrTooLong) && p.logs.FailingFor(client.ObjectKeyFromObject(run.Trial)) < logPatience {
-			return trial.Reading{}, nil, err
+		if err != nil && !errors.Is(err, spool.ErrTooLong) && p.logs.FailingFor(client.ObjectKeyFromObject(run.Trial)) < logPatience {
+			return outcome.Reading{}, nil, err
 		} else if err != nil {
-			return trial.Reading{}, trial.Failed(v1alpha1.ReasonLogUnavailable, "%v", err), nil
+			return outcome.Reading{}, outcome.Failed(v1alpha1.ReasonLogUnavailable, "%v", err), nil
 		}
 		text = log.Reader()
 	}
 	reading, err := run.Read(text)
 	if err != nil && !errors.Is(err, parse.ErrRead) {
-		return reading, trial.Failed(v1alpha1.ReasonNoMetrics, "%v", err), nil
+		return reading, outcome.Failed(v1alpha1.ReasonNoMetrics, "%v", err), nil
 	}
 	return reading, nil, err
 }

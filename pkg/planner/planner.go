@@ -15,17 +15,17 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/lru"
-	"sigs.k8s.io/controller-runtime/pkg/cache"
+	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/quietbench/quietbench/internal/archive"
-	"github.com/quietbench/quietbench/internal/inventory"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/podlog"
+	"github.com/quietbench/quietbench/internal/logs/archive"
+	"github.com/quietbench/quietbench/internal/logs/spool"
+	"github.com/quietbench/quietbench/internal/pool/cache"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
 )
@@ -52,11 +52,11 @@ type planner struct {
 	// client reads from the cache, and live from the API server.
 	client    client.Client
 	live      client.Reader
-	cache     cache.Cache
-	inventory *inventory.Inventory
+	cache     ctrlcache.Cache
+	inventory *cache.Inventory
 	events    events.EventRecorder
 	mode      placement.Mode
-	logs      *podlog.Spool
+	logs      *spool.Spool
 	archive   *archive.Archive
 	trials    trialIndex
 	metrics   *collector
@@ -79,7 +79,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	}
 	p := &planner{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("quietbench-planner"),
-		mode: placement.ModeOf(options.ClusterScheduler), logs: podlog.NewSpool(clientset.CoreV1()), answers: lru.New(maxAnswers),
+		mode: placement.ModeOf(options.ClusterScheduler), logs: spool.NewSpool(clientset.CoreV1()), answers: lru.New(maxAnswers),
 	}
 	defer p.logs.Close()
 	if options.Archive != "" {
@@ -88,7 +88,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 		}
 		defer p.archive.Close()
 	}
-	if p.inventory, err = inventory.New(cfg, options.Pool, nil); err != nil {
+	if p.inventory, err = cache.New(cfg, options.Pool, nil); err != nil {
 		return err
 	}
 	if p.trials, err = newTrialIndex(ctx, p.cache); err != nil {
@@ -113,15 +113,15 @@ func newManager(cfg *rest.Config, options Options) (manager.Manager, error) {
 	if err != nil {
 		return nil, err
 	}
-	everything := cache.ByObject{Label: labels.Everything()}
+	everything := ctrlcache.ByObject{Label: labels.Everything()}
 	return kube.NewManager(cfg, options.MetricsListen, options.HealthListen, manager.Options{
 		LeaderElection: options.LeaseNamespace != "", LeaderElectionNamespace: options.LeaseNamespace,
 		LeaderElectionID: "quietbench-planner", LeaderElectionReleaseOnCancel: true,
-		Cache: cache.Options{
+		Cache: ctrlcache.Options{
 			// Of pods, and of whatever kinds turn out to be workloads, only ours are cached.
 			DefaultLabelSelector: ofTrials,
-			DefaultTransform:     cache.TransformStripManagedFields(),
-			ByObject: map[client.Object]cache.ByObject{
+			DefaultTransform:     ctrlcache.TransformStripManagedFields(),
+			ByObject: map[client.Object]ctrlcache.ByObject{
 				&v1alpha1.Benchmark{}: everything, &v1alpha1.Trial{}: everything,
 				&v1alpha1.WorkloadKind{}: everything, &v1alpha1.BenchNode{}: everything,
 			},

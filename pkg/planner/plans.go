@@ -16,9 +16,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/plan"
-	"github.com/quietbench/quietbench/internal/workload"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/benchmark/workload"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -10,14 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/benchmark/outcome"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/plan"
-	"github.com/quietbench/quietbench/internal/trial"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // start creates the server, or once that is ready the workload.
-func (p *planner) start(ctx context.Context, run *trial.Run) (*trial.Verdict, error) {
+func (p *planner) start(ctx context.Context, run *outcome.Run) (*outcome.Verdict, error) {
 	render, isServer := run.Plan.Workload, run.Plan.HasServer() && run.Server() == nil
 	site := plan.Site{ServerAddress: run.ServerAddress()}
 	if isServer {
@@ -32,17 +32,17 @@ func (p *planner) start(ctx context.Context, run *trial.Run) (*trial.Verdict, er
 	}
 	object, err := render(run.Trial, site)
 	if err != nil {
-		return trial.Failed(v1alpha1.ReasonWorkloadRefused, "%v", err), nil
+		return outcome.Failed(v1alpha1.ReasonWorkloadRefused, "%v", err), nil
 	}
 	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(run.Trial, v1alpha1.GroupVersion.WithKind("Trial"))})
 	switch err := p.client.Create(ctx, object, client.FieldValidation(metav1.FieldValidationStrict)); {
 	case isRefusal(err):
-		return trial.Failed(v1alpha1.ReasonWorkloadRefused, "%v", err), nil
+		return outcome.Failed(v1alpha1.ReasonWorkloadRefused, "%v", err), nil
 	case err != nil:
 		if apierrors.IsAlreadyExists(err) {
 			err = errors.Join(err, p.removeLeftover(ctx, run.Trial, object))
 		}
-		run.Obstacle = trial.Failed(v1alpha1.ReasonWorkloadRefused, "creating the %s: %v", object.GetKind(), err)
+		run.Obstacle = outcome.Failed(v1alpha1.ReasonWorkloadRefused, "creating the %s: %v", object.GetKind(), err)
 	case !isServer:
 		run.Workload = object
 	}

@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/quietbench/quietbench/internal/plan"
-	"github.com/quietbench/quietbench/internal/schedule"
-	"github.com/quietbench/quietbench/internal/trial"
+	"github.com/quietbench/quietbench/internal/benchmark/nexttrial"
+	"github.com/quietbench/quietbench/internal/benchmark/outcome"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -43,13 +43,13 @@ func setCondition(benchmark *v1alpha1.Benchmark, kind string, holds bool, reason
 		status = metav1.ConditionTrue
 	}
 	meta.SetStatusCondition(&benchmark.Status.Conditions, metav1.Condition{
-		Type: kind, Status: status, Reason: reason, Message: trial.Shorten(message), ObservedGeneration: benchmark.Generation,
+		Type: kind, Status: status, Reason: reason, Message: outcome.Shorten(message), ObservedGeneration: benchmark.Generation,
 	})
 }
 
 func setUnfinished(benchmark *v1alpha1.Benchmark, phase v1alpha1.BenchmarkPhase, message string) {
 	benchmark.Status.ObservedGeneration = benchmark.Generation
-	benchmark.Status.Phase, benchmark.Status.Message = phase, trial.Shorten(message)
+	benchmark.Status.Phase, benchmark.Status.Message = phase, outcome.Shorten(message)
 	setCondition(benchmark, v1alpha1.ConditionFinished, false, string(phase), "")
 }
 
@@ -60,13 +60,13 @@ func setBlocked(benchmark *v1alpha1.Benchmark, obstacle *blocked) {
 	setCondition(benchmark, v1alpha1.ConditionAccepted, false, obstacle.reason, obstacle.Error())
 }
 
-func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision schedule.Decision, trials []*v1alpha1.Trial, pool room) {
+func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision nexttrial.Decision, trials []*v1alpha1.Trial, pool room) {
 	status := &benchmark.Status
 	status.Trials = decision.Counts
 	status.Progress = fmt.Sprintf("%d/%d", decision.Counts.Finished(), decision.Counts.Expected)
 	status.Warnings = slices.Clone(current.Warnings[:min(len(current.Warnings), maxWarnings-1)])
 	if len(pool.unusable) > 0 {
-		status.Warnings = append(status.Warnings, trial.Shorten("these nodes match, and are left out because they cannot run it now: "+strings.Join(pool.unusable, ", ")))
+		status.Warnings = append(status.Warnings, outcome.Shorten("these nodes match, and are left out because they cannot run it now: "+strings.Join(pool.unusable, ", ")))
 	}
 	status.Tuning = tuningOutcomes(current, trials)
 	running, waitsFor := activity(trials)
@@ -79,7 +79,7 @@ func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision sch
 	setCondition(benchmark, v1alpha1.ConditionAccepted, true, v1alpha1.ReasonValid, "")
 	switch {
 	case done && decision.Failure != "":
-		status.Phase, status.Message = v1alpha1.BenchmarkFailed, trial.Shorten(decision.Failure)
+		status.Phase, status.Message = v1alpha1.BenchmarkFailed, outcome.Shorten(decision.Failure)
 		setCondition(benchmark, v1alpha1.ConditionFinished, true, decision.Reason, decision.Failure)
 	case done:
 		status.Phase, status.Message = v1alpha1.BenchmarkSucceeded, ""

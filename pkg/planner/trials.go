@@ -19,10 +19,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/quietbench/quietbench/internal/benchmark/outcome"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/plan"
-	"github.com/quietbench/quietbench/internal/trial"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -125,8 +125,8 @@ func (p *planner) planFor(ctx context.Context, t *v1alpha1.Trial) (*plan.Plan, e
 }
 
 // observe gathers what belongs to a trial, from the cache or from the API server.
-func (p *planner) observe(ctx context.Context, reader client.Reader, t *v1alpha1.Trial, current *plan.Plan) (*trial.Run, error) {
-	run := &trial.Run{Trial: t, Plan: current, Now: time.Now()}
+func (p *planner) observe(ctx context.Context, reader client.Reader, t *v1alpha1.Trial, current *plan.Plan) (*outcome.Run, error) {
+	run := &outcome.Run{Trial: t, Plan: current, Now: time.Now()}
 	var err error
 	if run.Workload, err = findWorkload(ctx, reader, t, current.Kind.GVK); err != nil {
 		return nil, err
@@ -142,7 +142,7 @@ func (p *planner) observe(ctx context.Context, reader client.Reader, t *v1alpha1
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		node := trial.Node{Name: name}
+		node := outcome.Node{Name: name}
 		if node.Bench, err = kube.Find[v1alpha1.BenchNode](ctx, reader, client.ObjectKey{Name: name}); err != nil {
 			return nil, err
 		}
@@ -193,7 +193,7 @@ func (p *planner) podsOf(ctx context.Context, reader client.Reader, t *v1alpha1.
 }
 
 // proceed starts what is due, follows the logs and reports progress. It returns a verdict if the workload cannot start.
-func (p *planner) proceed(ctx context.Context, run *trial.Run) (*trial.Verdict, error) {
+func (p *planner) proceed(ctx context.Context, run *outcome.Run) (*outcome.Verdict, error) {
 	if run.Workload == nil {
 		if verdict, err := p.start(ctx, run); verdict != nil || err != nil {
 			return verdict, err

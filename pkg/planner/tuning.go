@@ -9,9 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
-	"github.com/quietbench/quietbench/internal/plan"
+	"github.com/quietbench/quietbench/internal/benchmark/outcome"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/results"
-	"github.com/quietbench/quietbench/internal/trial"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
 )
@@ -113,7 +113,7 @@ func tuningOutcomes(current *plan.Plan, trials []*v1alpha1.Trial) []v1alpha1.Tun
 	for _, scenario := range results.FromTrials(current.Benchmark.Name, chosen).Scenarios {
 		if scenario.Tuning != nil {
 			outcome := scenario.Tuning.TuningOutcome
-			outcome.Message = trial.Shorten(outcome.Message)
+			outcome.Message = outcome.Shorten(outcome.Message)
 			outcomes = append(outcomes, outcome)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/quietbench/quietbench/internal/workload"
+	"github.com/quietbench/quietbench/internal/benchmark/workload"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/stack"
 )

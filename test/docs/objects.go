@@ -6,7 +6,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/quietbench/quietbench/internal/manifest"
+	"github.com/quietbench/quietbench/internal/cli/manifest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -35,9 +35,9 @@ var guards = []struct {
 	tempt func(*world)
 }{
 	{oneHolder, []edit{
-		{"internal/placement/filter.go", "case bench.Spec.Hold != nil || bench.DeletionTimestamp != nil:", "case false:"},
-		{"internal/placement/filter.go", "if node.Tainted || ", "if "},
-		{"internal/placement/group.go", "if spec.Hold == nil && r.Fresh", "if r.Fresh"},
+		{"internal/pool/placement/filter.go", "case bench.Spec.Hold != nil || bench.DeletionTimestamp != nil:", "case false:"},
+		{"internal/pool/placement/filter.go", "if node.Tainted || ", "if "},
+		{"internal/pool/placement/group.go", "if spec.Hold == nil && r.Fresh", "if r.Fresh"},
 	}, func(w *world) {
 		first := w.pinned("first", "pool-1")
 		w.Create(first)
@@ -45,10 +45,10 @@ var guards = []struct {
 		w.Create(w.pinned("second", "pool-1"))
 	}},
 	{tunedBeforeBound, []edit{
-		{"internal/placement/readiness.go", `case !ChangesNode(r.Run.NodeTuning) && BackendOf(bench, now) == "":`, "case true:"},
+		{"internal/pool/placement/readiness.go", `case !ChangesNode(r.Run.NodeTuning) && BackendOf(bench, now) == "":`, "case true:"},
 	}, (*world).keepBusy},
 	{alwaysPutBack, []edit{
-		{"internal/placement/release.go", "return !Restored(bench, now)", "return !bench.Spec.Hold.Releasing"},
+		{"internal/pool/placement/release.go", "return !Restored(bench, now)", "return !bench.Spec.Hold.Releasing"},
 	}, func(w *world) {
 		pod := stack.Pod("tuned", "profile: low")
 		w.Create(pod)
@@ -70,10 +70,10 @@ var guards = []struct {
 		w.Eventually(func() error { return w.Client.Create(w.Context(), urgent) })
 	}},
 	{noFalseNumbers, []edit{
-		{"internal/workload/kind.go", "return Failed, message", "return Succeeded, message"},
+		{"internal/benchmark/workload/kind.go", "return Failed, message", "return Succeeded, message"},
 	}, (*world).keepBusy},
 	{noNewRights, []edit{
-		{"internal/inventory/watches.go", `resource: "nodes", labels: v1alpha1.LabelPool`, `resource: "nodes"`},
+		{"internal/pool/cache/watches.go", `resource: "nodes", labels: v1alpha1.LabelPool`, `resource: "nodes"`},
 	}, func(w *world) { w.Create(w.pinned("stray", outsideNode)) }},
 }
 

@@ -9,7 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/quietbench/quietbench/internal/manifest"
+	"github.com/quietbench/quietbench/internal/cli/manifest"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/programs"
 	"github.com/quietbench/quietbench/test/stack"

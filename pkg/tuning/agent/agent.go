@@ -19,7 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/noise"
+	"github.com/quietbench/quietbench/internal/node/noise"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/agent/internal/kernel"
 	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"

@@ -25,8 +25,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/tuned"
+	"github.com/quietbench/quietbench/internal/node/tunedconf"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
 )
@@ -46,7 +46,9 @@ type Options struct {
 }
 
 // DefaultOptions suit OpenShift. The timeout is under the extender's start deadline, or a silent operator would never fail a run.
-func DefaultOptions() Options { return Options{Namespace: tuned.Namespace, Timeout: 90 * time.Second} }
+func DefaultOptions() Options {
+	return Options{Namespace: tunedconf.Namespace, Timeout: 90 * time.Second}
+}
 
 // Run serves the pool until the context ends, and then deletes its Tuned objects, which restores the nodes.
 func Run(ctx context.Context, config *rest.Config, options Options) error {

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/tuned"
+	"github.com/quietbench/quietbench/internal/node/tunedconf"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
 )
@@ -59,7 +59,7 @@ func (s *standIn) patch(object client.Object, status bool, format string, args .
 
 func (s *standIn) profile() *unstructured.Unstructured {
 	object := newObject(profileKind)
-	object.SetNamespace(tuned.Namespace)
+	object.SetNamespace(tunedconf.Namespace)
 	object.SetName(s.name)
 	return object
 }
@@ -114,7 +114,7 @@ func (s *standIn) await(text string) {
 	}))
 }
 
-func (s *standIn) awaitTuned(count int) (first tuned.Object) {
+func (s *standIn) awaitTuned(count int) (first tunedconf.Object) {
 	s.Helper()
 	lab.Check(s, lab.Await(s.Context(), func(ctx context.Context) error {
 		list := &unstructured.UnstructuredList{}
@@ -153,7 +153,7 @@ func TestAgainstAStandInOperator(t *testing.T) {
 		t.Errorf("without the operator: %v", err)
 	}
 	lab.Check(t, cluster.Apply(t.Context(), []byte(fmt.Sprintf(standInKind, "tuneds", tunedKind)+"---"+fmt.Sprintf(standInKind, "profiles", profileKind))))
-	lab.Check(t, cluster.CreateNamespace(t.Context(), tuned.Namespace))
+	lab.Check(t, cluster.CreateNamespace(t.Context(), tunedconf.Namespace))
 	backend, err := cluster.StartQuietbench(t.Context(), "nto", "nto", "--timeout=4s")
 	lab.Check(t, err)
 	scenario := func(name string, test func(*standIn)) {
@@ -173,7 +173,7 @@ func TestAgainstAStandInOperator(t *testing.T) {
 		if data := object.Spec.Profile[0].Data; !strings.Contains(data, "include="+ownProfile) || !strings.Contains(data, "[sysctl]\nvm.swappiness=10\n") {
 			s.Errorf("the profile is\n%s", data)
 		}
-		if match := object.Spec.Recommend[0].Match; len(match) != 1 || match[0] != (tuned.Match{Label: corev1.LabelHostname, Value: s.name}) {
+		if match := object.Spec.Recommend[0].Match; len(match) != 1 || match[0] != (tunedconf.Match{Label: corev1.LabelHostname, Value: s.name}) {
 			s.Errorf("it matches %v", match)
 		}
 		s.await("Preparing: not done yet: the operator has chosen")

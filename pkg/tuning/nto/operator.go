@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/placement"
-	"github.com/quietbench/quietbench/internal/tuned"
+	"github.com/quietbench/quietbench/internal/node/tunedconf"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
 )
@@ -45,7 +45,7 @@ type operator struct {
 
 func newObject(kind string) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{}
-	object.SetAPIVersion(tuned.APIVersion)
+	object.SetAPIVersion(tunedconf.APIVersion)
 	object.SetKind(kind)
 	return object
 }
@@ -88,7 +88,7 @@ func (o *operator) create(tuning v1alpha1.NodeTuning, found string) error {
 	// name is new for each run: an old status cannot pass for this one's.
 	tuning.TunedProfile = cmp.Or(tuning.TunedProfile, found)
 	name := namePrefix + hash(o.node.Name+"/"+o.bench.Spec.Hold.ID+"/"+o.bench.Spec.Run.ID)
-	object, err := tuned.NewObject(name, tuning, tuned.Match{Label: corev1.LabelHostname, Value: host}, 0)
+	object, err := tunedconf.NewObject(name, tuning, tunedconf.Match{Label: corev1.LabelHostname, Value: host}, 0)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/quietbench/quietbench/internal/tuned"
+	"github.com/quietbench/quietbench/internal/node/tunedconf"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -52,7 +52,7 @@ func (p *profile) judge(name string, settings v1alpha1.Settings) (missing string
 // warnsOf finds an option that TuneD has skipped, which it does not count as degraded.
 func warnsOf(degraded *metav1.Condition, settings v1alpha1.Settings) bool {
 	for name := range settings {
-		if _, key := tuned.Option(name); degraded.Reason == "TunedWarning" && strings.Contains(degraded.Message, key) {
+		if _, key := tunedconf.Option(name); degraded.Reason == "TunedWarning" && strings.Contains(degraded.Message, key) {
 			return true
 		}
 	}

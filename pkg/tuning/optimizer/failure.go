@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/sampleuv"
 
-	"github.com/quietbench/quietbench/internal/knob"
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 )
 
 // Runs fail beyond an edge: too much memory, too many threads for a pool. A
@@ -35,7 +35,7 @@ func (d side) of(s space, p point) float64 {
 	switch {
 	case !s[d.knob].Ordered && p[d.knob] == d.level:
 		return 1
-	case !s[d.knob].Ordered || position == knob.Nowhere:
+	case !s[d.knob].Ordered || position == searchspace.Nowhere:
 		return 0
 	case d.low:
 		return 1 - position

@@ -13,7 +13,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/quietbench/quietbench/internal/knob"
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -55,7 +55,7 @@ type Optimizer struct {
 
 // New checks the knobs.
 func New(options Options) (*Optimizer, error) {
-	knobs, err := knob.Parse(options.Knobs)
+	knobs, err := searchspace.Parse(options.Knobs)
 	if err != nil {
 		return nil, err
 	}

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/quietbench/quietbench/internal/knob"
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-type space []knob.Knob
+type space []searchspace.Knob
 
 // point holds the index of a level for each knob.
 type point []int
@@ -36,7 +36,7 @@ func (s space) point(settings v1alpha1.Settings) point {
 	p := s.defaults()
 	for j, k := range s {
 		value := settings[k.Name]
-		if i := slices.IndexFunc(k.Levels, func(l knob.Level) bool { return l.Value == value }); i >= 0 {
+		if i := slices.IndexFunc(k.Levels, func(l searchspace.Level) bool { return l.Value == value }); i >= 0 {
 			p[j] = i
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/quietbench/quietbench/internal/noise"
+	"github.com/quietbench/quietbench/internal/node/noise"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/quietbench/quietbench/internal/noise"
-	"github.com/quietbench/quietbench/internal/placement"
+	"github.com/quietbench/quietbench/internal/node/noise"
+	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

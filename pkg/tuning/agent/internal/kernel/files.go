@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/quietbench/quietbench/internal/settings"
+	"github.com/quietbench/quietbench/internal/node/settings"
 )
 
 // files are the two trees that settings live in, by their directories. They are

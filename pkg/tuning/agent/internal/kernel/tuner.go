@@ -14,7 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/quietbench/quietbench/internal/settings"
+	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 

@@ -1,0 +1,153 @@
+// Package spool copies containers' logs to disk from their start. The kubelet
+// serves only its newest log file, so a long log that is read at the end has
+// lost its beginning.
+package spool
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+)
+
+// Source is one container's log.
+type Source struct {
+	Namespace, Pod, Container string
+	UID                       types.UID
+}
+
+// Spool keeps the logs of trials that are not yet cleaned up, by the trial's name.
+type Spool struct {
+	pods corev1client.PodsGetter
+
+	mu     sync.Mutex
+	copies map[types.NamespacedName]map[Source]*logCopy
+}
+
+// NewSpool keeps its files in the directory for temporary files, unlinked, so a crash leaves none.
+func NewSpool(pods corev1client.PodsGetter) *Spool {
+	return &Spool{pods: pods, copies: map[types.NamespacedName]map[Source]*logCopy{}}
+}
+
+func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if existing := s.copies[trial][source]; existing != nil {
+		return existing, nil
+	}
+	file, err := os.CreateTemp("", "quietbench-log-")
+	if err == nil {
+		err = os.Remove(file.Name())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("making a file for the log: %w", err)
+	}
+	if s.copies[trial] == nil {
+		s.copies[trial] = map[Source]*logCopy{}
+	}
+	s.copies[trial][source] = &logCopy{pods: s.pods.Pods(source.Namespace), source: source, file: file}
+	return s.copies[trial][source], nil
+}
+
+// Follow copies a running container's log in the background, until Read or Forget. Twice is harmless.
+func (s *Spool) Follow(ctx context.Context, trial types.NamespacedName, source Source) error {
+	log, err := s.copyOf(trial, source)
+	if err == nil {
+		log.follow(context.WithoutCancel(ctx))
+	}
+	return err
+}
+
+// Read fetches what is left of the logs, and returns them one after another.
+// Calls for one trial must not overlap.
+func (s *Spool) Read(ctx context.Context, trial types.NamespacedName, sources []Source) (*Log, error) {
+	var whole Log
+	for _, source := range sources {
+		log, err := s.copyOf(trial, source)
+		if err == nil {
+			err = log.finish(ctx)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the log of container %s in pod %s: %w", source.Container, source.Pod, err)
+		}
+		whole.parts = append(whole.parts, log)
+	}
+	return &whole, nil
+}
+
+// Pods returns by name those whose logs are kept for the trial. They may be gone.
+func (s *Spool) Pods(trial types.NamespacedName) map[string]types.UID {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	pods := map[string]types.UID{}
+	for source := range s.copies[trial] {
+		pods[source.Pod] = source.UID
+	}
+	return pods
+}
+
+// FailingFor is how long ago Read first failed for the trial, or 0.
+func (s *Spool) FailingFor(trial types.NamespacedName) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var longest time.Duration
+	for _, log := range s.copies[trial] {
+		if !log.failedAt.IsZero() {
+			longest = max(longest, time.Since(log.failedAt))
+		}
+	}
+	return longest
+}
+
+// Forget stops copying a trial's logs, and frees their space.
+func (s *Spool) Forget(trial types.NamespacedName) {
+	s.mu.Lock()
+	copies := s.copies[trial]
+	delete(s.copies, trial)
+	s.mu.Unlock()
+	for _, log := range copies {
+		log.stop()
+		log.file.Close()
+	}
+}
+
+// Close forgets all trials.
+func (s *Spool) Close() {
+	s.mu.Lock()
+	trials := slices.Collect(maps.Keys(s.copies))
+	s.mu.Unlock()
+	for _, trial := range trials {
+		s.Forget(trial)
+	}
+}
+
+// Log is valid until its trial is forgotten.
+type Log struct{ parts []*logCopy }
+
+// Reader starts at the beginning each time.
+func (l *Log) Reader() io.Reader {
+	var readers []io.Reader
+	for _, part := range l.parts {
+		readers = append(readers, io.NewSectionReader(part.file, 0, part.size.Load()))
+	}
+	return io.MultiReader(readers...)
+}
+
+// Tail returns at most the last n bytes, as valid text.
+func (l *Log) Tail(n int64) string {
+	var tail []byte
+	for _, part := range l.parts {
+		size := part.size.Load()
+		end, _ := io.ReadAll(io.NewSectionReader(part.file, max(0, size-n), min(size, n)))
+		tail = append(tail, end...)
+	}
+	return strings.ToValidUTF8(string(tail[max(0, int64(len(tail))-n):]), "")
+}
