@@ -12,7 +12,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/cli/manifest"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -60,7 +60,7 @@ func readBundle(cmd *cobra.Command, paths []string) (*bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bundle{documents: documents, context: plan.Context{Catalog: placement.NewCatalog()}}
+	b := &bundle{documents: documents, context: plan.Context{Catalog: profiles.NewCatalog()}}
 	for _, document := range documents {
 		if err := b.add(document); err != nil {
 			return nil, err

@@ -21,6 +21,7 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/pool/cache"
 	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
@@ -182,7 +183,7 @@ func summarize(p *plan.Plan) string {
 }
 
 // describeNodes also returns how many blocks the nodes could run at once, which is 1 if it knows of none.
-func describeNodes(p *plan.Plan, pool *placement.Pool, catalog placement.Catalog) (string, int) {
+func describeNodes(p *plan.Plan, pool *placement.Pool, catalog profiles.Catalog) (string, int) {
 	if pool == nil {
 		return "", 1
 	}
@@ -190,7 +191,7 @@ func describeNodes(p *plan.Plan, pool *placement.Pool, catalog placement.Catalog
 	if err != nil {
 		return "", 1
 	}
-	names := pool.Judge(request, time.Now()).Eligible()
+	names := placement.NewEvaluator(pool, request, time.Now()).Eligible()
 	const most = 10
 	count := len(names)
 	switch {

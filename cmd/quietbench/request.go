@@ -14,6 +14,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/pool/cache"
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
@@ -32,7 +33,7 @@ func addRequestFlags(cmd *cobra.Command) requestFlags {
 
 // judge reads the pool and the named pod or Benchmark, or the one in the files.
 // With neither, it judges a pod that asks for nothing.
-func (f requestFlags) judge(cmd *cobra.Command, name string) (*placement.Judge, *placement.Pool, error) {
+func (f requestFlags) judge(cmd *cobra.Command, name string) (*placement.Evaluator, *placement.Pool, error) {
 	b, err := readBundle(cmd, *f.files)
 	if err != nil {
 		return nil, nil, err
@@ -61,7 +62,7 @@ func (f requestFlags) judge(cmd *cobra.Command, name string) (*placement.Judge, 
 	if source := request.Utilization.Source; pool.UsageFailures[source] != nil {
 		warn(cmd, fmt.Sprintf("there is no usage from %s: %v", source, pool.UsageFailures[source]))
 	}
-	return pool.Judge(request, time.Now()), pool, nil
+	return placement.NewEvaluator(pool, request, time.Now()), pool, nil
 }
 
 // fetch adds the object of that name: pod/NAME, benchmark/NAME, or whichever exists.
@@ -102,9 +103,9 @@ func (b *bundle) request(cmd *cobra.Command) (*placement.Request, error) {
 	if pod.UID == "" {
 		// It has not met the webhook yet.
 		metav1.SetMetaDataLabel(&pod.ObjectMeta, v1alpha1.LabelBenchmark, "")
-		if err := b.context.Catalog.MarkPod(pod, placement.OwnScheduler); err != nil {
+		if err := marking.MarkPod(pod, b.context.Catalog, marking.OwnScheduler); err != nil {
 			return nil, err
 		}
 	}
-	return placement.NewRequest(pod, b.context.Catalog)
+	return placement.ParseRequest(pod, b.context.Catalog)
 }

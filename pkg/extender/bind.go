@@ -16,6 +16,8 @@ import (
 	extenderv1 "k8s.io/kube-scheduler/extender/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
+	"github.com/quietbench/quietbench/internal/pool/holds"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -83,14 +85,14 @@ func (e *extender) unboundPod(ctx context.Context, args *extenderv1.ExtenderBind
 
 // awaitNodes waits until all the group's nodes are tuned and idle.
 func (e *extender) awaitNodes(ctx context.Context, pod *corev1.Pod, r placement.Reservation) error {
-	var hitch *placement.Hitch
+	var hitch *holds.NotReadyError
 	waited := e.inventory.WaitFor(ctx, func(pool *placement.Pool) bool {
 		hitch = nil
 		for _, name := range r.Nodes {
 			node := pool.Nodes[name]
 			if node == nil {
-				hitch = &placement.Hitch{Node: name, Final: true, Message: "it has left the pool"}
-			} else if found := r.Check(node.Node, node.Bench, time.Now()); found != nil {
+				hitch = &holds.NotReadyError{Node: name, Final: true, Message: "it has left the pool"}
+			} else if found := holds.CheckReady(r, node.Node, node.Bench, time.Now()); found != nil {
 				hitch = found
 			}
 			if hitch != nil && hitch.Final {
@@ -125,14 +127,14 @@ func (e *extender) createBinding(ctx context.Context, args *extenderv1.ExtenderB
 		if err != nil {
 			return err
 		}
-		if hitch := r.Check(node, bench, time.Now()); hitch != nil {
+		if hitch := holds.CheckReady(r, node, bench, time.Now()); hitch != nil {
 			return hitch
 		}
 		if name == r.Target {
 			if !slices.Contains(bench.Spec.Hold.Pods, r.Pod) {
 				return fmt.Errorf("the hold on %s no longer names the pod", name)
 			}
-			checked = placement.RunPhaseOf(bench) == v1alpha1.RunReady && bench.Status.Run.Noise != nil
+			checked = benchnode.RunPhaseOf(bench) == v1alpha1.RunReady && bench.Status.Run.Noise != nil
 		}
 	}
 	return e.client.SubResource("binding").Create(ctx, pod, &corev1.Binding{

@@ -20,6 +20,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/pool/cache"
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/config"
 )
@@ -45,10 +46,10 @@ type Options struct {
 type extender struct {
 	// client reads from the API server, never from a cache.
 	client    client.Client
-	inventory *cache.Inventory
+	inventory *cache.Cache
 	events    events.EventRecorder
 	limits    placement.Limits
-	mode      placement.Mode
+	mode      marking.Mode
 	groups    groupLocks
 	turns     sync.Mutex
 	metrics   *collector
@@ -62,7 +63,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	}
 	e := &extender{
 		events: mgr.GetEventRecorder("quietbench-extender"),
-		mode:   placement.ModeOf(options.ClusterScheduler),
+		mode:   marking.ModeOf(options.ClusterScheduler),
 		limits: cache.LimitsOf(options.Pool),
 	}
 	if e.client, err = client.New(cfg, client.Options{Scheme: kube.Scheme, HTTPClient: mgr.GetHTTPClient()}); err != nil {
@@ -72,7 +73,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	e.inventory, err = cache.New(cfg, options.Pool, review)
+	e.inventory, err = cache.New(cfg, cache.Options{Pool: options.Pool, OnNode: review})
 	if err != nil {
 		return err
 	}

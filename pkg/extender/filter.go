@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	extenderv1 "k8s.io/kube-scheduler/extender/v1"
 
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 )
 
@@ -18,8 +19,8 @@ func (e *extender) filter(_ context.Context, args *offer) (result filterResult, 
 	if err != nil {
 		return result, err
 	}
-	if placement.AsksForExtender(args.Pod) {
-		if err := e.judge(args.Pod, func(judge *placement.Judge) { names, result.FailedAndUnresolvableNodes = judge.Sift(names) }); err != nil {
+	if marking.AsksForExtender(args.Pod) {
+		if err := e.judge(args.Pod, func(judge *placement.Evaluator) { names, result.FailedAndUnresolvableNodes = judge.FilterAll(names) }); err != nil {
 			result.Error = readable(err.Error())
 			return result, nil
 		}
@@ -43,10 +44,10 @@ func (e *extender) prioritize(_ context.Context, args *offer) (extenderv1.HostPr
 	for i, name := range names {
 		priorities[i].Host = name
 	}
-	if !placement.AsksForExtender(args.Pod) {
+	if !marking.AsksForExtender(args.Pod) {
 		return priorities, nil
 	}
-	return priorities, e.judge(args.Pod, func(judge *placement.Judge) {
+	return priorities, e.judge(args.Pod, func(judge *placement.Evaluator) {
 		for i, score := range judge.Scores(names) {
 			priorities[i].Score = score
 		}
@@ -60,7 +61,7 @@ func (*extender) preempt(_ context.Context, args *extenderv1.ExtenderPreemptionA
 		return nil, errNoPod
 	}
 	kept := map[string]*extenderv1.MetaVictims{}
-	if !placement.AsksForExtender(args.Pod) {
+	if !marking.AsksForExtender(args.Pod) {
 		maps.Copy(kept, args.NodeNameToMetaVictims)
 		for node, victims := range args.NodeNameToVictims {
 			kept[node] = identify(victims)
@@ -83,15 +84,15 @@ func identify(victims *extenderv1.Victims) *extenderv1.MetaVictims {
 }
 
 // judge calls decide with the pod's judge, from memory alone.
-func (e *extender) judge(pod *corev1.Pod, decide func(*placement.Judge)) error {
+func (e *extender) judge(pod *corev1.Pod, decide func(*placement.Evaluator)) error {
 	err := e.ready()
 	if err != nil {
 		return err
 	}
 	e.inventory.Read(func(pool *placement.Pool) {
 		var request *placement.Request
-		if request, err = placement.NewRequest(pod, pool.Catalog); err == nil {
-			decide(pool.Judge(request, time.Now()))
+		if request, err = placement.ParseRequest(pod, pool.Catalog); err == nil {
+			decide(placement.NewEvaluator(pool, request, time.Now()))
 		}
 	})
 	return err

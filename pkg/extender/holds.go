@@ -16,6 +16,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
+	"github.com/quietbench/quietbench/internal/pool/holds"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -42,7 +44,7 @@ type holdView struct {
 	bench     *v1alpha1.BenchNode
 	inPool    bool
 	taintOff  bool
-	ending    placement.Ending
+	ending    holds.EndReason
 	again     time.Time
 	turnEnded bool
 }
@@ -50,14 +52,14 @@ type holdView struct {
 func viewHold(pool *placement.Pool, name string, now time.Time) holdView {
 	view := holdView{bench: pool.Held[name]}
 	if node := pool.Nodes[name]; node != nil {
-		view.inPool, view.taintOff = true, node.Tainted != pool.WantsTaint(node.Node, view.bench, now)
+		view.inPool, view.taintOff = true, node.Reserved() != holds.WantsTaint(pool, node.Node, view.bench, now)
 	}
 	switch {
 	case view.bench == nil:
 	case view.bench.Spec.Hold != nil:
-		view.ending, view.again = pool.Review(view.bench, now)
+		view.ending, view.again = holds.Review(pool, view.bench, now)
 	default:
-		view.turnEnded, view.again = pool.TurnOver(view.bench.Spec.Next, now), view.bench.Spec.Next.Until.Time
+		view.turnEnded, view.again = holds.NominationEnded(pool, view.bench.Spec.Next, now), view.bench.Spec.Next.Until.Time
 	}
 	view.bench = view.bench.DeepCopy()
 	return view
@@ -91,8 +93,8 @@ func (e *extender) reconcileHold(ctx context.Context, request reconcile.Request)
 	return reconcile.Result{RequeueAfter: max(time.Until(view.again), time.Millisecond)}, nil
 }
 
-func (e *extender) startRelease(ctx context.Context, bench *v1alpha1.BenchNode, ending placement.Ending) error {
-	if ending == placement.Finished {
+func (e *extender) startRelease(ctx context.Context, bench *v1alpha1.BenchNode, ending holds.EndReason) error {
+	if ending == holds.Finished {
 		// Another replica may have bound a pod that our watch has not yet shown.
 		if live, err := e.livePods(ctx, bench.Spec.Hold); err != nil || len(live) > 0 {
 			return err
@@ -108,7 +110,7 @@ func (e *extender) startRelease(ctx context.Context, bench *v1alpha1.BenchNode, 
 	holder := placement.Holder(bench.Spec.Hold)
 	logr.FromContextOrDiscard(ctx).Info("Releasing the node", "group", holder.String(), "reason", ending)
 	e.metrics.releases.WithLabelValues(string(ending)).Inc()
-	if ending != placement.Finished {
+	if ending != holds.Finished {
 		e.events.Eventf(bench, nil, corev1.EventTypeWarning, string(ending), "Release", "Ending the hold of %s early", holder)
 	}
 	return nil
@@ -116,10 +118,10 @@ func (e *extender) startRelease(ctx context.Context, bench *v1alpha1.BenchNode, 
 
 // tellOfFailure reaches the pods that were between two bind calls when their run failed.
 func (e *extender) tellOfFailure(ctx context.Context, bench *v1alpha1.BenchNode) error {
-	if placement.RunPhaseOf(bench) != v1alpha1.RunFailed {
+	if benchnode.RunPhaseOf(bench) != v1alpha1.RunFailed {
 		return nil
 	}
-	hitch := placement.Hitch{Node: bench.Name, Message: bench.Status.Run.Message}
+	hitch := holds.NotReadyError{Node: bench.Name, Message: bench.Status.Run.Message}
 	// Each of a group's nodes names only the pods that are to run on it.
 	whole := v1alpha1.Hold{Namespace: bench.Spec.Hold.Namespace}
 	e.inventory.Read(func(pool *placement.Pool) {
@@ -143,27 +145,27 @@ func (e *extender) tellOfFailure(ctx context.Context, bench *v1alpha1.BenchNode)
 func (e *extender) release(ctx context.Context, view holdView) error {
 	bench := view.bench
 	if bench.Spec.Run != nil {
-		if vacant, err := e.vacate(ctx, bench, view.ending.EndsPods()); err != nil || !vacant {
+		if vacant, err := e.vacate(ctx, bench, view.ending.DeletesPods()); err != nil || !vacant {
 			return err
 		}
 		bench.Spec.Run = nil
 		return e.save(ctx, bench)
 	}
-	if view.inPool && !view.taintOff && !placement.Restored(bench, time.Now()) {
+	if view.inPool && !view.taintOff && !benchnode.Restored(bench, time.Now()) {
 		return nil
 	}
 	node, current, err := e.syncTaint(ctx, bench.Name)
 	if err != nil || current == nil || current.Spec.Hold == nil || current.Spec.Hold.ID != bench.Spec.Hold.ID {
 		return err
 	}
-	if node != nil && (!placement.Restored(current, time.Now()) || slices.ContainsFunc(node.Spec.Taints, placement.IsReservation)) {
+	if node != nil && (!benchnode.Restored(current, time.Now()) || slices.ContainsFunc(node.Spec.Taints, placement.IsReservation)) {
 		return nil
 	}
 	current.Spec = v1alpha1.BenchNodeSpec{}
 	// Nodes that are freed together must not all be kept for the same group.
 	e.turns.Lock()
 	defer e.turns.Unlock()
-	e.inventory.Read(func(pool *placement.Pool) { current.Spec.Next = pool.NextTurn(bench.Name, time.Now()) })
+	e.inventory.Read(func(pool *placement.Pool) { current.Spec.Next = holds.Nominate(pool, bench.Name, time.Now()) })
 	if err := e.save(ctx, current); err != nil || current.Spec.Next == nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 // collector counts events as they happen, and reads the pool's state at each scrape.
 type collector struct {
-	inventory *cache.Inventory
+	inventory *cache.Cache
 	calls     *prometheus.HistogramVec
 	refusals  *prometheus.CounterVec
 	releases  *prometheus.CounterVec
@@ -27,7 +27,7 @@ var (
 	longestDesc = prometheus.NewDesc("quietbench_longest_wait_seconds", "Age of the oldest benchmark pod that is not bound.", nil, nil)
 )
 
-func newCollector(inv *cache.Inventory) *collector {
+func newCollector(inv *cache.Cache) *collector {
 	return &collector{
 		inventory: inv,
 		calls: prometheus.NewHistogramVec(prometheus.HistogramOpts{
@@ -77,13 +77,13 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	if !c.inventory.Ready() {
 		return
 	}
-	var census placement.Census
-	c.inventory.Read(func(pool *placement.Pool) { census = pool.Census(time.Now()) })
-	for desc, counts := range map[*prometheus.Desc]map[placement.Bucket]int{nodesDesc: census.Classes, holdsDesc: census.Holds} {
+	var census placement.Summary
+	c.inventory.Read(func(pool *placement.Pool) { census = pool.Summarize(time.Now()) })
+	for desc, counts := range map[*prometheus.Desc]map[placement.PoolState]int{nodesDesc: census.NodesByClass, holdsDesc: census.HoldsByState} {
 		for bucket, count := range counts {
 			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(count), bucket.Pool, bucket.State)
 		}
 	}
-	out <- prometheus.MustNewConstMetric(waitingDesc, prometheus.GaugeValue, float64(census.Waiting))
+	out <- prometheus.MustNewConstMetric(waitingDesc, prometheus.GaugeValue, float64(census.WaitingPods))
 	out <- prometheus.MustNewConstMetric(longestDesc, prometheus.GaugeValue, census.LongestWait.Seconds())
 }

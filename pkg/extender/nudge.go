@@ -34,7 +34,7 @@ func (e *extender) nudgeWaitingPods(ctx context.Context) error {
 		offers = map[types.UID]uint64{}
 		for _, pod := range waiting {
 			// An error is the filter's to report.
-			_ = e.judge(pod, func(judge *placement.Judge) { offers[pod.UID] = judge.Offer(offerSeed) })
+			_ = e.judge(pod, func(judge *placement.Evaluator) { offers[pod.UID] = judge.HashFeasibleNodes(offerSeed) })
 			if offers[pod.UID] != 0 && offers[pod.UID] != previous[pod.UID] {
 				due = append(due, pod)
 			}

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/quietbench/quietbench/internal/pool/holds"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -41,7 +42,7 @@ func (e *extender) reserve(ctx context.Context, pod *corev1.Pod, target string) 
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), bindPatience)
 	defer cancel()
 	var r placement.Reservation
-	wanted, err := placement.Of(pod.Annotations)
+	wanted, err := placement.ParseAnnotation(pod.Annotations)
 	if err != nil {
 		return r, err
 	}
@@ -51,8 +52,8 @@ func (e *extender) reserve(ctx context.Context, pod *corev1.Pod, target string) 
 
 	done := e.inventory.Claim(func(pool *placement.Pool) (placement.GroupKey, []string) {
 		var request *placement.Request
-		if request, err = placement.NewRequest(pod, pool.Catalog); err == nil {
-			r, err = pool.Judge(request, time.Now()).Reserve(target, rand.String(13))
+		if request, err = placement.ParseRequest(pod, pool.Catalog); err == nil {
+			r, err = placement.NewEvaluator(pool, request, time.Now()).Reserve(target, rand.String(13))
 		}
 		return group, r.Nodes
 	})
@@ -88,7 +89,9 @@ func lags(pool *placement.Pool, written *v1alpha1.BenchNode) bool {
 func (e *extender) writeHolds(ctx context.Context, r placement.Reservation) ([]*v1alpha1.BenchNode, error) {
 	var written []*v1alpha1.BenchNode
 	for _, name := range r.Nodes {
-		bench, err := e.swap(ctx, name, r.Apply)
+		bench, err := e.swap(ctx, name, func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
+			return holds.Apply(r, bench)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -102,7 +105,7 @@ func (e *extender) checkLimits(ctx context.Context, fresh v1alpha1.Hold) error {
 	if err := e.client.List(ctx, &held, client.HasLabels{v1alpha1.LabelHeld}); err != nil {
 		return err
 	}
-	if refusal := e.limits.OverLimit(fresh, held.Items); refusal.Refused() {
+	if refusal := holds.CheckLimits(e.limits, fresh, held.Items); refusal.Refused() {
 		return fmt.Errorf("the node is refused: %s", refusal.Text)
 	}
 	return nil

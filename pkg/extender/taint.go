@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/pool/holds"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -35,7 +36,7 @@ func (e *extender) syncTaint(ctx context.Context, name string) (node *corev1.Nod
 			return err
 		}
 		var reserved bool
-		e.inventory.Read(func(pool *placement.Pool) { reserved = pool.WantsTaint(node, bench, time.Now()) })
+		e.inventory.Read(func(pool *placement.Pool) { reserved = holds.WantsTaint(pool, node, bench, time.Now()) })
 		before := node.DeepCopy()
 		setReserved(node, reserved)
 		if equality.Semantic.DeepEqual(before, node) {

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -52,7 +53,7 @@ func (e *extender) markLabelled(_ context.Context, pod *corev1.Pod) error {
 	}
 	err := e.ready()
 	if err == nil {
-		e.inventory.Read(func(pool *placement.Pool) { err = pool.MarkPod(pod, e.mode) })
+		e.inventory.Read(func(pool *placement.Pool) { err = marking.MarkPod(pod, pool.Catalog, e.mode) })
 	}
 	return err
 }

@@ -75,7 +75,7 @@ type filterResult struct {
 }
 
 // refusals are written as a map from each node's name to its reason, without building one.
-type refusals []placement.Refused
+type refusals []placement.RefusedNodes
 
 func (r refusals) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	if err := encoder.WriteToken(jsontext.BeginObject); err != nil {

@@ -25,7 +25,7 @@ import (
 	"github.com/quietbench/quietbench/internal/logs/archive"
 	"github.com/quietbench/quietbench/internal/logs/spool"
 	"github.com/quietbench/quietbench/internal/pool/cache"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
 )
@@ -53,9 +53,9 @@ type planner struct {
 	client    client.Client
 	live      client.Reader
 	cache     ctrlcache.Cache
-	inventory *cache.Inventory
+	inventory *cache.Cache
 	events    events.EventRecorder
-	mode      placement.Mode
+	mode      marking.Mode
 	logs      *spool.Spool
 	archive   *archive.Archive
 	trials    trialIndex
@@ -79,7 +79,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	}
 	p := &planner{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("quietbench-planner"),
-		mode: placement.ModeOf(options.ClusterScheduler), logs: spool.NewSpool(clientset.CoreV1()), answers: lru.New(maxAnswers),
+		mode: marking.ModeOf(options.ClusterScheduler), logs: spool.NewSpool(clientset.CoreV1()), answers: lru.New(maxAnswers),
 	}
 	defer p.logs.Close()
 	if options.Archive != "" {
@@ -88,7 +88,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 		}
 		defer p.archive.Close()
 	}
-	if p.inventory, err = cache.New(cfg, options.Pool, nil); err != nil {
+	if p.inventory, err = cache.New(cfg, cache.Options{Pool: options.Pool}); err != nil {
 		return err
 	}
 	if p.trials, err = newTrialIndex(ctx, p.cache); err != nil {

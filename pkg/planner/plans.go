@@ -19,6 +19,7 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/benchmark/workload"
 	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -39,7 +40,7 @@ type compiled struct {
 func (p *planner) planContext(ctx context.Context, reader client.Reader) (plan.Context, error) {
 	inputs := plan.Context{Mode: p.mode}
 	if err := p.inventory.WaitFor(ctx, func(pool *placement.Pool) bool {
-		inputs.Catalog = placement.Catalog{Profiles: maps.Clone(pool.Profiles), Spaces: maps.Clone(pool.Spaces)}
+		inputs.Catalog = profiles.Catalog{Profiles: maps.Clone(pool.Profiles), Spaces: maps.Clone(pool.Spaces)}
 		return p.inventory.Ready()
 	}); err != nil {
 		return inputs, err

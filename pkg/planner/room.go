@@ -27,13 +27,13 @@ func roomIn(pool *placement.Pool, current *plan.Plan, now time.Time) (room, erro
 	if err != nil {
 		return room{}, err
 	}
-	judge := pool.Judge(request, now)
+	judge := placement.NewEvaluator(pool, request, now)
 	eligible := judge.Eligible()
 	if len(eligible) == 0 {
 		// The request is one variant's. Others may be smaller, and each that is too large fails by itself.
 		spec := &request.Pod.Spec
 		spec.Containers, spec.InitContainers, spec.Resources = []corev1.Container{{}}, nil, nil
-		judge = pool.Judge(request, now)
+		judge = placement.NewEvaluator(pool, request, now)
 		eligible = judge.Eligible()
 	}
 	r := room{freeGroups: judge.Capacity().FreeGroups}
@@ -55,7 +55,7 @@ func roomIn(pool *placement.Pool, current *plan.Plan, now time.Time) (room, erro
 	return r, nil
 }
 
-func shortage(pool *placement.Pool, judge *placement.Judge, benchmark string) error {
+func shortage(pool *placement.Pool, judge *placement.Evaluator, benchmark string) error {
 	const capped = "it needs %d nodes at once, and the administrator's limit for a %s is %d"
 	switch limits := pool.Limits; {
 	case limits.NodesPerPool > 0 && judge.Nodes > limits.NodesPerPool:

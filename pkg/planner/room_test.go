@@ -39,10 +39,9 @@ func TestRoom(t *testing.T) {
 	} {
 		pool := placement.NewPool(c.limits)
 		for _, name := range []string{"a0", "a1", "a2", "b0"} {
-			pool.Nodes[name] = &placement.Node{}
-			pool.Nodes[name].SetObject(decode[corev1.Node](t, `
+			pool.Nodes[name] = &placement.Node{NodeInfo: placement.NewNodeInfo(decode[corev1.Node](t, `
 metadata: {name: %s, labels: {quietbench.dev/pool: %.1[1]s}}
-status: {allocatable: {cpu: 4, memory: 8Gi, pods: 10}, conditions: [{type: Ready, status: "True"}]}`, name))
+status: {allocatable: {cpu: 4, memory: 8Gi, pods: 10}, conditions: [{type: Ready, status: "True"}]}`, name))}
 		}
 		current, err := plan.New(decode[v1alpha1.Benchmark](t, `
 spec:

@@ -173,7 +173,7 @@ func (c *checker) verdict() map[promise][]string {
 			c.breach(once, "one trial ran as %s and as %s, and counts", other, pod.Name)
 		}
 		pods[run] = pod.Name
-		wanted, _ := placement.Of(pod.Annotations)
+		wanted, _ := placement.ParseAnnotation(pod.Annotations)
 		verified := slices.ContainsFunc(c.before(pod.Spec.NodeName, pod), func(bench *v1alpha1.BenchNode) bool {
 			status := bench.Status.Run
 			return status != nil && status.ID == run && status.Phase == v1alpha1.RunReady && status.Settings[swappinessSetting] == profiles[wanted.Profile]

@@ -36,8 +36,8 @@ var guards = []struct {
 }{
 	{oneHolder, []edit{
 		{"internal/pool/placement/filter.go", "case bench.Spec.Hold != nil || bench.DeletionTimestamp != nil:", "case false:"},
-		{"internal/pool/placement/filter.go", "if node.Tainted || ", "if "},
-		{"internal/pool/placement/group.go", "if spec.Hold == nil && r.Fresh", "if r.Fresh"},
+		{"internal/pool/placement/filter.go", "if node.reserved || ", "if "},
+		{"internal/pool/holds/reservation.go", "if r.Fresh && isFree(bench) {", "if r.Fresh {"},
 	}, func(w *world) {
 		first := w.pinned("first", "pool-1")
 		w.Create(first)
@@ -45,10 +45,10 @@ var guards = []struct {
 		w.Create(w.pinned("second", "pool-1"))
 	}},
 	{tunedBeforeBound, []edit{
-		{"internal/pool/placement/readiness.go", `case !ChangesNode(r.Run.NodeTuning) && BackendOf(bench, now) == "":`, "case true:"},
+		{"internal/pool/holds/reservation.go", "if nothingToWaitFor {", "if nothingToWaitFor || true {"},
 	}, (*world).keepBusy},
 	{alwaysPutBack, []edit{
-		{"internal/pool/placement/release.go", "return !Restored(bench, now)", "return !bench.Spec.Hold.Releasing"},
+		{"internal/pool/holds/taint.go", "return !benchnode.Restored(bench, now)", "return !bench.Spec.Hold.Releasing"},
 	}, func(w *world) {
 		pod := stack.Pod("tuned", "profile: low")
 		w.Create(pod)
@@ -60,7 +60,7 @@ var guards = []struct {
 		{"pkg/planner/trials.go", `if t.Status.Outcome != "" {`, "if false {"},
 	}, (*world).keepBusy},
 	{noBystanders, []edit{
-		{"pkg/extender/filter.go", "if !placement.AsksForExtender(args.Pod) {\n\t\tmaps.Copy", "if true {\n\t\tmaps.Copy"},
+		{"pkg/extender/filter.go", "if !marking.AsksForExtender(args.Pod) {\n\t\tmaps.Copy", "if true {\n\t\tmaps.Copy"},
 	}, func(w *world) {
 		victim, urgent := bystander("victim", "pool-1"), w.pinned("urgent", "pool-1")
 		wholeNode := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("4")}

@@ -6,7 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/stack"
 )
@@ -32,7 +32,7 @@ func testInterruptedBeforeBind(s stack.T) {
 	trial := &v1alpha1.Trial{ObjectMeta: *pod.ObjectMeta.DeepCopy(), Spec: v1alpha1.TrialSpec{Purpose: v1alpha1.PurposeMeasure}}
 	trial.Labels[v1alpha1.LabelHolding] = "shaky"
 	s.Create(trial, pod)
-	held := awaitBenchNode(s, "shaky-0", func(b *v1alpha1.BenchNode) bool { return placement.RunPhaseOf(b) == v1alpha1.RunReady }).Spec.Hold
+	held := awaitBenchNode(s, "shaky-0", func(b *v1alpha1.BenchNode) bool { return benchnode.RunPhaseOf(b) == v1alpha1.RunReady }).Spec.Hold
 	s.Must(first.Restart())
 	s.Must(second.Start())
 	s.AwaitBound(pod)

@@ -67,7 +67,7 @@ func (t *Tenants) Observe(pod *corev1.Pod, deleted bool) {
 		delete(t.live[node], pod.UID)
 		return
 	}
-	wanted, _ := placement.Of(pod.Annotations)
+	wanted, _ := placement.ParseAnnotation(pod.Annotations)
 	group := placement.GroupOf(pod, wanted)
 	for _, other := range t.live[node] {
 		if other != group {

@@ -23,7 +23,8 @@ import (
 	"github.com/quietbench/quietbench/internal/admin/certs"
 	"github.com/quietbench/quietbench/internal/admin/install"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -175,7 +176,7 @@ func (d *doctor) podWebhook(ctx context.Context) error {
 	if err := d.client.Create(ctx, pod, client.DryRunAll); err != nil {
 		return unanswered(err)
 	}
-	if !placement.ToleratesReservation(&pod.Spec) {
+	if !marking.ToleratesReservation(&pod.Spec) {
 		return &fault{"a benchmark pod was not marked", reinstall}
 	}
 	return nil
@@ -232,7 +233,7 @@ func (d *doctor) pool(ctx context.Context) error {
 	}
 	reporting := map[string]bool{}
 	for _, bench := range benches.Items {
-		reporting[bench.Name] = placement.BackendOf(&bench, time.Now()) != ""
+		reporting[bench.Name] = benchnode.BackendOf(&bench, time.Now()) != ""
 	}
 	var silent []string
 	for _, node := range nodes.Items {
@@ -255,9 +256,9 @@ func (d *doctor) restored(ctx context.Context) error {
 	var failures, unconfirmed []string
 	for _, bench := range benches.Items {
 		hold := bench.Spec.Hold
-		if failure := placement.RestoreFailure(&bench); failure != "" {
+		if failure := benchnode.RestoreFailure(&bench); failure != "" {
 			failures = append(failures, bench.Name+": "+failure)
-		} else if now := time.Now(); hold != nil && hold.Releasing && placement.BackendOf(&bench, now) == "" && bench.Spec.Run == nil && !placement.Restored(&bench, now) {
+		} else if now := time.Now(); hold != nil && hold.Releasing && benchnode.BackendOf(&bench, now) == "" && bench.Spec.Run == nil && !benchnode.Restored(&bench, now) {
 			unconfirmed = append(unconfirmed, bench.Name)
 		}
 	}

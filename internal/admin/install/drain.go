@@ -18,6 +18,7 @@ import (
 	metaapply "k8s.io/client-go/applyconfigurations/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -102,7 +103,7 @@ func revokeAll(ctx context.Context, c client.Client) error {
 				}
 			}
 		}
-		if failure := placement.RestoreFailure(&bench); failure != "" {
+		if failure := benchnode.RestoreFailure(&bench); failure != "" {
 			reasons[bench.Name] = failure
 		}
 	}

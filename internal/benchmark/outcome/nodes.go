@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/quietbench/quietbench/internal/node/settings"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -27,9 +29,9 @@ func (r *Run) BrokenReservation() *Verdict {
 		case !placement.IsReady(node.Object):
 			return Disturbed(v1alpha1.ReasonNodeLost, "node %s is not ready", node.Name)
 		case !r.needsClosing(node):
-		case placement.BackendOf(node.Bench, r.Now) == "":
+		case benchnode.BackendOf(node.Bench, r.Now) == "":
 			return Disturbed(v1alpha1.ReasonNodeLost, "the agent on %s has stopped answering", node.Name)
-		case slices.Contains([]v1alpha1.RunPhase{v1alpha1.RunInterrupted, v1alpha1.RunFailed}, placement.RunPhaseOf(node.Bench)):
+		case slices.Contains([]v1alpha1.RunPhase{v1alpha1.RunInterrupted, v1alpha1.RunFailed}, benchnode.RunPhaseOf(node.Bench)):
 			return Disturbed(v1alpha1.ReasonInterrupted, "node %s: %s", node.Name, node.Bench.Status.Run.Message)
 		}
 	}
@@ -48,7 +50,7 @@ func (r *Run) heldOn(bench *v1alpha1.BenchNode) bool {
 
 // needsClosing reports whether a back end vouched for the node at the start, and so must do so again at the end.
 func (r *Run) needsClosing(node Node) bool {
-	return placement.ChangesNode(node.Bench.Spec.Run.NodeTuning) || slices.ContainsFunc(r.Pods, func(pod *corev1.Pod) bool {
+	return settings.ChangesNode(node.Bench.Spec.Run.NodeTuning) || slices.ContainsFunc(r.Pods, func(pod *corev1.Pod) bool {
 		return pod.Spec.NodeName == node.Name && pod.Annotations[v1alpha1.AnnotationNoiseChecked] == "true"
 	})
 }
@@ -57,7 +59,7 @@ func (r *Run) needsClosing(node Node) bool {
 func (r *Run) Unclosed() []*v1alpha1.BenchNode {
 	var unclosed []*v1alpha1.BenchNode
 	for _, node := range r.Nodes {
-		if r.needsClosing(node) && placement.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
+		if r.needsClosing(node) && benchnode.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
 			unclosed = append(unclosed, node.Bench)
 		}
 	}
@@ -75,7 +77,7 @@ func (r *Run) Noise() *Verdict {
 }
 
 func (r *Run) closing(node Node) *v1alpha1.RunStatus {
-	if node.Bench == nil || !r.heldOn(node.Bench) || placement.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
+	if node.Bench == nil || !r.heldOn(node.Bench) || benchnode.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
 		return nil
 	}
 	return node.Bench.Status.Run

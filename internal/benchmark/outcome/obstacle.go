@@ -31,11 +31,11 @@ func (r *Run) Misfit(pool *placement.Pool) *Verdict {
 		if pod.Spec.NodeName != "" || condition(pod, corev1.PodScheduled).Status != corev1.ConditionFalse {
 			continue
 		}
-		request, err := placement.NewRequest(pod, pool.Catalog)
+		request, err := placement.ParseRequest(pod, pool.Catalog)
 		if err != nil {
 			continue
 		}
-		if obstacle := pool.Judge(request, r.Now).Misfit(); obstacle != "" {
+		if obstacle := placement.NewEvaluator(pool, request, r.Now).UnschedulableReason(); obstacle != "" {
 			return Failed(v1alpha1.ReasonNoSuitableNode, "pod %s cannot be placed: the matching %s", pod.Name, obstacle)
 		}
 	}

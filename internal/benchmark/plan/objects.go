@@ -15,7 +15,10 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
 	"github.com/quietbench/quietbench/internal/benchmark/template"
 	"github.com/quietbench/quietbench/internal/benchmark/workload"
+	"github.com/quietbench/quietbench/internal/node/settings"
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/internal/pool/selector"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -72,7 +75,7 @@ func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, tem
 		return nil, err
 	}
 	marks := metav1.ObjectMeta{Labels: map[string]string{v1alpha1.LabelBenchmark: trial.Spec.Benchmark, v1alpha1.LabelTrial: trial.Name}}
-	if err := placement.Annotate(&marks, p.placementOf(trial, tuning.Profile)); err != nil {
+	if err := marking.Annotate(&marks, p.placementOf(trial, tuning.Profile)); err != nil {
 		return nil, err
 	}
 	if trial.UID != "" {
@@ -95,7 +98,7 @@ func (p *Plan) object(trial *v1alpha1.Trial, site Site, kind *workload.Kind, tem
 		if site.ServerAddress != "" {
 			addVariable(&pod.Spec, corev1.EnvVar{Name: ServerVariable, Value: site.ServerAddress})
 		}
-		return placement.Mark(&pod.Spec, tuning.NodeTuning, p.mode)
+		return marking.Mark(&pod.Spec, tuning.NodeTuning, p.mode)
 	})
 	if err == nil && role == "" && main != "" && !hasMain {
 		err = fmt.Errorf("it has no container %q, which workload.container names", main)
@@ -181,9 +184,9 @@ func (p *Plan) Sample() error {
 
 // Request stands for the Benchmark's pods before there are any. It asks for a
 // profile that changes the node, if there is one, since a block needs nodes that can take it.
-func (p *Plan) Request(catalog placement.Catalog) (*placement.Request, error) {
+func (p *Plan) Request(catalog profiles.Catalog) (*placement.Request, error) {
 	variants := p.Scenarios[0].Variants
-	demanding := slices.IndexFunc(variants, func(v *matrix.Variant) bool { return placement.ChangesNode(p.tunings[v.Profile()].NodeTuning) })
+	demanding := slices.IndexFunc(variants, func(v *matrix.Variant) bool { return settings.ChangesNode(p.tunings[v.Profile()].NodeTuning) })
 	trial := p.Preview(variants[max(0, demanding)])
 	if last := variants[len(variants)-1]; IsTuned(last) && p.Search.SearchSpace != "" {
 		trial = p.NewTrial(last, Slot{Choice: Choice{Knobs: p.Search.everyKnob(false)}})
@@ -206,5 +209,5 @@ func (p *Plan) Request(catalog placement.Catalog) (*placement.Request, error) {
 	if err != nil {
 		return nil, err
 	}
-	return placement.NewRequest(pod, catalog)
+	return placement.ParseRequest(pod, catalog)
 }

@@ -19,7 +19,9 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/template"
 	"github.com/quietbench/quietbench/internal/benchmark/workload"
 	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/internal/pool/selector"
 	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -32,9 +34,9 @@ const (
 
 // Context is all that a plan needs besides the Benchmark.
 type Context struct {
-	Catalog placement.Catalog
+	Catalog profiles.Catalog
 	Kinds   []v1alpha1.WorkloadKind
-	Mode    placement.Mode
+	Mode    marking.Mode
 }
 
 // Plan is a Benchmark that has been checked. It is safe for concurrent use.
@@ -52,10 +54,10 @@ type Plan struct {
 	// Edition changes with any edit of the Benchmark, its builds, its profiles or its kind.
 	Edition string
 
-	mode             placement.Mode
+	mode             marking.Mode
 	template, server *template.Template
 	serverKind       *workload.Kind
-	tunings          map[string]placement.Tuning
+	tunings          map[string]profiles.Tuning
 	// terms select the nodes that suit the placement and every profile.
 	terms     []corev1.NodeSelectorTerm
 	byName    map[string]*matrix.Variant
@@ -167,19 +169,19 @@ func ruleOf(r v1alpha1.Repetitions) (stats.Rule, error) {
 	return rule, nil
 }
 
-func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog placement.Catalog) error {
+func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog profiles.Catalog) error {
 	rules, err := placement.Compile(spec.Placement)
 	if err != nil {
 		return fmt.Errorf("placement: %w", err)
 	}
-	p.tunings = map[string]placement.Tuning{}
+	p.tunings = map[string]profiles.Tuning{}
 	p.terms = spec.Placement.NodeSelectorTerms
 	for _, name := range spec.Profiles {
 		if name == v1alpha1.TunedProfile {
 			continue
 		}
 		tuning, err := catalog.Resolve(v1alpha1.Placement{Profile: name})
-		if errors.Is(err, placement.ErrNotInCatalog) {
+		if errors.Is(err, profiles.ErrNotInCatalog) {
 			p.Missing = cmp.Or(p.Missing, err)
 		} else if err != nil {
 			return err

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -22,7 +22,7 @@ func planOf(t *testing.T, spec, profile string) *Plan {
 	if err := cmp.Or(yaml.UnmarshalStrict([]byte(workload+spec), &benchmark.Spec), yaml.UnmarshalStrict([]byte(profile), &tuning.Spec)); err != nil {
 		t.Fatal(err)
 	}
-	p, err := New(benchmark, Context{Catalog: placement.Catalog{Profiles: map[string]*v1alpha1.TuningProfile{"p": tuning}}})
+	p, err := New(benchmark, Context{Catalog: profiles.Catalog{Profiles: map[string]*v1alpha1.TuningProfile{"p": tuning}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
 	"github.com/quietbench/quietbench/internal/node/searchspace"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -63,7 +63,7 @@ func (p *Plan) addTunedProfile(spec *v1alpha1.BenchmarkSpec) error {
 	return nil
 }
 
-func (p *Plan) resolveSearch(catalog placement.Catalog) error {
+func (p *Plan) resolveSearch(catalog profiles.Catalog) error {
 	tuning := p.Benchmark.Spec.Tuning
 	if tuning == nil {
 		return nil
@@ -72,7 +72,7 @@ func (p *Plan) resolveSearch(catalog placement.Catalog) error {
 	if space := catalog.Spaces[s.SearchSpace]; space != nil {
 		s.space = space.Spec
 	} else if s.SearchSpace != "" {
-		p.Missing = cmp.Or(p.Missing, fmt.Errorf("SearchSpace %q %w", s.SearchSpace, placement.ErrNotInCatalog))
+		p.Missing = cmp.Or(p.Missing, fmt.Errorf("SearchSpace %q %w", s.SearchSpace, profiles.ErrNotInCatalog))
 	}
 	s.Knobs = slices.Concat(s.space.Knobs, s.Params)
 	if p.Search = s; p.Rule.Min < 5 {
@@ -133,7 +133,7 @@ func (p *Plan) checkKnobs() (err error) {
 	}
 	for _, k := range s.knobs[:len(s.space.Knobs)] {
 		for i, level := range k.Levels {
-			var tuning placement.Tuning
+			var tuning profiles.Tuning
 			if i != k.Default && err == nil {
 				err = tuning.Overlay(s.space, v1alpha1.Settings{k.Name: level.Value})
 			}
@@ -205,7 +205,7 @@ func (s *Search) nodeSettings(knobs v1alpha1.Settings) v1alpha1.Settings {
 }
 
 // tuningOf is what a Trial asks of its nodes.
-func (p *Plan) tuningOf(trial *v1alpha1.Trial) (placement.Tuning, error) {
+func (p *Plan) tuningOf(trial *v1alpha1.Trial) (profiles.Tuning, error) {
 	variant := p.byName[trial.Spec.Variant]
 	if !IsTuned(variant) {
 		return p.tunings[variant.Profile()], nil

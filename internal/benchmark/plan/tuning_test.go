@@ -9,13 +9,13 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 func tunedPlan(t *testing.T, spec, space string) (*Plan, error) {
 	t.Helper()
-	benchmark, catalog := &v1alpha1.Benchmark{}, placement.NewCatalog()
+	benchmark, catalog := &v1alpha1.Benchmark{}, profiles.NewCatalog()
 	catalog.Spaces["s"] = &v1alpha1.SearchSpace{}
 	catalog.Profiles["base"] = &v1alpha1.TuningProfile{}
 	catalog.Profiles["base"].Spec.Settings = v1alpha1.Settings{"cpu.governor": "performance"}

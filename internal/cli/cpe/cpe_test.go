@@ -13,7 +13,7 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/cli/cpe"
 	"github.com/quietbench/quietbench/internal/cli/manifest"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -72,7 +72,7 @@ func TestValuesRenderAsInCPE(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	catalog := placement.NewCatalog()
+	catalog := profiles.NewCatalog()
 	catalog.Spaces[space.Name] = &space
 	p, err := plan.New(&benchmark, plan.Context{Catalog: catalog, Kinds: []v1alpha1.WorkloadKind{kind}})
 	if err != nil {

@@ -47,11 +47,11 @@ func Idle(from, to Sample, limits Limits) (v1alpha1.Noise, []string) {
 	return n, found
 }
 
-// Run adds up the samples of one run.
+// Accumulator adds up the samples of one run.
 //
 // Foreign CPU use is that outside all pods plus that of the other pods. It is
 // not the node's less the held pods', whose cgroups may come and go between samples.
-type Run struct {
+type Accumulator struct {
 	last       Sample
 	wasRunning bool
 	// running is the part of whole in which the held pods had all started.
@@ -60,13 +60,13 @@ type Run struct {
 	cpus           cpuset.CPUSet
 }
 
-// NewRun starts a run at a sample.
-func NewRun(first Sample) *Run {
-	return &Run{last: first, throttling: map[string]Throttling{}}
+// NewAccumulator starts a run at a sample.
+func NewAccumulator(first Sample) *Accumulator {
+	return &Accumulator{last: first, throttling: map[string]Throttling{}}
 }
 
 // Add takes the next sample. running says that some held pod runs, and none is starting.
-func (r *Run) Add(s Sample, running bool) {
+func (r *Accumulator) Add(s Sample, running bool) {
 	r.whole.add(r.last, s)
 	if r.wasRunning {
 		r.running.add(r.last, s)
@@ -76,7 +76,7 @@ func (r *Run) Add(s Sample, running bool) {
 }
 
 // Judge returns the run's noise, and a sentence for each limit that was passed.
-func (r *Run) Judge(held sets.Set[types.UID], limits Limits) (v1alpha1.Noise, []string) {
+func (r *Accumulator) Judge(held sets.Set[types.UID], limits Limits) (v1alpha1.Noise, []string) {
 	// Pulling images and starting containers is the runtime's work for the held pods. In
 	// a very short run that cannot be told from other work outside pods, so none counts.
 	s, foreign, seen := r.whole, time.Duration(0), 0

@@ -145,7 +145,7 @@ func TestRun(t *testing.T) {
 		},
 	} {
 		s := Sample{CPUs: 2}
-		run := NewRun(s)
+		run := NewAccumulator(s)
 		var own, other time.Duration
 		for _, stretch := range c.stretches {
 			run.Add(s, stretch.running)

@@ -104,3 +104,8 @@ func harmOf(location Location) string {
 	}
 	return ""
 }
+
+// ChangesNode reports whether the tuning needs a back end on the node to apply it.
+func ChangesNode(tuning v1alpha1.NodeTuning) bool {
+	return len(tuning.Settings) > 0 || tuning.TunedProfile != "" || tuning.DropCaches
+}

@@ -7,37 +7,41 @@ import (
 	metainternalversion "k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/tools/cache"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/tools/pager"
 )
 
 const pageSize = 1000
 
-// pagedLister trims a list page by page. An informer's own first list holds
+// pagedLister trims a list page by page. An informer's own first list keeps
 // every object whole until the last has come: 600 MiB for 50,000 pods.
 type pagedLister struct {
-	*cache.ListWatch
-	trim func(runtime.Object) runtime.Object
+	*toolscache.ListWatch
 }
 
 // IsWatchListSemanticsUnSupported keeps the informer to this one way of listing, which every API server has.
 func (pagedLister) IsWatchListSemanticsUnSupported() bool { return true }
 
+// ListWithContext ignores the informer's options: with their resourceVersion, the API server would not page.
 func (l pagedLister) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	trimmed := &metainternalversion.List{}
-	for options := (metav1.ListOptions{Limit: pageSize}); ; {
-		page, err := l.ListWatch.ListWithContext(ctx, options)
-		if err != nil {
-			return nil, err
-		}
-		// With a copy of each item, what is kept of one does not keep the whole page.
-		err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-			trimmed.Items = append(trimmed.Items, l.trim(item))
-			return nil
-		})
-		position := page.(metav1.ListInterface)
-		trimmed.ResourceVersion, options.Continue = position.GetResourceVersion(), position.GetContinue()
-		if err != nil || options.Continue == "" {
-			return trimmed, err
-		}
+	pages := pager.ListPager{PageSize: pageSize, PageFn: l.trimmedPage}
+	list, _, err := pages.List(ctx, metav1.ListOptions{})
+	return list, err
+}
+
+func (l pagedLister) trimmedPage(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+	page, err := l.ListWatch.ListWithContext(ctx, options)
+	if err != nil {
+		return nil, err
 	}
+	position := page.(metav1.ListInterface)
+	trimmed := &metainternalversion.List{
+		ListMeta: metav1.ListMeta{ResourceVersion: position.GetResourceVersion(), Continue: position.GetContinue()},
+	}
+	// Each item is copied, so that what is kept of one does not keep the whole page in memory.
+	err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
+		trimmed.Items = append(trimmed.Items, trim(item))
+		return nil
+	})
+	return trimmed, err
 }

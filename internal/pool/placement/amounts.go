@@ -25,7 +25,7 @@ func AmountsOf(list corev1.ResourceList) Amounts {
 		case corev1.ResourceCPU:
 			amounts.MilliCPU = quantity.MilliValue()
 		case v1alpha1.ResourceSlot:
-			// The marker is not a resource: no node has it.
+			// This only sends the pod to the extender. No node has it.
 		default:
 			amounts.add(name, quantity.Value())
 		}
@@ -35,7 +35,8 @@ func AmountsOf(list corev1.ResourceList) Amounts {
 
 // RequestsOf counts a pod with its init containers, sidecars and overhead.
 func RequestsOf(pod *corev1.Pod) Amounts {
-	amounts := AmountsOf(resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true}))
+	requests := resourcehelper.PodRequests(pod, resourcehelper.PodResourcesOptions{UseStatusResources: true})
+	amounts := AmountsOf(requests)
 	amounts.Pods = 1
 	return amounts
 }
@@ -53,8 +54,13 @@ func (a *Amounts) Of(name corev1.ResourceName) int64 {
 	return a.Other[name]
 }
 
-// Plus returns a + factor × b.
-func (a Amounts) Plus(factor int64, b Amounts) Amounts {
+// Plus returns a + b.
+func (a Amounts) Plus(b Amounts) Amounts { return a.plusMultiple(1, b) }
+
+// Minus returns a - b.
+func (a Amounts) Minus(b Amounts) Amounts { return a.plusMultiple(-1, b) }
+
+func (a Amounts) plusMultiple(factor int64, b Amounts) Amounts {
 	a.Other = maps.Clone(a.Other)
 	for name, amount := range b.all() {
 		a.add(name, factor*amount)
@@ -80,7 +86,10 @@ func (a *Amounts) add(name corev1.ResourceName, amount int64) {
 
 func (a Amounts) all() iter.Seq2[corev1.ResourceName, int64] {
 	return func(yield func(corev1.ResourceName, int64) bool) {
-		if yield(corev1.ResourceCPU, a.MilliCPU) && yield(corev1.ResourceMemory, a.Memory) && yield(corev1.ResourcePods, a.Pods) {
+		more := yield(corev1.ResourceCPU, a.MilliCPU) &&
+			yield(corev1.ResourceMemory, a.Memory) &&
+			yield(corev1.ResourcePods, a.Pods)
+		if more {
 			maps.All(a.Other)(yield)
 		}
 	}

@@ -1,151 +1,86 @@
 package placement
 
 import (
-	"maps"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
-	schedulinghelper "k8s.io/component-helpers/scheduling/corev1"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 )
 
-// Fit foresees the scheduler's own checks of a pod: taints, affinity and resources.
-type Fit struct {
-	tolerations []corev1.Toleration
-	affinity    nodeaffinity.RequiredNodeAffinity
-	requests    Amounts
-}
-
-// NewFit prepares the checks. The pod may come from a template, without the API server's defaults.
-func NewFit(pod *corev1.Pod) *Fit {
-	defaulted := corev1.Pod{Spec: pod.Spec}
-	for _, containers := range []*[]corev1.Container{&defaulted.Spec.Containers, &defaulted.Spec.InitContainers} {
-		*containers = slices.Clone(*containers)
-		for i := range *containers {
-			// A limit without a request is also the request.
-			resources := &(*containers)[i].Resources
-			requests := corev1.ResourceList{}
-			maps.Copy(requests, resources.Limits)
-			maps.Copy(requests, resources.Requests)
-			resources.Requests = requests
-		}
-	}
-	return &Fit{pod.Spec.Tolerations, nodeaffinity.GetRequiredNodeAffinity(pod), RequestsOf(&defaulted)}
-}
-
-// Obstacle says why the scheduler would never put the pod on the node, or "".
-func (f *Fit) Obstacle(node *Node) string {
-	if !node.Usable {
-		return notReady.Text
-	}
-	return f.obstacle(node, IsReservation)
-}
-
-func (f *Fit) obstacle(node *Node, overlooked func(corev1.Taint) bool) string {
-	repels := func(taint *corev1.Taint) bool {
-		return taint.Effect != corev1.TaintEffectPreferNoSchedule && !overlooked(*taint)
-	}
-	if taint, found := schedulinghelper.FindMatchingUntoleratedTaint(logr.Discard(), node.Spec.Taints, f.tolerations, repels, true); found {
-		return "node(s) have the untolerated taint " + taint.Key
-	}
-	if matches, _ := f.affinity.Match(node.Node); !matches {
-		return "node(s) do not match the pod's node affinity or nodeSelector"
-	}
-	if f.copies(node.Allocatable) == 0 {
-		return "node(s) are too small for the pod's requests"
-	}
-	return ""
-}
-
-// Slots is how many such pods the node has room for. Each takes one of the
-// node's pod places, so even a pod that requests nothing has a bound.
-func (f *Fit) Slots(node *Node) int64 {
-	if f.Obstacle(node) != "" {
-		return 0
-	}
-	return f.copies(node.Allocatable.Plus(-1, node.Requested))
-}
-
-func (f *Fit) copies(room Amounts) int64 {
-	copies := int64(math.MaxInt64)
-	for name, amount := range f.requests.all() {
-		if amount > 0 {
-			copies = min(copies, max(0, room.Of(name)/amount))
-		}
-	}
-	return copies
-}
-
-// Suitable returns the names of the nodes that the request could use once they are free, in order.
-func (j *Judge) Suitable() []string {
+// Suitable returns the sorted names of the nodes that the request could use once they are free.
+func (e *Evaluator) Suitable() []string {
 	var names []string
-	for name, node := range j.pool.Nodes {
-		if !j.Suits(node).Refused() && j.fit.Obstacle(node) == "" {
+	for name, node := range e.pool.Nodes {
+		if e.isSuitable(node) {
 			names = append(names, name)
 		}
 	}
 	slices.Sort(names)
 	return names
+}
+
+// Unusable returns the sorted names of the nodes that the placement selects and that are not Suitable.
+func (e *Evaluator) Unusable() []string {
+	var names []string
+	for name, node := range e.pool.Nodes {
+		if node.matches(e.Selector) && !e.isSuitable(node) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (e *Evaluator) isSuitable(node *Node) bool {
+	return !e.checkSuitable(node).Refused() && e.fit.rejection(node) == ""
 }
 
 // Eligible returns the Suitable nodes on which a whole group could start: a
 // group stays within one pool, and within the administrator's limits.
-func (j *Judge) Eligible() []string { return j.inLargeEnoughPools(j.Suitable()) }
+func (e *Evaluator) Eligible() []string { return e.inLargeEnoughPools(e.Suitable()) }
 
-func (j *Judge) inLargeEnoughPools(names []string) []string {
-	for _, limit := range []int{j.pool.Limits.NodesPerPool, j.pool.Limits.NodesPerNamespace} {
-		if limit > 0 && j.Nodes > limit {
-			return nil
-		}
+func (e *Evaluator) inLargeEnoughPools(names []string) []string {
+	if e.pool.Limits.Check(e.Nodes, e.Nodes).Refused() {
+		return nil
 	}
-	sizes := j.countByPool(names)
-	return slices.DeleteFunc(names, func(name string) bool { return sizes[j.pool.Nodes[name].Pool()] < j.Nodes })
+	sizes := e.countByPool(names)
+	return slices.DeleteFunc(names, func(name string) bool { return sizes[e.pool.Nodes[name].Pool()] < e.Nodes })
 }
 
-func (j *Judge) countByPool(names []string) map[string]int {
+func (e *Evaluator) countByPool(names []string) map[string]int {
 	sizes := map[string]int{}
 	for _, name := range names {
-		sizes[j.pool.Nodes[name].Pool()]++
+		sizes[e.pool.Nodes[name].Pool()]++
 	}
 	return sizes
 }
 
-// Misfit says why too few of the selected nodes would take the pod, even if all were well
-// and free. It is "" if enough would, or if too few are selected, which is not the pod's fault.
-func (j *Judge) Misfit() (obstacle string) {
-	// Kubernetes' own taints stand for conditions, such as a cordon or a full disk.
-	passing := func(taint corev1.Taint) bool {
-		return IsReservation(taint) || strings.HasPrefix(taint.Key, "node.kubernetes.io/")
-	}
+// UnschedulableReason returns why too few of the selected nodes would take the pod, even if all were healthy
+// and free. It returns "" if enough would, or if too few are selected, which is not the pod's fault.
+func (e *Evaluator) UnschedulableReason() string {
 	var selected, fitting int
-	for _, node := range j.pool.Nodes {
-		if refusal := j.Suits(node); refusal == notSelected || refusal == notForProfile {
+	var reason string
+	for _, node := range e.pool.Nodes {
+		if !node.matches(e.Selector) || !node.matches(e.Tuning.Selector) {
 			continue
 		}
-		found := j.fit.obstacle(node, passing)
-		if selected, obstacle = selected+1, max(obstacle, found); found == "" {
+		selected++
+		rejection := e.fit.rejectionIgnoring(node, isTemporary)
+		if rejection == "" {
 			fitting++
 		}
+		// Any one reason will do, but it must not depend on the order of the map.
+		reason = max(reason, rejection)
 	}
-	if selected < j.Nodes || fitting >= j.Nodes {
+	if selected < e.Nodes || fitting >= e.Nodes {
 		return ""
 	}
-	return obstacle
+	return reason
 }
 
-// Unusable returns the nodes that the placement selects and that are not Suitable, in order.
-func (j *Judge) Unusable() []string {
-	var names []string
-	for name, node := range j.pool.Nodes {
-		if refusal := j.Suits(node); refusal != notSelected && (refusal.Refused() || j.fit.Obstacle(node) != "") {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
+// isTemporary reports whether the taint stands for a hold, or for a condition such as a cordon or a full disk.
+func isTemporary(taint corev1.Taint) bool {
+	return IsReservation(taint) || strings.HasPrefix(taint.Key, "node.kubernetes.io/")
 }
 
 // Capacity is the room that a pool has for a request.
@@ -154,11 +89,13 @@ type Capacity struct {
 	Nodes []NodeCapacity `json:"nodes"`
 	// Slots is the sum over Nodes.
 	Slots int64 `json:"slots"`
-	// Free counts the nodes that could be held now, and FreeGroups the groups that they have room for.
-	Free       int `json:"free"`
+	// Free counts the nodes that could be held now.
+	Free int `json:"free"`
+	// FreeGroups counts the groups that the free nodes have room for.
 	FreeGroups int `json:"freeGroups"`
-	// Needed is how many nodes one group takes, and Enough whether so many of one pool have a slot, and may be held.
-	Needed int  `json:"needed"`
+	// Needed is how many nodes one group takes.
+	Needed int `json:"needed"`
+	// Enough is true if one pool has that many nodes with a slot, and the limits allow holding them.
 	Enough bool `json:"enough"`
 }
 
@@ -170,15 +107,15 @@ type NodeCapacity struct {
 }
 
 // Capacity counts the room for the request.
-func (j *Judge) Capacity() Capacity {
-	capacity := Capacity{Nodes: []NodeCapacity{}, Needed: j.Nodes}
+func (e *Evaluator) Capacity() Capacity {
+	capacity := Capacity{Nodes: []NodeCapacity{}, Needed: e.Nodes}
 	var withRoom, free []string
-	for _, name := range j.Suitable() {
-		node := j.pool.Nodes[name]
-		entry := NodeCapacity{Name: name, Slots: j.fit.Slots(node)}
+	for _, name := range e.Suitable() {
+		node := e.pool.Nodes[name]
+		entry := NodeCapacity{Name: name, Slots: e.fit.slots(node)}
 		if entry.Slots > 0 {
 			withRoom = append(withRoom, name)
-			entry.Free = !j.free(node).Refused()
+			entry.Free = !e.checkFree(node).Refused()
 		}
 		if entry.Free {
 			free = append(free, name)
@@ -186,9 +123,10 @@ func (j *Judge) Capacity() Capacity {
 		capacity.Slots += entry.Slots
 		capacity.Nodes = append(capacity.Nodes, entry)
 	}
-	capacity.Free, capacity.Enough = len(free), len(j.inLargeEnoughPools(withRoom)) > 0
-	for _, size := range j.countByPool(free) {
-		capacity.FreeGroups += size / j.Nodes
+	capacity.Free = len(free)
+	capacity.Enough = len(e.inLargeEnoughPools(withRoom)) > 0
+	for _, size := range e.countByPool(free) {
+		capacity.FreeGroups += size / e.Nodes
 	}
 	return capacity
 }

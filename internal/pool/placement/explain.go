@@ -1,11 +1,9 @@
 package placement
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -33,44 +31,56 @@ type ResourceUsage struct {
 }
 
 // Explain decides on every pool node, and lists the least used first.
-func (j *Judge) Explain() []Explanation {
-	nodes := slices.SortedFunc(maps.Values(j.pool.Nodes), func(a, b *Node) int {
-		return cmp.Or(cmp.Compare(j.gauge.mean(a), j.gauge.mean(b)), strings.Compare(a.Name, b.Name))
-	})
+func (e *Evaluator) Explain() []Explanation {
+	nodes := slices.SortedFunc(maps.Values(e.pool.Nodes), e.usage.leastUsedFirst)
 	explanations := make([]Explanation, len(nodes))
-	var passed []string
+	var passed []*Explanation
+	var passedNames []string
 	for i, node := range nodes {
-		explanations[i] = j.explain(node)
+		explanations[i] = e.explain(node)
 		if explanations[i].Refusal == "" {
-			passed = append(passed, node.Name)
+			passed = append(passed, &explanations[i])
+			passedNames = append(passedNames, node.Name)
 		}
 	}
-	scores := j.Scores(passed)
-	for i := range explanations {
-		if explanations[i].Refusal == "" {
-			explanations[i].Score, scores = scores[0], scores[1:]
-		}
+	for i, score := range e.Scores(passedNames) {
+		passed[i].Score = score
 	}
 	return explanations
 }
 
-func (j *Judge) explain(node *Node) Explanation {
-	e := Explanation{Node: node.Name, Source: j.gauge.Source, Usage: []ResourceUsage{}}
-	e.Refusal = cmp.Or(j.Filter(node.Name).Text, j.fit.Obstacle(node))
-	if e.Refusal == "" && j.Pod.Spec.NodeName != node.Name && j.fit.Slots(node) == 0 {
-		e.Refusal = "node(s) have too little left for the pod's requests"
+func (e *Evaluator) explain(node *Node) Explanation {
+	explanation := Explanation{
+		Node:    node.Name,
+		Source:  e.Utilization.Source,
+		Usage:   []ResourceUsage{},
+		Refusal: e.explainRefusal(node),
 	}
 	if hold := node.Hold(); hold != nil {
-		e.Holder = Holder(hold).String()
+		explanation.Holder = Holder(hold).String()
 	}
-	e.Class, _ = j.gauge.classify(node)
-	ceilings := j.gauge.bandsOf(node.Pool())[j.gauge.required]
-	for i, percent := range j.gauge.read(node) {
-		usage := ResourceUsage{Resource: j.gauge.resources[i], Percent: percent}
-		if !math.IsInf(ceilings[i], 1) {
-			usage.Limit = &ceilings[i]
+	explanation.Class, _ = e.usage.classify(node)
+	limits := e.usage.bandsOf(node.Pool())[e.usage.required]
+	for i, percent := range e.usage.read(node) {
+		usage := ResourceUsage{Resource: e.usage.resources[i], Percent: percent}
+		if !math.IsInf(limits[i], 1) {
+			usage.Limit = &limits[i]
 		}
-		e.Usage = append(e.Usage, usage)
+		explanation.Usage = append(explanation.Usage, usage)
 	}
-	return e
+	return explanation
+}
+
+// explainRefusal returns why the extender or the scheduler would refuse the node, or "".
+func (e *Evaluator) explainRefusal(node *Node) string {
+	if refusal := e.filter(node); refusal.Refused() {
+		return refusal.Text
+	}
+	if rejection := e.fit.rejection(node); rejection != "" {
+		return rejection
+	}
+	if e.Pod.Spec.NodeName != node.Name && e.fit.slots(node) == 0 {
+		return "node(s) have too little left for the pod's requests"
+	}
+	return ""
 }

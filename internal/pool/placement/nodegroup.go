@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// unrequestedMilliCPU weighs a pod that requests no CPU.
+// unrequestedMilliCPU is the demand counted for a pod that requests no CPU.
 const unrequestedMilliCPU = 50
 
 // infrastructureDomains own the labels that describe a machine. A node group cannot simply be given those.
@@ -19,59 +19,87 @@ var infrastructureDomains = []string{
 	"azure.com", "ibm.com", "oraclecloud.com", "alibabacloud.com", "digitalocean.com", "karpenter.sh",
 }
 
+// demand is the CPU that waiting pods request of nodes with some labels.
+type demand struct {
+	labels   labels.Set
+	milliCPU int64
+}
+
 // NodeGroupLabels returns the labels with which one new node group would serve
-// the most waiting CPU. It starts from the selector that holds the most, and
-// adds each next one that neither conflicts nor brings a new infrastructure label.
+// the most waiting CPU. It starts from the labels with the most demand, and adds
+// each next set that neither conflicts nor brings a new infrastructure label.
 func NodeGroupLabels(waiting []*Member) labels.Set {
-	type demand struct {
-		labels   labels.Set
-		milliCPU int64
-	}
-	bySelector := map[string]demand{}
-	for _, member := range waiting {
-		wanted := labelsWantedBy(member.Waiting)
-		key := wanted.String()
-		bySelector[key] = demand{wanted, bySelector[key].milliCPU + cmp.Or(member.Requests.MilliCPU, unrequestedMilliCPU)}
-	}
-	demands := slices.SortedFunc(maps.Values(bySelector), func(a, b demand) int {
-		return cmp.Or(cmp.Compare(b.milliCPU, a.milliCPU), strings.Compare(a.labels.String(), b.labels.String()))
-	})
 	merged := labels.Set{}
-	for i, next := range demands {
-		bringsInfrastructure := slices.ContainsFunc(slices.Collect(maps.Keys(next.labels)), func(key string) bool {
-			return !merged.Has(key) && isInfrastructure(key)
-		})
-		if i == 0 || (!labels.Conflicts(merged, next.labels) && !bringsInfrastructure) {
+	for i, next := range largestDemandFirst(waiting) {
+		compatible := !labels.Conflicts(merged, next.labels) && !addsInfrastructureLabel(merged, next.labels)
+		if i == 0 || compatible {
 			merged = labels.Merge(merged, next.labels)
 		}
 	}
 	return merged
 }
 
-// labelsWantedBy returns labels that would satisfy the pod's nodeSelector, and
-// the first term of its node affinity and of its placement.
-func labelsWantedBy(pod *corev1.Pod) labels.Set {
-	wanted := labels.Merge(nil, pod.Spec.NodeSelector)
-	placement, _ := Of(pod.Annotations)
-	alternatives := [][]corev1.NodeSelectorTerm{placement.NodeSelectorTerms}
-	if a := pod.Spec.Affinity; a != nil && a.NodeAffinity != nil && a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
-		alternatives = append(alternatives, a.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms)
+func largestDemandFirst(waiting []*Member) []demand {
+	byLabels := map[string]demand{}
+	for _, member := range waiting {
+		wanted := labelsWantedBy(member)
+		key := wanted.String()
+		milliCPU := cmp.Or(member.Requests.MilliCPU, unrequestedMilliCPU)
+		byLabels[key] = demand{labels: wanted, milliCPU: byLabels[key].milliCPU + milliCPU}
 	}
-	for _, terms := range alternatives {
-		if len(terms) == 0 {
+	return slices.SortedFunc(maps.Values(byLabels), func(a, b demand) int {
+		return cmp.Or(cmp.Compare(b.milliCPU, a.milliCPU), strings.Compare(a.labels.String(), b.labels.String()))
+	})
+}
+
+// labelsWantedBy returns labels that would satisfy a waiting pod's nodeSelector,
+// and the first term of its placement and of its node affinity.
+func labelsWantedBy(member *Member) labels.Set {
+	wanted := labels.Merge(nil, member.Waiting.Spec.NodeSelector)
+	if member.Placement != nil {
+		satisfyFirstTerm(wanted, member.Placement.NodeSelectorTerms)
+	}
+	satisfyFirstTerm(wanted, requiredAffinityTerms(member.Waiting))
+	return wanted
+}
+
+func requiredAffinityTerms(pod *corev1.Pod) []corev1.NodeSelectorTerm {
+	affinity := pod.Spec.Affinity
+	if affinity == nil || affinity.NodeAffinity == nil {
+		return nil
+	}
+	required := affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	if required == nil {
+		return nil
+	}
+	return required.NodeSelectorTerms
+}
+
+// satisfyFirstTerm adds to set the labels that the first term asks for and that set lacks.
+func satisfyFirstTerm(set labels.Set, terms []corev1.NodeSelectorTerm) {
+	if len(terms) == 0 {
+		return
+	}
+	for _, r := range terms[0].MatchExpressions {
+		if set.Has(r.Key) {
 			continue
 		}
-		for _, r := range terms[0].MatchExpressions {
-			switch {
-			case wanted.Has(r.Key):
-			case r.Operator == corev1.NodeSelectorOpIn && len(r.Values) > 0:
-				wanted[r.Key] = r.Values[0]
-			case r.Operator == corev1.NodeSelectorOpExists:
-				wanted[r.Key] = ""
-			}
+		switch {
+		case r.Operator == corev1.NodeSelectorOpIn && len(r.Values) > 0:
+			set[r.Key] = r.Values[0]
+		case r.Operator == corev1.NodeSelectorOpExists:
+			set[r.Key] = ""
 		}
 	}
-	return wanted
+}
+
+func addsInfrastructureLabel(present, added labels.Set) bool {
+	for key := range added {
+		if !present.Has(key) && isInfrastructure(key) {
+			return true
+		}
+	}
+	return false
 }
 
 func isInfrastructure(key string) bool {

@@ -1,48 +1,39 @@
-// Package placement decides where benchmark pods go, and when a hold ends. It
-// is pure: the extender, the planner and `quietbench explain` give it a Pool
-// and the time, so all three reach the same answer.
 package placement
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
-	"unique"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/quietbench/quietbench/internal/pool/selector"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// backendPatience is three missed heartbeats.
-const backendPatience = 3 * time.Minute
-
-// Pool is all that placement knows of a cluster.
+// Pool is all that placement knows of a cluster. It is plain data, which its owner fills in.
 type Pool struct {
-	Catalog
+	profiles.Catalog
 	Limits Limits
 	// Nodes has the nodes of every pool, by name.
 	Nodes map[string]*Node
-	// Held has the BenchNodes with a hold or a turn, also of nodes that are gone.
+	// Held has the BenchNodes with spec.hold or spec.next, also of nodes that are gone.
 	Held map[string]*v1alpha1.BenchNode
 	// Groups has each group with a live pod or an unfinished Trial.
 	Groups map[GroupKey]*Group
 	// UsageFailures has the outcome of the last attempt to read each source.
 	UsageFailures map[v1alpha1.UsageSource]error
-	// means remembers mean usage from one call to the next.
-	means sync.Map
+	// CachedMeanUsage is optional. It returns what compute returns, and may reuse
+	// the result for an equal key for as long as the Pool has not changed.
+	CachedMeanUsage func(key MeanUsageKey, compute func() []float64) []float64
 }
-
-// UsageChanged must be called after a change to any node's usage or object.
-func (p *Pool) UsageChanged() { p.means.Clear() }
 
 // NewPool returns an empty pool.
 func NewPool(limits Limits) *Pool {
 	return &Pool{
-		Catalog: NewCatalog(),
+		Catalog: profiles.NewCatalog(),
 		Limits:  limits,
 		Nodes:   map[string]*Node{},
 		Held:    map[string]*v1alpha1.BenchNode{},
@@ -50,8 +41,8 @@ func NewPool(limits Limits) *Pool {
 	}
 }
 
-// lookUp returns nil for a name that is not in the pool. Most of a call's time
-// goes to cache misses, and in a loop this short the processor overlaps them.
+// lookUp returns the nodes of these names, with nil for a name that is not in the pool.
+// Most of the time goes to CPU cache misses, and in a loop this short the processor overlaps them.
 func (p *Pool) lookUp(names []string) []*Node {
 	nodes := make([]*Node, len(names))
 	for i, name := range names {
@@ -69,63 +60,18 @@ type Limits struct {
 	NodesPerNamespace int
 }
 
-// Node is a pool node with its usage and its hold.
-type Node struct {
-	*corev1.Node
-	// What the filter reads is copied here, where it is close together in memory.
-	verdicts selector.Memo
-	pool     unique.Handle[string]
-	// Usable is true if the node is ready and not cordoned.
-	Usable      bool
-	Tainted     bool
-	Allocatable Amounts
-	Requested   Amounts
-	// Bench is nil until the node is first used.
-	Bench *v1alpha1.BenchNode
-	// Claimant is the group that this process is about to take a hold for.
-	Claimant   GroupKey
-	Metrics    Sample
-	Prometheus Sample
-}
-
-// SetObject updates all that is derived from the Node object.
-func (n *Node) SetObject(object *corev1.Node) {
-	n.Node = object
-	n.verdicts = selector.Memo{}
-	n.pool = unique.Make(object.Labels[v1alpha1.LabelPool])
-	n.Allocatable = AmountsOf(object.Status.Allocatable)
-	n.Tainted = slices.ContainsFunc(object.Spec.Taints, IsReservation)
-	n.Usable = IsReady(object) && !object.Spec.Unschedulable
-}
-
-// Pool is the name of the node's pool.
-func (n *Node) Pool() string { return n.pool.Value() }
-
-// IsReady reports whether the kubelet is healthy.
-func IsReady(object *corev1.Node) bool {
-	return slices.ContainsFunc(object.Status.Conditions, func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	})
-}
-
-// IsReservation reports whether the taint is ours.
-func IsReservation(taint corev1.Taint) bool { return taint.Key == v1alpha1.TaintReserved }
-
-// Hold is nil for a free node.
-func (n *Node) Hold() *v1alpha1.Hold {
-	if n.Bench == nil {
-		return nil
+// Check refuses if so many nodes may not be held in one pool, or by one namespace.
+func (l Limits) Check(inPool, inNamespace int) Refusal {
+	switch {
+	case exceeds(inPool, l.NodesPerPool):
+		return poolLimit
+	case exceeds(inNamespace, l.NodesPerNamespace):
+		return namespaceLimit
 	}
-	return n.Bench.Spec.Hold
+	return Refusal{}
 }
 
-// BackendOf is what tunes and measures a node now, or "" if nothing does.
-func BackendOf(bench *v1alpha1.BenchNode, now time.Time) v1alpha1.Backend {
-	if bench == nil || bench.Status.Heartbeat == nil || now.Sub(bench.Status.Heartbeat.Time) > backendPatience {
-		return ""
-	}
-	return bench.Status.Backend
-}
+func exceeds(count, limit int) bool { return limit > 0 && count > limit }
 
 // GroupKey names the pods that share nodes.
 type GroupKey struct {
@@ -134,10 +80,17 @@ type GroupKey struct {
 
 func (k GroupKey) String() string { return k.Namespace + "/" + k.Name }
 
-// Holder is the group that has the hold.
-func Holder(hold *v1alpha1.Hold) GroupKey { return GroupKey{hold.Namespace, hold.Group} }
+// Holder returns the group that has the hold.
+func Holder(hold *v1alpha1.Hold) GroupKey {
+	return GroupKey{Namespace: hold.Namespace, Name: hold.Group}
+}
 
-// Group is what keeps a hold alive.
+// Nominee returns the group for which a free node is kept.
+func Nominee(next *v1alpha1.Turn) GroupKey {
+	return GroupKey{Namespace: next.Namespace, Name: next.Group}
+}
+
+// Group has the pods and Trials that keep a hold from ending.
 type Group struct {
 	Pods map[types.UID]*Member
 	// Trials counts the Trials that have the holding label.
@@ -148,12 +101,43 @@ type Group struct {
 
 // Member is a live benchmark pod.
 type Member struct {
-	Group    GroupKey
-	Created  time.Time
+	Group   GroupKey
+	Created time.Time
+	// Node is empty until the pod is bound.
 	Node     string
 	Requests Amounts
 	// Waiting is the whole pod, for as long as it is not bound.
 	Waiting *corev1.Pod
+	// Placement is a waiting pod's annotation, or nil if that is malformed.
+	Placement *v1alpha1.Placement
+}
+
+// NewMember returns what a Pool keeps of a benchmark pod.
+// A pod with a malformed annotation is a group of its own, and the filter tells it why it waits.
+func NewMember(pod *corev1.Pod) *Member {
+	wanted, err := ParseAnnotation(pod.Annotations)
+	member := &Member{
+		Group:    GroupOf(pod, wanted),
+		Created:  pod.CreationTimestamp.Time,
+		Node:     pod.Spec.NodeName,
+		Requests: RequestsOf(pod),
+	}
+	if member.Node != "" {
+		return member
+	}
+	member.Waiting = pod
+	if err == nil {
+		member.Placement = &wanted
+	}
+	return member
+}
+
+// Request returns what a waiting member asks for.
+func (m *Member) Request(catalog profiles.Catalog) (*Request, error) {
+	if m.Placement == nil {
+		return ParseRequest(m.Waiting, catalog)
+	}
+	return NewRequest(m.Waiting, *m.Placement, catalog)
 }
 
 // HeldBy returns the nodes that the group holds and is not releasing, in name order.
@@ -169,14 +153,14 @@ func (p *Pool) HeldBy(group GroupKey) []*v1alpha1.BenchNode {
 }
 
 // Members returns the group's live pods.
-func (p *Pool) Members(group GroupKey) map[types.UID]*Member {
-	if g := p.Groups[group]; g != nil {
-		return g.Pods
+func (p *Pool) Members(key GroupKey) map[types.UID]*Member {
+	if group := p.Groups[key]; group != nil {
+		return group.Pods
 	}
 	return nil
 }
 
-// GroupOfPod returns the zero key for a pod that is not known.
+// GroupOfPod returns the group of a live benchmark pod, or the zero key for any other.
 func (p *Pool) GroupOfPod(uid types.UID) GroupKey {
 	for key, group := range p.Groups {
 		if group.Pods[uid] != nil {
@@ -197,10 +181,7 @@ func (p *Pool) Waiting() []*Member {
 		}
 	}
 	slices.SortFunc(waiting, func(a, b *Member) int {
-		if order := a.Created.Compare(b.Created); order != 0 {
-			return order
-		}
-		return strings.Compare(a.Waiting.Name, b.Waiting.Name)
+		return cmp.Or(a.Created.Compare(b.Created), strings.Compare(a.Waiting.Name, b.Waiting.Name))
 	})
 	return waiting
 }

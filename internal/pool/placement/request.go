@@ -10,11 +10,11 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/utils/lru"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
 
 	"github.com/quietbench/quietbench/internal/node/settings"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/internal/pool/selector"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -24,29 +24,40 @@ const (
 	maxGroupNodes      = 1024
 )
 
-// Rules are a placement, checked and ready to apply.
+// ErrNotBenchmark is the error for a pod that is not quietbench's to place.
+var ErrNotBenchmark = errors.New("the pod is not a benchmark pod: it lacks the label " + v1alpha1.LabelBenchmark)
+
+// IsBenchmark reports whether the pod is quietbench's to place.
+func IsBenchmark(pod *corev1.Pod) bool {
+	_, labelled := pod.Labels[v1alpha1.LabelBenchmark]
+	return labelled
+}
+
+// Rules are a placement, validated and with its defaults.
 type Rules struct {
 	Selector    selector.Selector
 	Utilization v1alpha1.Utilization
-	Nodes       int
+	// Nodes is how many nodes the group needs.
+	Nodes int
 }
 
-// Compile checks all of a placement that needs no catalog.
-func Compile(placement v1alpha1.Placement) (Rules, error) {
-	nodes, err := selector.Compile(placement.NodeSelectorTerms)
+// Compile validates all of a placement that needs no catalog.
+func Compile(wanted v1alpha1.Placement) (Rules, error) {
+	nodes, err := selector.Compile(wanted.NodeSelectorTerms)
 	if err != nil {
 		return Rules{}, err
 	}
-	utilization, err := withDefaults(placement.Utilization)
-	switch {
-	case err != nil:
+	utilization := withDefaults(wanted.Utilization)
+	if err := validateUtilization(utilization); err != nil {
 		return Rules{}, fmt.Errorf("utilization: %w", err)
-	case placement.Nodes < 0 || placement.Nodes > maxGroupNodes:
-		return Rules{}, fmt.Errorf("nodes must be from 1 to %d", maxGroupNodes)
-	case len(validation.IsValidLabelValue(placement.Group)) > 0:
-		return Rules{}, fmt.Errorf("group %q must be valid as a label's value", placement.Group)
 	}
-	return Rules{Selector: nodes, Utilization: utilization, Nodes: max(1, int(placement.Nodes))}, nil
+	if wanted.Nodes < 0 || wanted.Nodes > maxGroupNodes {
+		return Rules{}, fmt.Errorf("nodes must be from 1 to %d", maxGroupNodes)
+	}
+	if len(validation.IsValidLabelValue(wanted.Group)) > 0 {
+		return Rules{}, fmt.Errorf("group %q must be valid as a label's value", wanted.Group)
+	}
+	return Rules{Selector: nodes, Utilization: utilization, Nodes: max(1, int(wanted.Nodes))}, nil
 }
 
 // Request is what one pod asks for.
@@ -54,89 +65,86 @@ type Request struct {
 	Rules
 	Pod    *corev1.Pod
 	Group  GroupKey
-	Tuning Tuning
+	Tuning profiles.Tuning
 }
 
-// IsBenchmark reports whether the pod is ours to place.
-func IsBenchmark(pod *corev1.Pod) bool {
-	_, labelled := pod.Labels[v1alpha1.LabelBenchmark]
-	return labelled
-}
-
-// Of reads the placement annotation. A misspelt field is an error.
-func Of(annotations map[string]string) (v1alpha1.Placement, error) {
-	var placement v1alpha1.Placement
-	text := annotations[v1alpha1.AnnotationPlacement]
-	if len(text) > maxAnnotationBytes {
-		return placement, fmt.Errorf("annotation %s is longer than %d bytes", v1alpha1.AnnotationPlacement, maxAnnotationBytes)
-	}
-	data, err := toJSON(text)
-	if err == nil {
-		var strict []error
-		strict, err = strictjson.UnmarshalStrict(data, &placement)
-		err = cmp.Or(err, errors.Join(strict...))
-	}
+// NewRequest validates a placement for a pod. It ignores the pod's own placement annotation.
+// The pod need not exist: a namespace and a marked spec are enough.
+func NewRequest(pod *corev1.Pod, wanted v1alpha1.Placement, catalog profiles.Catalog) (*Request, error) {
+	rules, err := Compile(wanted)
 	if err != nil {
-		return v1alpha1.Placement{}, fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationPlacement, err)
+		return nil, fmt.Errorf("invalid placement: %w", err)
 	}
-	return placement, nil
+	tuning, err := catalog.Resolve(wanted)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkSysctls(&pod.Spec, tuning.NodeTuning); err != nil {
+		return nil, err
+	}
+	return &Request{Rules: rules, Pod: pod, Group: GroupOf(pod, wanted), Tuning: tuning}, nil
 }
 
-// toJSON spares the planner's annotations, which are JSON already, the slower YAML parser. Both refuse a key that is set twice.
-func toJSON(text string) ([]byte, error) {
-	if json.Valid([]byte(text)) {
-		return []byte(text), nil
-	}
-	if known, ok := converted.Get(text); ok {
-		return known.([]byte), nil
-	}
-	data, err := yaml.YAMLToJSONStrict([]byte(text))
-	if err == nil && len(data) <= maxAnnotationBytes {
-		converted.Add(text, data)
-	}
-	return data, err
-}
-
-// converted has the last YAML annotations: a pod's is read again at each call and each change.
-var converted = lru.New(64)
-
-// GroupOf is the group of a pod with this placement.
-func GroupOf(pod *corev1.Pod, placement v1alpha1.Placement) GroupKey {
-	return GroupKey{pod.Namespace, cmp.Or(placement.Group, string(pod.UID), pod.Name)}
-}
-
-// NewRequest reads and checks what a benchmark pod asks for.
-func NewRequest(pod *corev1.Pod, catalog Catalog) (*Request, error) {
+// ParseRequest is NewRequest for a benchmark pod and the placement in its annotation.
+func ParseRequest(pod *corev1.Pod, catalog profiles.Catalog) (*Request, error) {
 	if !IsBenchmark(pod) {
-		return nil, fmt.Errorf("the pod is not a benchmark pod: it lacks the label %s", v1alpha1.LabelBenchmark)
+		return nil, ErrNotBenchmark
 	}
-	group, rules, tuning, err := catalog.read(pod)
+	wanted, err := ParseAnnotation(pod.Annotations)
 	if err != nil {
 		return nil, err
 	}
-	needed, err := settings.ForPod(tuning.NodeTuning, &pod.Spec)
+	return NewRequest(pod, wanted, catalog)
+}
+
+// checkSysctls fails if the pod does not set a namespaced sysctl of the tuning, which the node cannot set for it.
+func checkSysctls(pod *corev1.PodSpec, tuning v1alpha1.NodeTuning) error {
+	needed, err := settings.ForPod(tuning, pod)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for _, sysctl := range needed {
-		if pod.Spec.SecurityContext == nil || !slices.Contains(pod.Spec.SecurityContext.Sysctls, sysctl) {
-			return nil, fmt.Errorf("%s would not reach the pod: set it to %q in the pod's securityContext.sysctls", sysctl.Name, sysctl.Value)
+		if pod.SecurityContext == nil || !slices.Contains(pod.SecurityContext.Sysctls, sysctl) {
+			return fmt.Errorf("%s would not reach the pod: set it to %q in the pod's securityContext.sysctls",
+				sysctl.Name, sysctl.Value)
 		}
 	}
-	return &Request{Rules: rules, Pod: pod, Group: group, Tuning: tuning}, nil
+	return nil
 }
 
-func (c Catalog) read(pod *corev1.Pod) (GroupKey, Rules, Tuning, error) {
-	placement, err := Of(pod.Annotations)
-	if err != nil {
-		return GroupKey{}, Rules{}, Tuning{}, err
+// ParseAnnotation reads the placement annotation. An unknown or repeated field is an error.
+func ParseAnnotation(annotations map[string]string) (v1alpha1.Placement, error) {
+	const key = v1alpha1.AnnotationPlacement
+	text := annotations[key]
+	if len(text) > maxAnnotationBytes {
+		return v1alpha1.Placement{}, fmt.Errorf("annotation %s is longer than %d bytes", key, maxAnnotationBytes)
 	}
-	rules, err := Compile(placement)
-	if err != nil {
-		return GroupKey{}, Rules{}, Tuning{}, fmt.Errorf("annotation %s: %w", v1alpha1.AnnotationPlacement, err)
+	var wanted v1alpha1.Placement
+	if err := unmarshalStrict([]byte(text), &wanted); err != nil {
+		return v1alpha1.Placement{}, fmt.Errorf("annotation %s: %w", key, err)
 	}
-	tuning, err := c.Resolve(placement)
-	return GroupOf(pod, placement), rules, tuning, err
+	return wanted, nil
+}
+
+func unmarshalStrict(data []byte, into *v1alpha1.Placement) error {
+	// The planner writes JSON, which does not need the slower YAML parser.
+	if !json.Valid(data) {
+		converted, err := yaml.YAMLToJSONStrict(data)
+		if err != nil {
+			return err
+		}
+		data = converted
+	}
+	strictErrs, err := strictjson.UnmarshalStrict(data, into)
+	if err != nil {
+		return err
+	}
+	return errors.Join(strictErrs...)
+}
+
+// GroupOf returns the group of a pod with this placement.
+func GroupOf(pod *corev1.Pod, wanted v1alpha1.Placement) GroupKey {
+	return GroupKey{Namespace: pod.Namespace, Name: cmp.Or(wanted.Group, string(pod.UID), pod.Name)}
 }
 
 // indexLabels tell apart the pods that one template makes.
@@ -146,7 +154,7 @@ var indexLabels = []string{
 	"training.kubeflow.org/replica-index",
 }
 
-// Role is the same for the pods that play one part in successive trials.
+// Role identifies the pod within its group. The corresponding pods of successive trials have the same role.
 func (r *Request) Role() string {
 	parts := []string{r.Pod.Labels[v1alpha1.LabelRole]}
 	for _, label := range indexLabels {
@@ -156,3 +164,6 @@ func (r *Request) Role() string {
 	}
 	return strings.Join(parts, "/")
 }
+
+// runID is the same for the pods of one trial, and empty for a pod that names no run.
+func (r *Request) runID() string { return r.Pod.Annotations[v1alpha1.AnnotationRun] }

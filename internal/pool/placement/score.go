@@ -5,56 +5,72 @@ import "math"
 // MaxScore is the top of the scheduler's range for extenders.
 const MaxScore = 10
 
+// rank is what nodes are compared by. Lower usage wins, and having the profile already breaks a tie.
+type rank struct {
+	usage      float64
+	hasProfile bool
+}
+
+// unusable is true for a node that is gone, taken, or of unknown usage.
+func (r rank) unusable() bool { return math.IsInf(r.usage, 1) }
+
+func (r rank) beats(other rank) bool {
+	return r.usage < other.usage || (r.usage == other.usage && r.hasProfile)
+}
+
 // Scores ranks nodes against each other. Only the least used get MaxScore, and
 // of those only the ones that have the profile already, if any has. The rest
 // spread over the lower scores by utilization.
-func (j *Judge) Scores(names []string) []int64 {
-	type rank struct {
-		usage float64
-		tuned bool
-	}
+func (e *Evaluator) Scores(names []string) []int64 {
 	ranks := make([]rank, len(names))
-	best, worst := rank{usage: math.Inf(1)}, 0.0
-	for i, node := range j.pool.lookUp(names) {
-		r := rank{usage: math.Inf(1)}
-		// Another bind may have claimed the node since the filter passed it.
-		if node != nil && !j.taken(node) {
-			r = rank{j.gauge.mean(node), j.hasProfile(node)}
-		}
-		if r.usage < best.usage || (r.usage == best.usage && r.tuned) {
+	best := rank{usage: math.Inf(1)}
+	var highestUsage float64
+	for i, node := range e.pool.lookUp(names) {
+		r := e.rankOf(node)
+		if r.beats(best) {
 			best = r
 		}
-		if !math.IsInf(r.usage, 1) {
-			worst = max(worst, r.usage)
+		if !r.unusable() {
+			highestUsage = max(highestUsage, r.usage)
 		}
 		ranks[i] = r
 	}
 	scores := make([]int64, len(names))
 	for i, r := range ranks {
 		switch {
-		case math.IsInf(r.usage, 1):
+		case r.unusable():
+			scores[i] = 0
 		case r == best:
 			scores[i] = MaxScore
 		case r.usage == best.usage:
 			scores[i] = MaxScore - 1
 		default:
-			scores[i] = 1 + int64(math.Round((MaxScore-3)*(worst-r.usage)/(worst-best.usage)))
+			// From 1 for the most used to MaxScore-2.
+			scores[i] = 1 + int64(math.Round((MaxScore-3)*(highestUsage-r.usage)/(highestUsage-best.usage)))
 		}
 	}
 	return scores
 }
 
-func (j *Judge) taken(node *Node) bool {
-	if hold := node.Hold(); hold != nil {
-		return Holder(hold) != j.Group
+func (e *Evaluator) rankOf(node *Node) rank {
+	// Another bind may have claimed the node since the filter passed it.
+	if node == nil || e.takenByOther(node) {
+		return rank{usage: math.Inf(1)}
 	}
-	return node.Claimant != GroupKey{} && node.Claimant != j.Group
+	return rank{usage: e.usage.overall(node), hasProfile: e.hasProfile(node)}
 }
 
-func (j *Judge) hasProfile(node *Node) bool {
+func (e *Evaluator) takenByOther(node *Node) bool {
+	if hold := node.Hold(); hold != nil {
+		return Holder(hold) != e.Group
+	}
+	return node.claimedByOther(e.Group)
+}
+
+func (e *Evaluator) hasProfile(node *Node) bool {
 	if node.Bench == nil || node.Bench.Status.ActiveProfile == "" {
 		return false
 	}
 	active := node.Bench.Status.ActiveProfile
-	return active == j.Tuning.Profile || active == j.Tuning.TunedProfile
+	return active == e.Tuning.Profile || active == e.Tuning.TunedProfile
 }

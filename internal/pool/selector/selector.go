@@ -7,19 +7,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"slices"
-	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
 // Selector matches a node if any term does. The zero value matches every node.
-// It remembers verdicts on values, so it is not safe for concurrent use.
+// It remembers which values it has accepted, so it is not safe for concurrent use.
 type Selector struct {
 	terms []term
-	// fingerprint is equal for equal terms, and never 0.
-	fingerprint uint64
+	// cacheKey identifies the terms in a MatchCache.
+	cacheKey uint64
 }
 
 type term []*requirement
@@ -35,35 +33,11 @@ func Compile(terms []corev1.NodeSelectorTerm) (Selector, error) {
 		selector.terms = append(selector.terms, compiled)
 	}
 	text, err := json.Marshal(terms)
-	selector.fingerprint = maphash.Bytes(fingerprintSeed, text) | 1<<63
-	return selector, err
-}
-
-var fingerprintSeed = maphash.MakeSeed()
-
-// Memo holds one node's verdicts for the last few selectors. Reading a Node's
-// maps misses the processor's cache, and that is most of a filter's time; but a
-// Benchmark asks the same for trial after trial. It is safe for concurrent use.
-type Memo struct {
-	// Each is a fingerprint with the verdict in its lowest bit.
-	slots [4]atomic.Uint64
-}
-
-// MatchesMemo is Matches for a node that has not changed since memo was zero.
-func (s Selector) MatchesMemo(node *corev1.Node, memo *Memo) bool {
-	if len(s.terms) == 0 {
-		return true
+	if err != nil {
+		return Selector{}, err
 	}
-	key := s.fingerprint &^ 1
-	slot := &memo.slots[key>>1%uint64(len(memo.slots))]
-	entry := slot.Load()
-	if entry&^1 != key {
-		if entry = key; s.Matches(node) {
-			entry |= 1
-		}
-		slot.Store(entry)
-	}
-	return entry&1 == 1
+	selector.cacheKey = cacheKeyOf(text)
+	return selector, nil
 }
 
 func compileTerm(source corev1.NodeSelectorTerm) (term, error) {

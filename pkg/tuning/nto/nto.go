@@ -26,7 +26,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/node/tunedconf"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
 )
@@ -148,7 +148,7 @@ func (r *reconciler) reconcile(ctx context.Context, request reconcile.Request) (
 func inPool(node *corev1.Node) bool { return metav1.HasLabel(node.ObjectMeta, v1alpha1.LabelPool) }
 
 func hasAgent(bench *v1alpha1.BenchNode) bool {
-	return placement.BackendOf(bench, time.Now()) == v1alpha1.BackendAgent
+	return benchnode.BackendOf(bench, time.Now()) == v1alpha1.BackendAgent
 }
 
 func (r *reconciler) forget(ctx context.Context, name string) error {

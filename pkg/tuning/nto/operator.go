@@ -14,8 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/internal/node/tunedconf"
-	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
 )
@@ -56,7 +56,7 @@ func (o *operator) Apply(tuning v1alpha1.NodeTuning) error {
 	if tuning.DropCaches {
 		return errors.New("the Node Tuning Operator cannot drop caches: that needs the agent")
 	}
-	if !placement.ChangesNode(tuning) {
+	if !settings.ChangesNode(tuning) {
 		return nil
 	}
 	p, err := o.profile()

@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/quietbench/quietbench/internal/node/noise"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -252,7 +252,7 @@ func (p *Protocol) Phase() v1alpha1.RunPhase {
 	return p.Status.Run.Phase
 }
 
-func (p *Protocol) underway() bool { return placement.Underway(p.Status.Run) }
+func (p *Protocol) underway() bool { return benchnode.Underway(p.Status.Run) }
 
 func (p *Protocol) wakeBy(t time.Time) {
 	if t.Before(p.Wake) {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/quietbench/quietbench/internal/node/noise"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -30,7 +30,7 @@ type run struct {
 	applying bool
 
 	// The rest is set at Ready.
-	samples           *noise.Run
+	samples           *noise.Accumulator
 	podsAtStart       pods
 	sampled, readBack time.Time
 }
@@ -47,7 +47,7 @@ func (p *Protocol) advance(node *v1alpha1.BenchNode) {
 	}
 	// Nothing is written until the stored status shows the run underway. From then on,
 	// whenever we die, nobody takes the node for restored.
-	if stored := node.Status.Run; !p.run.tuned && placement.Underway(stored) && stored.ID == p.run.ID {
+	if stored := node.Status.Run; !p.run.tuned && benchnode.Underway(stored) && stored.ID == p.run.ID {
 		p.apply()
 	}
 	if p.run.tuned && p.Meter == nil {
@@ -112,7 +112,7 @@ func (p *Protocol) checkIdle() {
 		p.finish(v1alpha1.RunFailed, "cannot measure the node: "+err.Error())
 		return
 	}
-	p.run.samples, p.run.podsAtStart = noise.NewRun(first), p.Pods.snapshot()
+	p.run.samples, p.run.podsAtStart = noise.NewAccumulator(first), p.Pods.snapshot()
 	p.run.sampled, p.run.readBack, p.idle.start = first.Time, first.Time, nil
 	p.wakeBy(first.Time.Add(sampleInterval))
 	status.Phase = v1alpha1.RunReady

@@ -1,4 +1,7 @@
-package placement
+// Package profiles resolves the TuningProfile and the SearchSpace that a
+// placement names into the settings for a node. Only settings that an
+// administrator has listed in one of them can reach a node.
+package profiles
 
 import (
 	"errors"
@@ -15,7 +18,7 @@ import (
 // ErrNotInCatalog marks a profile or a search space that does not exist, or not yet.
 var ErrNotInCatalog = errors.New("does not exist")
 
-// Catalog has the settings that administrators have listed, by name. No others reach a node.
+// Catalog has a cluster's TuningProfiles and SearchSpaces, by name.
 type Catalog struct {
 	Profiles map[string]*v1alpha1.TuningProfile
 	Spaces   map[string]*v1alpha1.SearchSpace
@@ -35,24 +38,11 @@ type Tuning struct {
 	Selector selector.Selector
 }
 
-// ChangesNode reports whether the node needs a back end to take the tuning.
-func ChangesNode(tuning v1alpha1.NodeTuning) bool {
-	return len(tuning.Settings) > 0 || tuning.TunedProfile != "" || tuning.DropCaches
-}
-
-// Resolve returns the placement's profile, with the search space's settings laid over it.
+// Resolve returns the placement's profile, with the placement's own settings laid over it.
 func (c Catalog) Resolve(placement v1alpha1.Placement) (Tuning, error) {
-	var tuning Tuning
-	if name := placement.Profile; name != "" && name != v1alpha1.DefaultProfile {
-		profile := c.Profiles[name]
-		if profile == nil {
-			return Tuning{}, fmt.Errorf("TuningProfile %q %w", name, ErrNotInCatalog)
-		}
-		nodes, err := selector.Compile(profile.Spec.NodeSelectorTerms)
-		if err = errors.Join(err, settings.Validate(profile.Spec.NodeTuning)); err != nil {
-			return Tuning{}, fmt.Errorf("TuningProfile %q: %w", name, err)
-		}
-		tuning = Tuning{NodeTuning: *profile.Spec.NodeTuning.DeepCopy(), Profile: name, Selector: nodes}
+	tuning, err := c.resolveProfile(placement.Profile)
+	if err != nil {
+		return Tuning{}, err
 	}
 	if placement.SearchSpace == "" {
 		if len(placement.Settings) > 0 {
@@ -70,12 +60,28 @@ func (c Catalog) Resolve(placement v1alpha1.Placement) (Tuning, error) {
 	return tuning, nil
 }
 
-// Overlay adds values that the search space allows.
+func (c Catalog) resolveProfile(name string) (Tuning, error) {
+	if name == "" || name == v1alpha1.DefaultProfile {
+		return Tuning{}, nil
+	}
+	profile := c.Profiles[name]
+	if profile == nil {
+		return Tuning{}, fmt.Errorf("TuningProfile %q %w", name, ErrNotInCatalog)
+	}
+	nodes, selectorErr := selector.Compile(profile.Spec.NodeSelectorTerms)
+	settingsErr := settings.Validate(profile.Spec.NodeTuning)
+	if err := errors.Join(selectorErr, settingsErr); err != nil {
+		return Tuning{}, fmt.Errorf("TuningProfile %q: %w", name, err)
+	}
+	return Tuning{NodeTuning: *profile.Spec.NodeTuning.DeepCopy(), Profile: name, Selector: nodes}, nil
+}
+
+// Overlay adds values to the tuning. It fails for a value that the search space does not allow.
 func (t *Tuning) Overlay(space v1alpha1.SearchSpaceSpec, values v1alpha1.Settings) error {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		i := slices.IndexFunc(space.Knobs, func(k v1alpha1.Knob) bool { return k.Name == name })
 		if i < 0 {
-			return fmt.Errorf("it has no knob %q", name)
+			return fmt.Errorf("no knob is named %q", name)
 		}
 		if !searchspace.Allows(space.Knobs[i], values[name]) {
 			return fmt.Errorf("%q is outside the range of %s", values[name], name)
