@@ -112,9 +112,9 @@ func tuningOutcomes(current *plan.Plan, trials []*v1alpha1.Trial) []v1alpha1.Tun
 	var outcomes []v1alpha1.TuningOutcome
 	for _, scenario := range results.FromTrials(current.Benchmark.Name, chosen).Scenarios {
 		if scenario.Tuning != nil {
-			outcome := scenario.Tuning.TuningOutcome
-			outcome.Message = outcome.Shorten(outcome.Message)
-			outcomes = append(outcomes, outcome)
+			tuning := scenario.Tuning.TuningOutcome
+			tuning.Message = outcome.Shorten(tuning.Message)
+			outcomes = append(outcomes, tuning)
 		}
 	}
 	return outcomes
