@@ -13,6 +13,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/node/tunedconf"
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -65,7 +66,7 @@ func printBest(cmd *cobra.Command, doc *results.Document, scenario, format strin
 
 func printLeftOut(w io.Writer, profile string, things []string) {
 	for _, thing := range things {
-		fmt.Fprintf(w, "%s: left out %s\n", profile, results.Printable(thing))
+		fmt.Fprintf(w, "%s: left out %s\n", profile, humanize.Printable(thing))
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/quietbench/quietbench/internal/pool/placement"
-	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 )
 
 type capacityReport struct {
@@ -46,15 +46,15 @@ func (r capacityReport) print(w io.Writer) error {
 	for _, node := range r.Nodes {
 		fmt.Fprintf(table, "%s\t%d\t%s\n", node.Name, node.Slots, yesNo[node.Free])
 	}
-	fmt.Fprintf(table, "\n%s on %s, of which %d could be held now.\n", results.Count(int(r.Slots), "slot"), results.Count(len(r.Nodes), "node"), r.Free)
-	fmt.Fprintf(table, "Enough for a group of %s: %s.\n", results.Count(r.Needed, "node"), yesNo[r.Enough])
+	fmt.Fprintf(table, "\n%s on %s, of which %d could be held now.\n", humanize.Count(int(r.Slots), "slot"), humanize.Count(len(r.Nodes), "node"), r.Free)
+	fmt.Fprintf(table, "Enough for a group of %s: %s.\n", humanize.Count(r.Needed, "node"), yesNo[r.Enough])
 	switch {
 	case r.WaitingPods == 0:
 		fmt.Fprintln(table, "No benchmark pod is waiting.")
 	case len(r.NodeGroupLabels) == 0:
-		fmt.Fprintf(table, "Waiting: %s. A new node group needs only the pool's label.\n", results.Count(r.WaitingPods, "pod"))
+		fmt.Fprintf(table, "Waiting: %s. A new node group needs only the pool's label.\n", humanize.Count(r.WaitingPods, "pod"))
 	default:
-		fmt.Fprintf(table, "Waiting: %s. A new node group should have the pool's label and %s.\n", results.Count(r.WaitingPods, "pod"), results.Printable(r.NodeGroupLabels.String()))
+		fmt.Fprintf(table, "Waiting: %s. A new node group should have the pool's label and %s.\n", humanize.Count(r.WaitingPods, "pod"), humanize.Printable(r.NodeGroupLabels.String()))
 	}
 	return table.Flush()
 }

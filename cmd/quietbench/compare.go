@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/format"
 )
 
 func newCompareCommand() *cobra.Command {
@@ -47,7 +48,7 @@ func readResults(cmd *cobra.Command, path string) (*results.Document, error) {
 	if path == "-" {
 		name, path = "results", "standard input"
 	}
-	doc, err := results.Read(file, name)
+	doc, err := format.Read(file, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/pool/placement"
-	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -44,7 +44,7 @@ func newExplainCommand() *cobra.Command {
 			if e.Refusal != "" {
 				score = "-"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.Node, e.Class, describeUsage(e.Usage), cmp.Or(e.Holder, "-"), score, results.Printable(cmp.Or(e.Refusal, "-")))
+			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", e.Node, e.Class, describeUsage(e.Usage), cmp.Or(e.Holder, "-"), score, humanize.Printable(cmp.Or(e.Refusal, "-")))
 		}
 		return table.Flush()
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -49,7 +50,7 @@ func addViewFlags(cmd *cobra.Command) *viewFlags {
 			return err
 		}
 		defer file.Close()
-		f.earlier, err = results.Read(file, filepath.Base(path))
+		f.earlier, err = format.Read(file, filepath.Base(path))
 		return err
 	})
 	cmd.MarkFlagsMutuallyExclusive("baseline", "against")
@@ -100,18 +101,15 @@ func addGateFlags(cmd *cobra.Command) *gateFlags {
 }
 
 // judge prints the comparison in one of comparisonFormats, and returns the gate's error.
-func (f *gateFlags) judge(w io.Writer, doc *results.Document, format string) error {
+func (f *gateFlags) judge(w io.Writer, doc *results.Document, output string) error {
 	doc, err := f.apply(doc)
 	if err != nil {
 		return err
 	}
-	switch format {
-	case "json":
+	if output == "json" {
 		err = printJSON(w, doc.Comparisons())
-	case "markdown":
-		err = doc.WriteMarkdown(w)
-	default:
-		err = doc.WriteTable(w)
+	} else {
+		err = format.Write(w, output, doc, format.Options{})
 	}
 	if err != nil || f.limit == nil {
 		return err
@@ -128,9 +126,9 @@ func (f *gateFlags) judge(w io.Writer, doc *results.Document, format string) err
 	case results.GateBroken:
 		err = errors.New(reason)
 	}
-	if format == "markdown" {
-		fmt.Fprintf(w, "\n**Gate %s:** %s.\n", outcome, results.EscapeMarkdown(reason))
-	} else if format != "json" && err == nil {
+	if output == "markdown" {
+		fmt.Fprintf(w, "\n**Gate %s:** %s.\n", outcome, format.EscapeMarkdown(reason))
+	} else if output != "json" && err == nil {
 		fmt.Fprintf(w, "Gate passed: %s.\n", reason)
 	}
 	return err

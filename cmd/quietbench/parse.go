@@ -11,6 +11,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -49,7 +50,7 @@ func newParseCommand() *cobra.Command {
 		table := newTable(cmd.OutOrStdout())
 		fmt.Fprintln(table, "METRIC\tVALUE\tBETTER")
 		for _, m := range metrics {
-			fmt.Fprintf(table, "%s\t%s\t%s\n", results.Printable(results.MetricID(m)), results.FormatValue(m.Value, m.Unit), m.Better)
+			fmt.Fprintf(table, "%s\t%s\t%s\n", humanize.Printable(results.MetricID(m)), humanize.Value(m.Value, m.Unit), m.Better)
 		}
 		return table.Flush()
 	}

@@ -22,7 +22,7 @@ import (
 	"github.com/quietbench/quietbench/internal/pool/cache"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/internal/pool/profiles"
-	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
 )
@@ -172,14 +172,14 @@ func encodeVariant(variant plannedVariant, format string) ([]byte, error) {
 
 func summarize(p *plan.Plan) string {
 	least, most := p.Trials()
-	trials := results.Count(most, "trial")
+	trials := humanize.Count(most, "trial")
 	if least < most {
 		trials = fmt.Sprintf("%d to %s", least, trials)
 	}
 	if p.Benchmark.Spec.EveryNode {
 		trials += " on each node"
 	}
-	return fmt.Sprintf("%s: %s in %s, %s.", p.Benchmark.Name, results.Count(len(p.Variants), "variant"), results.Count(len(p.Scenarios), "scenario"), trials)
+	return fmt.Sprintf("%s: %s in %s, %s.", p.Benchmark.Name, humanize.Count(len(p.Variants), "variant"), humanize.Count(len(p.Scenarios), "scenario"), trials)
 }
 
 // describeNodes also returns how many blocks the nodes could run at once, which is 1 if it knows of none.
@@ -209,7 +209,7 @@ func describeDuration(p *plan.Plan, trialTime time.Duration, groups int) string 
 	if least < most {
 		span = formatSpan(least) + " to " + span
 	}
-	return fmt.Sprintf("At %s a trial (--trial-time) and %s at a time, that takes about %s.", formatSpan(trialTime.Seconds()), results.Count(atOnce, "block"), span)
+	return fmt.Sprintf("At %s a trial (--trial-time) and %s at a time, that takes about %s.", formatSpan(trialTime.Seconds()), humanize.Count(atOnce, "block"), span)
 }
 
 func formatSpan(seconds float64) string {

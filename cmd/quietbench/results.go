@@ -1,20 +1,19 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/logs/archive"
+	"github.com/quietbench/quietbench/internal/cli/reparse"
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -52,18 +51,7 @@ func newResultsCommand() *cobra.Command {
 		if *best {
 			return printBest(cmd, doc, *scenario, *output)
 		}
-		switch w := cmd.OutOrStdout(); *output {
-		case "json":
-			return printJSON(w, doc)
-		case "csv":
-			return doc.WriteCSV(w, *allMetrics)
-		case "markdown":
-			return doc.WriteMarkdown(w)
-		case "go":
-			return doc.WriteGoBenchmarks(w)
-		default:
-			return doc.WriteTable(w)
-		}
+		return format.Write(cmd.OutOrStdout(), *output, doc, format.Options{AllMetrics: *allMetrics})
 	}
 	return cmd
 }
@@ -156,28 +144,9 @@ func (f *sourceFlags) reparsed(cmd *cobra.Command, doc *results.Document, spec *
 	if err != nil {
 		return nil, err
 	}
-	ctx, archives := cmd.Context(), map[string]*archive.Archive{}
-	defer func() {
-		for _, a := range archives {
-			a.Close()
-		}
-	}()
-	doc, failures, err := doc.Reparse(options, func(url string) (io.ReadCloser, error) {
-		address, key, err := archive.Split(url)
-		if err != nil {
-			return nil, err
-		}
-		if address = cmp.Or(f.archive, address); archives[address] == nil {
-			opened, err := archive.Open(ctx, address)
-			if err != nil {
-				return nil, err
-			}
-			archives[address] = opened
-		}
-		return archives[address].Get(ctx, key)
-	})
-	for _, failure := range failures {
+	result, err := reparse.FromArchive(cmd.Context(), doc, options, f.archive)
+	for _, failure := range result.Failures {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Left out", failure)
 	}
-	return doc, err
+	return result.Document, err
 }

@@ -13,7 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/cli/progress"
-	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -73,7 +73,7 @@ func printStatuses(cmd *cobra.Command, benchmarks []v1alpha1.Benchmark, format s
 	table := newTable(cmd.OutOrStdout())
 	fmt.Fprintln(table, "NAME\tPHASE\tTRIALS\tFAILED\tDISTURBED\tMESSAGE")
 	for _, s := range statuses {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%s\n", s.Name, s.Phase, s.Progress, s.Trials.Failed, s.Trials.Disturbed, results.Printable(s.Message))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\t%s\n", s.Name, s.Phase, s.Progress, s.Trials.Failed, s.Trials.Disturbed, humanize.Printable(s.Message))
 	}
 	return table.Flush()
 }
@@ -94,7 +94,7 @@ func (c *cluster) follow(cmd *cobra.Command, key client.ObjectKey, gate *gateFla
 	warn(cmd, benchmark.Status.Warnings...)
 	var failure error
 	if benchmark.Status.Phase != v1alpha1.BenchmarkSucceeded {
-		failure = fmt.Errorf("%s failed: %s", key.Name, results.Printable(benchmark.Status.Message))
+		failure = fmt.Errorf("%s failed: %s", key.Name, humanize.Printable(benchmark.Status.Message))
 	}
 	if benchmark.Status.Trials.Succeeded == 0 {
 		return failure

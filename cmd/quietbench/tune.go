@@ -12,6 +12,7 @@ import (
 	"github.com/quietbench/quietbench/internal/cli/localrun"
 	"github.com/quietbench/quietbench/internal/cli/manifest"
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
 )
@@ -61,7 +62,7 @@ func newTuneCommand() *cobra.Command {
 				result, err = err.Error(), nil
 			}
 			if done++; err == nil {
-				fmt.Fprintf(cmd.ErrOrStderr(), "%d/%d %s: %s\n", done, *trials, cmp.Or(results.FormatPairs(knobs, " "), "the defaults"), result)
+				fmt.Fprintf(cmd.ErrOrStderr(), "%d/%d %s: %s\n", done, *trials, cmp.Or(humanize.Pairs(knobs, " "), "the defaults"), result)
 			}
 			return optimizer.Run{Value: value, Failed: failed}, err
 		})
@@ -104,7 +105,7 @@ func printTuning(w io.Writer, outcome optimizer.Outcome, trials int, format stri
 		}{outcome.Best, outcome.Improved, outcome.Matter, trials})
 	}
 	if !outcome.Improved {
-		_, err := fmt.Fprintf(w, "Keep the defaults: %s showed nothing better.\n", results.Count(trials, "trial"))
+		_, err := fmt.Fprintf(w, "Keep the defaults: %s showed nothing better.\n", humanize.Count(trials, "trial"))
 		return err
 	}
 	values := func(runs []optimizer.Run) (cells string) {
@@ -120,7 +121,7 @@ func printTuning(w io.Writer, outcome optimizer.Outcome, trials int, format stri
 	table := newTable(w)
 	fmt.Fprintln(table, "Better than the defaults:")
 	for _, line := range results.DescribeKnobs(outcome.Best, outcome.Matter) {
-		fmt.Fprintln(table, " ", results.Printable(line))
+		fmt.Fprintln(table, " ", humanize.Printable(line))
 	}
 	fmt.Fprintf(table, "Fresh runs:\n  defaults%s\n  tuned%s\n", values(outcome.Defaults), values(outcome.Candidate))
 	return table.Flush()

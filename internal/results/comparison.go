@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -34,7 +37,7 @@ type Comparison struct {
 	Paired bool `json:"paired"`
 	// Resolution is the smallest relative change that the runs could have shown.
 	Resolution *float64 `json:"resolution,omitempty"`
-	// MoreRuns forecasts how many more runs a side would settle an unclear verdict.
+	// MoreRuns forecasts how many more runs of each side would settle an unclear verdict.
 	// It is 0 if no practical number would.
 	MoreRuns int `json:"moreRuns,omitempty"`
 	// Warnings say what was left out, and what else differs between the sides.
@@ -42,134 +45,12 @@ type Comparison struct {
 
 	ratio  stats.Ratio
 	better v1alpha1.Direction
+	// shortVariant and shortBaseline are the names without the scenario's values.
+	shortVariant, shortBaseline string
 }
 
 // HasResult reports whether both sides gave values to compare.
 func (c *Comparison) HasResult() bool { return c.Ratio != nil || c.ratio.FromZero }
-
-// Comparisons lists those of all scenarios.
-func (d *Document) Comparisons() []*Comparison {
-	all := []*Comparison{}
-	for _, s := range d.Scenarios {
-		for _, v := range s.Variants {
-			if v.Comparison != nil {
-				all = append(all, v.Comparison)
-			}
-		}
-	}
-	return all
-}
-
-// pairing is what two runs must share to be paired.
-type pairing struct {
-	hold, blockName string
-	block           int32
-}
-
-func (r *Run) pairing() pairing { return pairing{r.Hold.ID, r.BlockName, r.Block} }
-
-// noBlock is the block of a CSV row that names none.
-const noBlock = -1
-
-func byPairing(points []Point) map[pairing][]float64 {
-	values := map[pairing][]float64{}
-	for _, p := range points {
-		if p.Run.Block != noBlock {
-			key := p.Run.pairing()
-			values[key] = append(values[key], p.Value)
-		}
-	}
-	return values
-}
-
-func (s *Scenario) comparePaired(baseline, v *Variant) *Comparison {
-	contenders := len(s.Variants) - 1
-	ours, theirs := byPairing(v.Points), byPairing(baseline.Points)
-	var pairs []stats.Pair
-	used := 0
-	for key, values := range ours {
-		if others, ok := theirs[key]; ok {
-			pairs = append(pairs, stats.Pair{Baseline: stats.Median(others).Median, Value: stats.Median(values).Median})
-			used += len(values) + len(others)
-		}
-	}
-	if len(pairs) == 0 {
-		ratio := stats.Unpaired(Values(baseline.Points), Values(v.Points), contenders)
-		if len(ours)+len(theirs) == 0 || ratio.N == 0 {
-			return s.newComparison(baseline, v, ratio, false)
-		}
-		// The difference may be that of the blocks' nodes.
-		c := s.newComparison(baseline, v, stats.Paired(nil, contenders), true)
-		if !ratio.FromZero {
-			c.Ratio = finite(ratio.Estimate)
-		}
-		c.warn("no block has runs of both sides, so there is no interval")
-		return c
-	}
-	c := s.newComparison(baseline, v, stats.Paired(pairs, contenders), true)
-	if unpaired := v.Runs + baseline.Runs - used; unpaired > 0 {
-		c.warn("left out as unpaired: " + Count(unpaired, "run") + " with no run of the other side in the same block")
-	}
-	if used > 2*len(pairs) {
-		c.warn("a block has several runs of one side, and their median is used")
-	}
-	return c
-}
-
-func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio, paired bool) *Comparison {
-	c := &Comparison{
-		Scenario: s.Name, Variant: v.Name, Baseline: baseline.Name, Verdict: Unclear, Runs: ratio.N, Paired: paired,
-		Ratio: finite(ratio.Estimate), Low: finite(ratio.Low), High: finite(ratio.High), Resolution: finite(ratio.Resolution()),
-		ratio: ratio, better: s.Better,
-	}
-	switch {
-	case !ratio.Differs():
-		c.MoreRuns, _ = ratio.RunsFor(1)
-	case c.loss(ratio.Estimate) > 0:
-		c.Verdict = Worse
-	default:
-		c.Verdict = Better
-	}
-	if !paired && ratio.N > 0 {
-		c.warn("the runs are not paired, so differences between nodes or days are part of the result")
-	}
-	if ratio.FromZero {
-		c.Ratio, c.Low, c.High, c.Resolution = nil, nil, nil, nil
-		c.warn("the baseline is zero, so the change is no percentage and the verdict is that of the difference")
-	} else if ratio.Linear {
-		c.warn("some values are zero or negative, so the change is the difference relative to the baseline's mean size")
-	}
-	if ratio.Constant {
-		c.warn("the runs show no spread: a change below the last digit of the values would not show")
-	}
-	c.warnUnlike(slices.Concat(baseline.metrics, v.metrics))
-	c.warnLeftOut("the variant", v)
-	c.warnLeftOut("the baseline", baseline)
-	c.Warnings = append(c.Warnings, differences(baseline.Points, v.Points)...)
-	return c
-}
-
-func (c *Comparison) warn(warning string) { c.Warnings = append(c.Warnings, warning) }
-
-// warnUnlike only warns of labels that differ, as they may be what is compared: two commands, or two block sizes.
-func (c *Comparison) warnUnlike(metrics []v1alpha1.Metric) {
-	if i := slices.IndexFunc(metrics, func(m v1alpha1.Metric) bool { return m.Better != c.better }); i >= 0 {
-		c.warn(fmt.Sprintf("%s is taken to be better, though some runs say %s", c.better, metrics[i].Better))
-	}
-	// A plain CSV's values fit any metric.
-	if ids := slices.DeleteFunc(Distinct(metrics, MetricID), func(id string) bool { return id == csvMetric }); len(ids) > 1 {
-		c.warn("the runs measure different things (" + someOf(ids) + "): --metric picks one")
-	}
-}
-
-func (c *Comparison) warnLeftOut(side string, v *Variant) {
-	if v.Failed > 0 {
-		c.warn(fmt.Sprintf("%s of %s failed", Count(v.Failed, "run"), side))
-	}
-	if v.Missing > 0 {
-		c.warn(fmt.Sprintf("the value is missing in %s of %s", Count(v.Missing, "run"), side))
-	}
-}
 
 // loss is how much worse than the baseline a ratio is: 0.03 for 3 %.
 func (c *Comparison) loss(ratio float64) float64 {
@@ -179,36 +60,104 @@ func (c *Comparison) loss(ratio float64) float64 {
 	return 1 - ratio
 }
 
-// Change writes the ratio and its interval, as in "-3.1% (-4.0% to -2.2%)".
-func (c *Comparison) Change() string {
-	switch {
-	case c.ratio.FromZero && c.ratio.Estimate < 1:
-		return "down from zero"
-	case c.ratio.FromZero:
-		return "up from zero"
-	case c.Ratio == nil:
-		return "no result"
-	case c.Low == nil || c.High == nil:
-		return FormatChange(*c.Ratio) + " (no interval)"
+func (s *Scenario) compareWithBaseline(v *Variant) *Comparison {
+	baseline := s.baseline()
+	pairing := s.pair(v)
+	if pairing.ratio.N == 0 {
+		return s.compareWithoutPairs(v, pairing)
 	}
-	return fmt.Sprintf("%s (%s to %s)", FormatChange(*c.Ratio), FormatChange(*c.Low), FormatChange(*c.High))
+	c := s.newComparison(baseline, v, pairing.ratio)
+	if unpaired := v.Runs + baseline.Runs - pairing.runsUsed; unpaired > 0 {
+		c.warn("left out as unpaired: %s with no run of the other side in the same block", humanize.Count(unpaired, "run"))
+	}
+	if pairing.runsUsed > 2*pairing.ratio.N {
+		c.warn("a block has several runs of one side, and their median is used")
+	}
+	return c
 }
 
-// Doubt says what an unclear verdict can and cannot tell.
-func (c *Comparison) Doubt() string {
+func (s *Scenario) compareWithoutPairs(v *Variant, pairing pairing) *Comparison {
+	baseline := s.baseline()
+	unpaired := stats.Unpaired(Values(baseline.Points), Values(v.Points), len(s.contenders()))
+	if !pairing.hasBlocks || unpaired.N == 0 {
+		return s.newComparison(baseline, v, unpaired)
+	}
+	// The sides ran in different blocks, so the difference may be that of the blocks' nodes.
+	c := s.newComparison(baseline, v, pairing.ratio)
+	if !unpaired.FromZero {
+		c.Ratio = finite(unpaired.Estimate)
+	}
+	c.warn("no block has runs of both sides, so there is no interval")
+	return c
+}
+
+func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio) *Comparison {
+	c := &Comparison{
+		Scenario:      s.Name,
+		Variant:       v.Name,
+		Baseline:      baseline.Name,
+		Runs:          ratio.N,
+		Paired:        ratio.Paired,
+		ratio:         ratio,
+		better:        s.Better,
+		shortVariant:  s.ShortName(v),
+		shortBaseline: s.ShortName(baseline),
+	}
+	if !ratio.FromZero {
+		c.Ratio, c.Low, c.High = finite(ratio.Estimate), finite(ratio.Low), finite(ratio.High)
+		c.Resolution = finite(ratio.Resolution())
+	}
 	switch {
-	case c.Verdict != Unclear || !c.HasResult():
-		return ""
-	case c.ratio.FromZero && c.ratio.Bounded():
-		return "the difference from zero is within the noise"
-	case c.Resolution == nil:
-		return "too few runs: needs at least " + Count(c.MoreRuns, "more run") + " a side"
-	case *c.Resolution == 0:
-		return "the values are the same"
+	case !ratio.Differs():
+		c.Verdict = Unclear
+		c.MoreRuns, _ = ratio.RunsFor(1)
+	case c.loss(ratio.Estimate) > 0:
+		c.Verdict = Worse
+	default:
+		c.Verdict = Better
 	}
-	doubt := "a change under " + formatPercent(*c.Resolution) + " would not show"
-	if c.MoreRuns > 0 {
-		doubt += "; about " + Count(c.MoreRuns, "more run") + " a side would settle it"
+	c.warnOfMethod()
+	c.warnOfUnlikeMetrics(slices.Concat(baseline.metrics, v.metrics))
+	c.warnOfLostRuns("the variant", v)
+	c.warnOfLostRuns("the baseline", baseline)
+	c.warnOfUnlikeConditions(baseline.Points, v.Points)
+	return c
+}
+
+func (c *Comparison) warn(format string, args ...any) {
+	c.Warnings = append(c.Warnings, fmt.Sprintf(format, args...))
+}
+
+// warnOfMethod says where the estimate is not the usual ratio of paired runs.
+func (c *Comparison) warnOfMethod() {
+	if !c.Paired && c.Runs > 0 {
+		c.warn("the runs are not paired, so differences between nodes or days are part of the result")
 	}
-	return doubt
+	if c.ratio.FromZero {
+		c.warn("the baseline is zero, so the change is no percentage and the verdict is that of the difference")
+	} else if c.ratio.Linear {
+		c.warn("some values are zero or negative, so the change is the difference relative to the baseline's mean size")
+	}
+	if c.ratio.Constant {
+		c.warn("the runs show no spread: a change below the last digit of the values would not show")
+	}
+}
+
+// warnOfUnlikeMetrics does not refuse labels that differ. They may be what is compared, such as two commands.
+func (c *Comparison) warnOfUnlikeMetrics(metrics []v1alpha1.Metric) {
+	if i := slices.IndexFunc(metrics, func(m v1alpha1.Metric) bool { return m.Better != c.better }); i >= 0 {
+		c.warn("%s is taken to be better, though some runs say %s", c.better, metrics[i].Better)
+	}
+	if ids := lo.Without(Distinct(metrics, MetricID), UnnamedMetric); len(ids) > 1 {
+		c.warn("the runs measure different things (%s): --metric picks one", humanize.FirstFew(ids))
+	}
+}
+
+func (c *Comparison) warnOfLostRuns(side string, v *Variant) {
+	if v.Failed > 0 {
+		c.warn("%s of %s failed", humanize.Count(v.Failed, "run"), side)
+	}
+	if v.Missing > 0 {
+		c.warn("the value is missing in %s of %s", humanize.Count(v.Missing, "run"), side)
+	}
 }

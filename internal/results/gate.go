@@ -1,13 +1,13 @@
 package results
 
 import (
-	"cmp"
 	"fmt"
 
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// GateStatus is a gate's answer. Of several, the greatest counts.
+// GateStatus is a gate's answer. Of several answers, the greatest counts.
 type GateStatus int
 
 // The answers.
@@ -18,7 +18,7 @@ const (
 	GateUnclear
 	// GateBroken means that a side has no number, or that a variant often gave none.
 	GateBroken
-	// GateWorse means that a variant is surely worse, by an estimate beyond the limit.
+	// GateWorse means that a variant's verdict is worse, and its estimated loss is beyond the limit.
 	GateWorse
 )
 
@@ -28,58 +28,77 @@ func (d *Document) Gate(limit float64) (status GateStatus, reason string) {
 	if len(d.Comparisons()) == 0 {
 		return GateBroken, "there is nothing to compare: the gate needs two variants, or an earlier result"
 	}
-	var reasons [GateWorse + 1][]string
+	reasons := map[GateStatus][]string{}
 	for _, s := range d.Scenarios {
 		for _, v := range s.Variants {
-			if v.Comparison != nil {
-				answer, why := v.gate(limit)
-				status, reasons[answer] = max(status, answer), append(reasons[answer], why)
+			if v.Comparison == nil {
+				continue
 			}
+			answer, why := s.gate(&v, limit)
+			status = max(status, answer)
+			reasons[answer] = append(reasons[answer], why)
 		}
 	}
 	if status == GatePassed {
-		return status, "no variant is worse by more than " + formatPercent(limit)
+		return status, "no variant is worse by more than " + humanize.Percent(limit)
 	}
-	return status, Printable(someOf(reasons[status]))
+	return status, humanize.Printable(humanize.FirstFew(reasons[status]))
 }
 
-func (v *Variant) gate(limit float64) (GateStatus, string) {
-	c, name := v.Comparison, v.Name
-	if c.Scenario != "" && !hasParts(name, c.Scenario) {
-		name += " at " + c.Scenario
+func (s *Scenario) gate(v *Variant, limit float64) (GateStatus, string) {
+	c := v.Comparison
+	name := v.Name
+	if !v.Key.Includes(s.Key) {
+		name += " at " + s.Name
 	}
-	worse := fmt.Sprintf("%s is worse than %s by more than %s: %s", name, c.Baseline, formatPercent(limit), c.Change())
+	isWorse := fmt.Sprintf("%s is worse than %s by more than %s: %s",
+		name, c.Baseline, humanize.Percent(limit), c.Change())
 	if c.ratio.FromZero {
-		// Any share of zero is zero.
+		// Any percentage of a baseline of zero is zero.
 		limit = 0
 	}
-	// A loss of exactly the limit passes, whatever rounding does to it.
-	beyond := func(ratio float64) bool { return c.loss(ratio) > limit+1e-9 }
-	estimate := *cmp.Or(c.Ratio, &c.ratio.Estimate)
 	switch {
 	case !c.HasResult():
 		return GateBroken, fmt.Sprintf("%s cannot be compared with %s, as a side has no result", name, c.Baseline)
-	case c.Verdict == Worse && beyond(estimate):
-		return GateWorse, worse
+	case c.Verdict == Worse && c.exceeds(c.estimate(), limit):
+		return GateWorse, isWorse
 	case v.unreliable():
-		return GateBroken, fmt.Sprintf("%s failed or gave no value in %d of %s", name, v.lost(), Count(v.lost()+v.Runs, "run"))
-	case !beyond(c.ratio.Low) && !beyond(c.ratio.High):
+		allRuns := humanize.Count(v.lost()+v.Runs, "run")
+		return GateBroken, fmt.Sprintf("%s failed or gave no value in %d of %s", name, v.lost(), allRuns)
+	case !c.exceeds(c.ratio.Low, limit) && !c.exceeds(c.ratio.High, limit):
 		return GatePassed, ""
 	}
-	why := "cannot tell whether " + worse
+	why := "cannot tell whether " + isWorse
 	if c.Resolution != nil {
-		why += ", and a change under " + formatPercent(*c.Resolution) + " would not show"
+		why += ", and a change under " + humanize.Percent(*c.Resolution) + " would not show"
 	}
-	// More runs either rule the loss out, or show that there is one.
-	target := 1 - limit
-	if c.better == v1alpha1.Lower {
-		target = 1 + limit
-	}
-	if beyond(estimate) {
-		target = 1
-	}
-	if more, ok := c.ratio.RunsFor(target); ok {
-		why += " (try " + Count(more, "more run") + " a side)"
+	if more, ok := c.runsToDecide(limit); ok {
+		why += " (try " + humanize.Count(more, "more run") + " a side)"
 	}
 	return GateUnclear, why
+}
+
+// estimate is the ratio that is shown or, for a change from zero, a stand-in on the right side of 1.
+func (c *Comparison) estimate() float64 {
+	if c.Ratio != nil {
+		return *c.Ratio
+	}
+	return c.ratio.Estimate
+}
+
+// exceeds reports whether a ratio is a loss beyond the limit. A loss of exactly the limit is not.
+func (c *Comparison) exceeds(ratio, limit float64) bool {
+	const roundoff = 1e-9
+	return c.loss(ratio) > limit+roundoff
+}
+
+// runsToDecide forecasts how many more runs would either show a loss or rule out one beyond the limit.
+func (c *Comparison) runsToDecide(limit float64) (more int, ok bool) {
+	switch {
+	case c.exceeds(c.estimate(), limit):
+		return c.ratio.RunsFor(1)
+	case c.better == v1alpha1.Lower:
+		return c.ratio.RunsFor(1 + limit)
+	}
+	return c.ratio.RunsFor(1 - limit)
 }

@@ -6,49 +6,45 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/samber/lo"
+
+	"github.com/quietbench/quietbench/internal/results/humanize"
 )
 
-// Headline sums up the results in a sentence or two. The verdict is the one
-// that matters most, and is empty if nothing was compared.
+// Headline sums up the results in a sentence or two. The verdict is worse if any
+// comparison is, else better if any is, else unclear. It is empty if nothing was compared.
 func (d *Document) Headline() (sentence string, verdict Verdict) {
-	all := slices.DeleteFunc(d.Comparisons(), func(c *Comparison) bool { return !c.HasResult() })
-	if len(all) == 0 {
-		return d.uncomparedHeadline(), ""
+	all := d.Comparisons()
+	withResult := lo.Filter(all, func(c *Comparison, _ int) bool { return c.HasResult() })
+	if len(withResult) == 0 {
+		return d.headlineWithoutComparisons(), ""
 	}
-	byVerdict := map[Verdict][]*Comparison{}
-	for _, c := range all {
-		byVerdict[c.Verdict] = append(byVerdict[c.Verdict], c)
-	}
-	var parts []string
+	byVerdict := lo.GroupBy(withResult, func(c *Comparison) Verdict { return c.Verdict })
+	var counts []string
 	for _, v := range []Verdict{Worse, Better, Unclear} {
 		if n := len(byVerdict[v]); n > 0 {
-			if parts = append(parts, fmt.Sprintf("%d %s", n, v)); verdict == "" {
-				verdict = v
-			}
+			counts = append(counts, fmt.Sprintf("%d %s", n, v))
+			verdict = cmp.Or(verdict, v)
 		}
 	}
-	c := slices.MaxFunc(byVerdict[verdict], func(a, b *Comparison) int { return cmp.Compare(a.size(), b.size()) })
-	s, _ := d.scenario(c.Scenario)
-	variant, baseline := s.Short(c.Variant), s.Short(c.Baseline)
-	if s.Name != "" {
-		baseline += " at " + s.Name
-	}
-	sentence = fmt.Sprintf("%s is %s than %s: %s %s.", variant, verdict, baseline, s.Metric, c.Change())
+	largest := slices.MaxFunc(byVerdict[verdict], func(a, b *Comparison) int { return cmp.Compare(a.size(), b.size()) })
 	switch {
-	case verdict == Unclear && len(all) == 1:
-		sentence = fmt.Sprintf("Cannot tell %s from %s: %s.", variant, baseline, c.Doubt())
+	case len(withResult) == 1:
+		sentence = d.describeComparison(largest)
 	case verdict == Unclear:
-		sentence = fmt.Sprintf("None of %d variants can be told from its baseline.", len(all))
-	case len(all) > 1:
-		sentence += fmt.Sprintf(" Of %d comparisons: %s.", len(all), strings.Join(parts, ", "))
+		sentence = fmt.Sprintf("None of %d variants can be told from its baseline.", len(withResult))
+	default:
+		sentence = d.describeComparison(largest)
+		sentence += fmt.Sprintf(" Of %d comparisons: %s.", len(withResult), strings.Join(counts, ", "))
 	}
-	if broken := len(d.Comparisons()) - len(all); broken > 0 {
-		sentence += " No result for " + Count(broken, "comparison") + "."
+	if withoutResult := len(all) - len(withResult); withoutResult > 0 {
+		sentence += " No result for " + humanize.Count(withoutResult, "comparison") + "."
 	}
 	return sentence, verdict
 }
 
-// size ranks changes. None is greater than one from zero.
+// size is the magnitude of the change. A change from zero is infinite.
 func (c *Comparison) size() float64 {
 	if c.Ratio == nil {
 		return math.Inf(1)
@@ -56,27 +52,47 @@ func (c *Comparison) size() float64 {
 	return math.Abs(*c.Ratio - 1)
 }
 
-func (d *Document) uncomparedHeadline() string {
-	var measured []string
+func (d *Document) describeComparison(c *Comparison) string {
+	baseline := c.shortBaseline
+	if c.Scenario != "" {
+		baseline += " at " + c.Scenario
+	}
+	if c.Verdict == Unclear {
+		return fmt.Sprintf("Cannot tell %s from %s: %s.", c.shortVariant, baseline, c.Uncertainty())
+	}
+	s, _ := d.scenario(c.Scenario)
+	return fmt.Sprintf("%s is %s than %s: %s %s.", c.shortVariant, c.Verdict, baseline, s.Metric, c.Change())
+}
+
+func (d *Document) headlineWithoutComparisons() string {
+	var medians []string
 	var nodes []Node
 	for _, s := range d.Scenarios {
 		nodes = append(nodes, s.Nodes...)
 		for _, v := range s.Variants {
 			if v.Runs > 0 {
-				measured = append(measured, fmt.Sprintf("The median %s is %s, of %s.", s.Metric, FormatValue(*v.Median, s.Unit), Count(v.Runs, "run")))
+				median, runs := humanize.Value(*v.Median, s.Unit), humanize.Count(v.Runs, "run")
+				medians = append(medians, fmt.Sprintf("The median %s is %s, of %s.", s.Metric, median, runs))
 			}
 		}
 	}
-	if len(measured) == 0 {
+	switch len(medians) {
+	case 0:
 		return "No run has given a result."
+	case 1:
+		return medians[0] + describeOutliers(nodes)
 	}
-	sentence := measured[0]
-	if len(measured) > 1 {
-		sentence = fmt.Sprintf("%d variants were measured, and none was compared with another.", len(measured))
-	}
+	sentence := fmt.Sprintf("%d variants were measured, and none was compared with another.", len(medians))
+	return sentence + describeOutliers(nodes)
+}
+
+// describeOutliers returns a sentence to append, or "" if no node is an outlier.
+func describeOutliers(nodes []Node) string {
 	name := func(n Node) string { return n.Name }
-	if outliers := Distinct(slices.DeleteFunc(slices.Clone(nodes), func(n Node) bool { return !n.Outlier }), name); len(outliers) > 0 {
-		sentence += fmt.Sprintf(" Outliers among %s: %s.", Count(len(Distinct(nodes, name)), "node"), someOf(outliers))
+	outliers := Distinct(lo.Filter(nodes, func(n Node, _ int) bool { return n.Outlier }), name)
+	if len(outliers) == 0 {
+		return ""
 	}
-	return sentence
+	all := humanize.Count(len(Distinct(nodes, name)), "node")
+	return fmt.Sprintf(" Outliers among %s: %s.", all, humanize.FirstFew(outliers))
 }

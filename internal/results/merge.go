@@ -4,51 +4,55 @@ import "slices"
 
 // Merge joins documents, oldest first. A run that is in several counts once.
 func Merge(documents []*Document) *Document {
-	newest := map[sighting]int{}
+	newestDocument := map[mergeKey]int{}
 	for i, d := range documents {
 		for j := range d.Runs {
-			newest[d.Runs[j].sighting()] = i
+			newestDocument[d.Runs[j].mergeKey()] = i
 		}
 	}
-	var runs []Run
-	var next int32
+	var runs []RunRecord
+	var nextIndex int32
 	for i, d := range documents {
-		// Each plan counts its variants from 0. A later one's must sort after those before it.
-		offset := next
+		// Each plan counts its variants from 0. Those of a later plan must sort after the earlier ones.
+		offset := nextIndex
 		for _, r := range d.Runs {
-			if r.Name == "" || newest[r.sighting()] == i {
-				r.Index += offset
-				runs, next = append(runs, r), max(next, r.Index+1)
+			inNewerDocument := r.Name != "" && newestDocument[r.mergeKey()] != i
+			if inNewerDocument {
+				continue
 			}
+			r.Index += offset
+			nextIndex = max(nextIndex, r.Index+1)
+			runs = append(runs, r)
 		}
 	}
-	fillBaselines(runs)
+	FillBaselines(runs)
 	last := documents[len(documents)-1]
 	return New(last.Name, runs, last.Metric)
 }
 
-// sighting recognizes a run in another file. Without a hold, its identity may
-// be that of another day's run, so the value must match too.
-type sighting struct {
-	identity
+// mergeKey is equal for two copies of one run. Without a hold, another day's
+// run can have the same ID, so the value must match too.
+type mergeKey struct {
+	id    RunID
 	value float64
 }
 
-func (r *Run) sighting() sighting {
-	s := sighting{identity: r.identity()}
+func (r *RunRecord) mergeKey() mergeKey {
+	key := mergeKey{id: r.ID()}
 	if r.Hold.ID == "" && len(r.Metrics) > 0 {
-		s.value = r.Metrics[0].Value
+		key.value = r.Metrics[0].Value
 	}
-	return s
+	return key
 }
 
-// fillBaselines gives the runs that name no baseline the one that others of
-// their scenario name, or else that of its variants which comes first among all runs.
-func fillBaselines(runs []Run) {
-	firstRun, baselines := map[string]int{}, map[string]string{}
+// FillBaselines gives a baseline to each run that names none. That is the one
+// which other runs of its scenario name, or else the scenario's variant that comes first among all runs.
+func FillBaselines(runs []RunRecord) {
+	firstRun := map[string]int{}
 	for i := range slices.Backward(runs) {
 		firstRun[runs[i].Variant] = i
 	}
+	baselines := map[string]string{}
 	for i := range runs {
 		r := &runs[i]
 		if chosen, ok := baselines[r.Scenario]; !ok || firstRun[r.Variant] < firstRun[chosen] {
@@ -56,12 +60,12 @@ func fillBaselines(runs []Run) {
 		}
 	}
 	for i := range runs {
-		if r := &runs[i]; !r.baselineOpen {
+		if r := &runs[i]; !r.BaselineUnknown {
 			baselines[r.Scenario] = r.Baseline
 		}
 	}
 	for i := range runs {
-		if r := &runs[i]; r.baselineOpen {
+		if r := &runs[i]; r.BaselineUnknown {
 			r.Baseline = baselines[r.Scenario]
 		}
 	}

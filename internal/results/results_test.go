@@ -8,31 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/testutil"
-	"github.com/prometheus/common/expfmt"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/resultstest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
-
-// speeds differ far more from block to block than the variants do.
-var speeds = []float64{100, 120, 80, 110, 90, 105}
-
-// scaled returns the speeds times a ratio, with a noise that is even about it.
-func scaled(ratio, noise float64) []float64 {
-	values := slices.Clone(speeds)
-	for i, offset := range []float64{-3, -2, -1, 1, 2, 3} {
-		values[i] *= ratio * math.Exp(noise*offset)
-	}
-	return values
-}
-
-func versus(contender []v1alpha1.Trial, more ...v1alpha1.Trial) *results.Document {
-	return results.FromTrials("tcp", slices.Concat(resultstest.Trials("old", "old", speeds...), contender, more))
-}
 
 func TestOnlyCleanMeasurementsCount(t *testing.T) {
 	var others []v1alpha1.Trial
@@ -47,7 +28,7 @@ func TestOnlyCleanMeasurementsCount(t *testing.T) {
 	} {
 		others = append(others, resultstest.With(resultstest.Trials("new", "old", 1, 1, 1), change)...)
 	}
-	s := versus(resultstest.Trials("new", "old", scaled(1.03, 0.001)...), others...).Scenarios[0]
+	s := resultstest.Versus(resultstest.Trials("new", "old", resultstest.Scaled(1.03, 0.001)...), others...).Scenarios[0]
 	v := s.Variants[1]
 	if v.Runs != 6 || v.Failed != 3 || v.Disturbed != 3 || v.Missing != 3 || len(s.Search) != 3 {
 		t.Errorf("counted %+v and %d proposals", v, len(s.Search))
@@ -72,7 +53,7 @@ func TestPairingAndWarnings(t *testing.T) {
 		}, 6, results.Better},
 		"differ in QoS class": {func(t *v1alpha1.Trial) { t.Status.Containers[0].QOSClass = "Guaranteed" }, 6, results.Better},
 	} {
-		c := versus(resultstest.With(resultstest.Trials("new", "old", scaled(2, 0.001)...), tc.change)).Comparisons()[0]
+		c := resultstest.Versus(resultstest.With(resultstest.Trials("new", "old", resultstest.Scaled(2, 0.001)...), tc.change)).Comparisons()[0]
 		if c.Runs != tc.pairs || c.Verdict != tc.verdict || len(c.Warnings) != 1 || !strings.Contains(c.Warnings[0], warning) {
 			t.Errorf("%s: got %+v", warning, c)
 		}
@@ -81,7 +62,7 @@ func TestPairingAndWarnings(t *testing.T) {
 
 func TestScenariosAreNotCompared(t *testing.T) {
 	apart := func(t *v1alpha1.Trial) { t.Spec.Scenario = t.Spec.Variant }
-	doc := results.FromTrials("tcp", resultstest.With(slices.Concat(resultstest.Trials("n=1", "n=1", speeds...), resultstest.Trials("n=2", "n=2", scaled(2, 0)...)), apart))
+	doc := results.FromTrials("tcp", resultstest.With(slices.Concat(resultstest.Trials("n=1", "n=1", resultstest.Speeds...), resultstest.Trials("n=2", "n=2", resultstest.Scaled(2, 0)...)), apart))
 	if status, _ := doc.Gate(0.03); len(doc.Scenarios) != 2 || len(doc.Comparisons()) != 0 || status != results.GateBroken {
 		t.Errorf("got %+v and gate %v", doc.Scenarios, status)
 	}
@@ -94,25 +75,25 @@ func TestGate(t *testing.T) {
 		want   results.GateStatus
 		says   string
 	}{
-		{"a clear loss", scaled(0.9, 0.001), results.GateWorse, "-10.0%"},
-		{"a loss within the limit", scaled(0.99, 0.001), results.GatePassed, "3.0%"},
-		{"no change", scaled(1, 0.001), results.GatePassed, "3.0%"},
-		{"a noisy gain", scaled(1.5, 0.02), results.GatePassed, "3.0%"},
-		{"a loss near the limit", scaled(0.972, 0.002), results.GateUnclear, "more runs"},
-		{"noise", scaled(1, 0.02), results.GateUnclear, "would not show"},
-		{"two runs", scaled(0.5, 0.001)[:2], results.GateUnclear, "1 more run"},
+		{"a clear loss", resultstest.Scaled(0.9, 0.001), results.GateWorse, "-10.0%"},
+		{"a loss within the limit", resultstest.Scaled(0.99, 0.001), results.GatePassed, "3.0%"},
+		{"no change", resultstest.Scaled(1, 0.001), results.GatePassed, "3.0%"},
+		{"a noisy gain", resultstest.Scaled(1.5, 0.02), results.GatePassed, "3.0%"},
+		{"a loss near the limit", resultstest.Scaled(0.972, 0.002), results.GateUnclear, "more runs"},
+		{"noise", resultstest.Scaled(1, 0.02), results.GateUnclear, "would not show"},
+		{"two runs", resultstest.Scaled(0.5, 0.001)[:2], results.GateUnclear, "1 more run"},
 	} {
-		doc := versus(resultstest.Trials("new", "old", tc.values...))
+		doc := resultstest.Versus(resultstest.Trials("new", "old", tc.values...))
 		if got, reason := doc.Gate(0.03); got != tc.want || !strings.Contains(reason, tc.says) {
 			t.Errorf("%s: got %v: %s", tc.name, got, reason)
 		}
 	}
-	latency, err := versus(resultstest.Trials("new", "old", scaled(0.9, 0.001)...)).WithMetric(v1alpha1.MetricSelector{Name: "latency"})
+	latency, err := resultstest.Versus(resultstest.Trials("new", "old", resultstest.Scaled(0.9, 0.001)...)).WithMetric(v1alpha1.MetricSelector{Name: "latency"})
 	if got, reason := latency.Gate(0.03); err != nil || got != results.GateWorse || !strings.Contains(reason, "+11.1%") {
 		t.Errorf("a higher latency: got %v: %s, %v", got, reason, err)
 	}
-	failed := resultstest.With(resultstest.Trials("new", "old", speeds...), func(t *v1alpha1.Trial) { t.Status.Outcome = v1alpha1.OutcomeFailed })
-	if got, reason := versus(failed).Gate(0.03); got != results.GateBroken {
+	failed := resultstest.With(resultstest.Trials("new", "old", resultstest.Speeds...), func(t *v1alpha1.Trial) { t.Status.Outcome = v1alpha1.OutcomeFailed })
+	if got, reason := resultstest.Versus(failed).Gate(0.03); got != results.GateBroken {
 		t.Errorf("a variant that always fails: got %v: %s", got, reason)
 	}
 }
@@ -138,67 +119,17 @@ func TestAgainstEarlierResults(t *testing.T) {
 	}
 }
 
-func TestSlowNodeIsNamed(t *testing.T) {
-	trials := resultstest.With(resultstest.Trials("", "", 100, 101, 85, 99, 100, 101, 100, 86, 100, 99), func(t *v1alpha1.Trial) { t.Spec.Node = t.Status.Nodes[0].Name })
-	var out strings.Builder
-	if err := results.FromTrials("fleet", trials).WriteTable(&out); err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{"node-2  2     -14.5%           yes", "Outliers among 5 nodes: node-2."} {
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("no %q in\n%s", want, &out)
-		}
-	}
-}
-
 func TestDurationIsSaid(t *testing.T) {
 	trials := resultstest.With(resultstest.Trials("a", "a", 1), func(t *v1alpha1.Trial) { t.Status.Parser = "none" })
-	if got := results.FromTrials("x", trials).Scenarios[0].Measure(); !strings.Contains(got, "how long the run took") {
+	if got := results.FromTrials("x", trials).Scenarios[0].DescribeMetric(); !strings.Contains(got, "how long the run took") {
 		t.Errorf("the measure is %q", got)
 	}
 }
 
 func TestMergeCountsARunOnce(t *testing.T) {
-	first, both := versus(nil), versus(resultstest.Trials("new", "old", speeds...))
+	first, both := resultstest.Versus(nil), resultstest.Versus(resultstest.Trials("new", "old", resultstest.Speeds...))
 	if got := results.Merge([]*results.Document{first, both}); len(got.Runs) != 12 {
 		t.Errorf("got %d runs", len(got.Runs))
-	}
-}
-
-func TestFormatValue(t *testing.T) {
-	for want, got := range map[string]string{
-		"19.38 Gbit/s": results.FormatValue(19376909403, "bit/s"),
-		"1 MB":         results.FormatValue(999999, "bytes"),
-		"970 µs":       results.FormatValue(0.00097, "s"),
-		"4645 s":       results.FormatValue(4645.37, "s"),
-		"1.114k/s":     results.FormatValue(1114.05, "1/s"),
-		"-36.64 x":     results.FormatValue(-36.642, "x"),
-		"0":            results.FormatValue(0, ""),
-	} {
-		if got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-	}
-}
-
-func TestSeriesAreBounded(t *testing.T) {
-	var trials []v1alpha1.Trial
-	for i := range 250 {
-		trials = append(trials, resultstest.Trials(fmt.Sprint(strings.Repeat("é", 100), i), "old", scaled(2, 0)...)...)
-	}
-	collector := prometheus.CollectorFunc(func(ch chan<- prometheus.Metric) { versus(trials).Collect("team", ch) })
-	// The baseline has two series, and the others five.
-	if got, want := testutil.CollectAndCount(collector), 2+199*5+1; got != want {
-		t.Errorf("got %d series, want %d", got, want)
-	}
-	if problems, err := testutil.CollectAndLint(collector); err != nil || problems != nil {
-		t.Error(problems, err)
-	}
-	text, err := testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "quietbench_result_median", "quietbench_result_omitted_variants")
-	for _, want := range []string{`metric="throughput",namespace="team",unit="bit/s",variant="old"} 102.5`, `namespace="team"} 51`} {
-		if !strings.Contains(string(text), want) {
-			t.Errorf("no series has %s: %v", want, err)
-		}
 	}
 }
 

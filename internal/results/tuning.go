@@ -8,7 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/internal/results/stats"
+	"github.com/quietbench/quietbench/internal/results/variant"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -19,9 +23,9 @@ type Tuning struct {
 	Node v1alpha1.NodeTuning `json:"node,omitzero"`
 }
 
-// Slack is how far a run stayed within its tightest limit, as a share of that
-// limit. It is negative if the run broke one, or lacks its metric.
-func (r *Run) Slack(limits []v1alpha1.Limit) float64 {
+// Slack is how far a run stayed within its tightest limit, as a fraction of that
+// limit. It is negative if the run broke a limit, or lacks its metric.
+func (r *RunRecord) Slack(limits []v1alpha1.Limit) float64 {
 	slack := math.Inf(1)
 	for _, limit := range limits {
 		metric, ok := r.Metric(limit.Metric)
@@ -39,44 +43,47 @@ func (r *Run) Slack(limits []v1alpha1.Limit) float64 {
 }
 
 // tuning returns nil for a scenario that has no search.
-func (s *Scenario) tuning(runs []*Run) *Tuning {
-	searched := slices.ContainsFunc(runs, func(r *Run) bool { return r.Purpose == v1alpha1.PurposeSearch })
-	i := slices.IndexFunc(runs, func(r *Run) bool { return r.Candidate != nil })
+func (s *Scenario) tuning(runs []*RunRecord) *Tuning {
 	t := &Tuning{TuningOutcome: v1alpha1.TuningOutcome{Scenario: s.Name}}
-	if i < 0 {
-		if t.Message = "the search has no candidate that beats the baseline, after " + Count(len(s.Search), "run"); !searched {
+	run, hasCandidate := lo.Find(runs, func(r *RunRecord) bool { return r.Candidate != nil })
+	if !hasCandidate {
+		if !slices.ContainsFunc(runs, (*RunRecord).inSearch) {
 			return nil
 		}
+		t.Message = "the search has no candidate that beats the baseline, after " + humanize.Count(len(s.Search), "run")
 		return t
 	}
-	run := runs[i]
-	t.Best, t.Matter, t.Node = run.Knobs, run.Candidate.Matter, run.Candidate.Node
-	v := s.Variants[max(0, slices.IndexFunc(s.Variants, func(v Variant) bool { return v.Name == run.Variant }))]
-	if v.Comparison == nil {
+	t.Best = run.Knobs
+	t.Matter = run.Candidate.Matter
+	t.Node = run.Candidate.Node
+	candidate := s.variantOrBaseline(run.Variant)
+	if candidate.Comparison == nil {
 		t.Message = "the candidate is the baseline of this view"
 		return t
 	}
-	t.Improved, t.Message = judgeCandidate(v, s.Variants[0], run.Candidate.Limits)
+	t.Improved, t.Message = judgeCandidate(&candidate, s.baseline(), run.Candidate.Limits)
 	return t
 }
 
-func judgeCandidate(v, baseline Variant, limits []v1alpha1.Limit) (improved bool, message string) {
-	c := v.Comparison
-	if v.Runs == 0 {
+func judgeCandidate(candidate, baseline *Variant, limits []v1alpha1.Limit) (improved bool, message string) {
+	if candidate.Runs == 0 {
 		return false, "the candidate has given no number"
 	}
-	gain := c.Change() + " in " + Count(c.Runs, "pair") + " of fresh runs"
+	c := candidate.Comparison
+	gain := c.Change() + " in " + humanize.Count(c.Runs, "pair") + " of fresh runs"
 	for _, limit := range limits {
-		if stats.Median(slacks(v, limit)).Median < 0 {
-			return false, fmt.Sprintf("the candidate breaks the limit on %s, or does not report it: %s", cmp.Or(limit.Metric.Name, "the metric"), gain)
+		if stats.Median(slacks(candidate, limit)).Median < 0 {
+			metric := cmp.Or(limit.Metric.Name, "the metric")
+			return false, fmt.Sprintf("the candidate breaks the limit on %s, or does not report it: %s", metric, gain)
 		}
 	}
+	hasInterval := c.Low != nil
 	switch {
-	case v.unreliable():
-		return false, fmt.Sprintf("%s of the candidate failed: %s", Count(v.lost(), "run"), gain)
+	case candidate.unreliable():
+		return false, fmt.Sprintf("%s of the candidate failed: %s", humanize.Count(candidate.lost(), "run"), gain)
 	case c.Verdict == Better:
 		return true, "the candidate is better: " + gain
-	case len(limits) > 0 && c.Low != nil && slices.Min(slacks(v, limits...)) >= 0 && slices.Max(slacks(baseline, limits...)) < 0:
+	case hasInterval && onlyCandidateKeeps(limits, candidate, baseline):
 		return true, "the candidate kept the limits in every run, and the baseline in none: " + gain
 	case c.Verdict == Worse:
 		return false, "the candidate is worse: " + gain
@@ -84,7 +91,12 @@ func judgeCandidate(v, baseline Variant, limits []v1alpha1.Limit) (improved bool
 	return false, "the candidate is not shown to be better: " + gain
 }
 
-func slacks(v Variant, limits ...v1alpha1.Limit) []float64 {
+// onlyCandidateKeeps reports whether the candidate kept the limits in every run, and the baseline in none.
+func onlyCandidateKeeps(limits []v1alpha1.Limit, candidate, baseline *Variant) bool {
+	return slices.Min(slacks(candidate, limits...)) >= 0 && slices.Max(slacks(baseline, limits...)) < 0
+}
+
+func slacks(v *Variant, limits ...v1alpha1.Limit) []float64 {
 	values := make([]float64, len(v.Points))
 	for i, p := range v.Points {
 		values[i] = p.Run.Slack(limits)
@@ -97,42 +109,44 @@ func (t *Tuning) Describe() string {
 	return strings.Join(append([]string{t.Message}, DescribeKnobs(t.Best, t.Matter)...), "; ")
 }
 
-// DescribeKnobs has a line for the knobs that matter, and one for the rest, if there are such.
+// DescribeKnobs returns a line for the knobs that matter and one for the rest. It leaves out an empty line.
 func DescribeKnobs(best v1alpha1.Settings, matter []string) []string {
-	var lines, sure []string
+	var lines, important []string
 	rest := maps.Clone(best)
 	for _, name := range matter {
-		sure = append(sure, name+"="+string(best[name]))
+		important = append(important, name+"="+string(best[name]))
 		delete(rest, name)
 	}
-	if len(sure) > 0 {
-		lines = append(lines, "what matters, most first: "+strings.Join(sure, ", "))
+	if len(important) > 0 {
+		lines = append(lines, "what matters, most first: "+strings.Join(important, ", "))
 	}
 	if len(rest) > 0 {
-		lines = append(lines, "what may help: "+FormatPairs(rest, ", "))
+		lines = append(lines, "what may help: "+humanize.Pairs(rest, ", "))
 	}
 	return lines
 }
 
-// Best returns the confirmed outcome of a scenario, named by any of the parts of its name.
+// Best returns the confirmed outcome of the one tuned scenario that has the given values, as in streams=4.
 func (d *Document) Best(scenario string) (*Tuning, error) {
+	wanted := variant.Parse(scenario)
 	var names []string
 	var matches []*Tuning
 	for _, s := range d.Scenarios {
-		if s.Tuning != nil {
-			names = append(names, s.Name)
+		if s.Tuning == nil {
+			continue
 		}
-		if s.Tuning != nil && (scenario == "" || hasParts(s.Name, scenario)) {
+		names = append(names, s.Name)
+		if s.Key.Includes(wanted) {
 			matches = append(matches, s.Tuning)
 		}
 	}
 	switch {
 	case len(names) == 0:
-		return nil, fmt.Errorf("%s has no tuning", Printable(d.Name))
+		return nil, fmt.Errorf("%s has no tuning", humanize.Printable(d.Name))
 	case len(matches) != 1:
-		return nil, fmt.Errorf("pick one scenario with --scenario: %.1000s", Printable(strings.Join(names, "; ")))
+		return nil, fmt.Errorf("pick one scenario with --scenario: %.1000s", humanize.Printable(strings.Join(names, "; ")))
 	case !matches[0].Improved:
-		return nil, fmt.Errorf("keep the baseline: %s", Printable(matches[0].Message))
+		return nil, fmt.Errorf("keep the baseline: %s", humanize.Printable(matches[0].Message))
 	}
 	return matches[0], nil
 }

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -40,7 +41,7 @@ func (c *collector) Describe(out chan<- *prometheus.Desc) {
 	c.outcomes.Describe(out)
 	c.archiveFailures.Describe(out)
 	out <- trialsDesc
-	results.Describe(out)
+	format.DescribeSeries(out)
 }
 
 func (c *collector) Collect(out chan<- prometheus.Metric) {
@@ -67,6 +68,6 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 		for phase, count := range phases {
 			out <- prometheus.MustNewConstMetric(trialsDesc, prometheus.GaugeValue, count, key.Namespace, key.Name, string(phase))
 		}
-		results.FromTrials(key.Name, trials).Collect(key.Namespace, out)
+		format.CollectSeries(out, key.Namespace, results.FromTrials(key.Name, trials))
 	}
 }

@@ -77,10 +77,10 @@ func (t tuner) ask(q question, trials []*v1alpha1.Trial, compute func(*optimizer
 	runs := make([]optimizer.Run, len(trials))
 	better := spec.Metric.Better
 	for i, trial := range trials {
-		run := results.Run{TrialSpec: trial.Spec, TrialStatus: trial.Status}
+		run := results.RunRecord{TrialSpec: trial.Spec, TrialStatus: trial.Status}
 		metric, measured := run.Metric(spec.Metric)
 		better = cmp.Or(better, metric.Better)
-		runs[i] = optimizer.Run{Settings: run.Knobs, Value: metric.Value, Failed: !measured, Node: run.Place()}
+		runs[i] = optimizer.Run{Settings: run.Knobs, Value: metric.Value, Failed: !measured, Node: run.NodeNames()}
 		if limits := t.plan.Search.Limits; len(limits) > 0 {
 			runs[i].Slack = new(run.Slack(limits))
 		}

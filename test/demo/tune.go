@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
 )
@@ -119,7 +120,7 @@ func (d *demo) followTuning(ctx context.Context) (beforeKill []types.UID, err er
 			ended[t.UID] = true
 			value := t.Status.Message
 			if t.Status.Outcome == v1alpha1.OutcomeSucceeded {
-				value = results.FormatValue(t.Status.Metrics[0].Value, t.Status.Metrics[0].Unit)
+				value = humanize.Value(t.Status.Metrics[0].Value, t.Status.Metrics[0].Unit)
 			}
 			fmt.Printf("%2d  %-7s  %-15s  tcp_rmem=%-20s  %s\n", len(ended), t.Spec.Purpose, t.Spec.Profile, cmp.Or(t.Spec.Settings["sysctl."+bufferSysctl], "as found"), value)
 		}

@@ -7,13 +7,16 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+
+	"k8s.io/utils/ptr"
 )
 
 // axis is a parameter, the profiles or the builds.
 type axis struct {
-	name string
-	// values from listed on come from include entries, and are not crossed with the other axes.
+	name   string
 	values []*Value
+	// listed counts the first values, which the matrix lists. The rest come from
+	// include entries, and are not crossed with the other axes.
 	listed int
 	byJSON map[string]*Value
 }
@@ -37,8 +40,8 @@ func (a *axis) intern(value *Value) *Value {
 	return a.byJSON[value.JSON]
 }
 
-// tellApart spells out the values that would look alike in a name, such as 1 and "1".
-func (a *axis) tellApart() {
+// disambiguate spells out the values that would look alike in a name, such as 1 and "1".
+func (a *axis) disambiguate() {
 	seen := map[string]bool{}
 	for _, value := range a.values {
 		for seen[value.shown] {
@@ -55,7 +58,8 @@ func (a *axis) tellApart() {
 // parseValues reads a list, a range, or a lone scalar.
 func parseValues(raw []byte) ([]*Value, error) {
 	items := []json.RawMessage{raw}
-	switch raw = bytes.TrimSpace(raw); {
+	raw = bytes.TrimSpace(raw)
+	switch {
 	case bytes.HasPrefix(raw, []byte("{")):
 		return parseRange(raw)
 	case bytes.HasPrefix(raw, []byte("[")):
@@ -65,7 +69,7 @@ func parseValues(raw []byte) ([]*Value, error) {
 		}
 	}
 	if len(items) == 0 {
-		return nil, errors.New("it has no values")
+		return nil, errors.New("the list has no values")
 	}
 	values := make([]*Value, len(items))
 	for i, item := range items {
@@ -77,30 +81,49 @@ func parseValues(raw []byte) ([]*Value, error) {
 	return values, nil
 }
 
+// numberRange goes from From to To, by adding Step or by multiplying by Factor. The default is a step of 1.
+type numberRange struct{ From, To, Step, Factor *float64 }
+
+func (r numberRange) wellFormed() bool {
+	return r.From != nil && r.To != nil && (r.Step == nil || r.Factor == nil)
+}
+
+// steps is how often the step or the factor fits between the ends. It need not be whole.
+func (r numberRange) steps() float64 {
+	if r.Factor != nil {
+		return math.Log(*r.To / *r.From) / math.Log(*r.Factor)
+	}
+	return (*r.To - *r.From) / ptr.Deref(r.Step, 1)
+}
+
+func (r numberRange) reachesEnd() bool {
+	return r.steps() >= 0 && !math.IsInf(r.steps(), 0) && ptr.Deref(r.Factor, 1) > 0
+}
+
+func (r numberRange) at(step float64) float64 {
+	if r.Factor != nil {
+		return *r.From * math.Pow(*r.Factor, step)
+	}
+	return *r.From + step*ptr.Deref(r.Step, 1)
+}
+
 func parseRange(raw []byte) ([]*Value, error) {
-	var r struct{ From, To, Step, Factor *float64 }
+	var r numberRange
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&r); err != nil || r.From == nil || r.To == nil || (r.Step != nil && r.Factor != nil) {
+	if err := decoder.Decode(&r); err != nil || !r.wellFormed() {
 		return nil, fmt.Errorf("%s is neither a list nor a range: {from, to, step} or {from, to, factor}", raw)
 	}
-	from, step := *r.From, 1.0
-	if r.Step != nil {
-		step = *r.Step
+	if !r.reachesEnd() {
+		return nil, fmt.Errorf("the range never gets from %v to %v", *r.From, *r.To)
 	}
-	steps, at := (*r.To-from)/step, func(i float64) float64 { return from + i*step }
-	if r.Factor != nil {
-		steps, at = math.Log(*r.To/from)/math.Log(*r.Factor), func(i float64) float64 { return from * math.Pow(*r.Factor, i) }
-	}
-	if !(steps >= 0) || math.IsInf(steps, 0) || (r.Factor != nil && *r.Factor <= 0) {
-		return nil, fmt.Errorf("the range never gets from %v to %v", from, *r.To)
-	}
+	steps := r.steps()
 	if steps >= MaxVariants {
 		return nil, errTooMany(steps + 1)
 	}
 	var values []*Value
 	for i := 0.0; i <= steps+1e-9; i++ {
-		number := at(i)
+		number := r.at(i)
 		if number != math.Trunc(number) {
 			// Rounding makes 0.1 + 0.2 come out as 0.3.
 			number, _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 12, 64), 64)

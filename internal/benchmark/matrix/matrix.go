@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/quietbench/quietbench/internal/results/variant"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -31,7 +31,9 @@ func errTooMany(count float64) error {
 
 // Variant is one point of matrix × profiles × builds.
 type Variant struct {
-	Name     string
+	// Name is the text of its variant.Key, as in profile=default,streams=4.
+	Name string
+	// Index is its position in Matrix.Variants.
 	Index    int
 	Scenario *Scenario
 	axes     []*axis
@@ -94,7 +96,7 @@ func Expand(spec *v1alpha1.BenchmarkSpec) (*Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	fixed, err := fixedAxes(spec)
+	fixed, err := profileAndBuildAxes(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +156,8 @@ func paramAxes(spec *v1alpha1.BenchmarkSpec) ([]*axis, error) {
 		if err != nil {
 			return nil, fmt.Errorf("matrix: %w", err)
 		}
-		if axes = append(axes, a); size(axes) > MaxVariants {
+		axes = append(axes, a)
+		if size(axes) > MaxVariants {
 			return nil, errTooMany(size(axes))
 		}
 	}
@@ -172,7 +175,8 @@ func CheckName(name string) error {
 	return nil
 }
 
-func fixedAxes(spec *v1alpha1.BenchmarkSpec) ([]*axis, error) {
+// profileAndBuildAxes leaves out an axis for which the Benchmark lists no values.
+func profileAndBuildAxes(spec *v1alpha1.BenchmarkSpec) ([]*axis, error) {
 	var axes []*axis
 	for _, source := range []struct {
 		name  string
@@ -201,6 +205,7 @@ func size(axes []*axis) float64 {
 	return product
 }
 
+// cross returns the Cartesian product of the axes' listed values.
 func cross(axes []*axis) [][]*Value {
 	points := [][]*Value{nil}
 	for _, a := range axes {
@@ -234,21 +239,22 @@ func newBuilder(axes []*axis, compared []string) (*builder, error) {
 		compared = []string{ProfileAxis, BuildAxis}
 	}
 	for _, a := range axes {
-		a.tellApart()
+		a.disambiguate()
 	}
 	return &builder{axes: axes, compared: compared, names: map[string]bool{}, scenarios: map[string]*Scenario{}}, nil
 }
 
 func (b *builder) add(values []*Value) {
-	var all, uncompared []string
+	var key, scenarioKey variant.Key
 	for i, a := range b.axes {
-		part := a.name + "=" + values[i].shown
-		all = append(all, part)
+		part := variant.Part{Axis: a.name, Value: values[i].shown}
+		key = append(key, part)
 		if !slices.Contains(b.compared, a.name) {
-			uncompared = append(uncompared, part)
+			scenarioKey = append(scenarioKey, part)
 		}
 	}
-	name, scenarioName := cmp.Or(strings.Join(all, ","), "default"), strings.Join(uncompared, ",")
+	name := cmp.Or(key.String(), "default")
+	scenarioName := scenarioKey.String()
 	if b.names[name] {
 		return
 	}
@@ -259,7 +265,7 @@ func (b *builder) add(values []*Value) {
 		b.scenarios[scenarioName] = scenario
 		b.Scenarios = append(b.Scenarios, scenario)
 	}
-	variant := &Variant{Name: name, Index: len(b.Variants), Scenario: scenario, axes: b.axes, values: values}
-	scenario.Variants = append(scenario.Variants, variant)
-	b.Variants = append(b.Variants, variant)
+	added := &Variant{Name: name, Index: len(b.Variants), Scenario: scenario, axes: b.axes, values: values}
+	scenario.Variants = append(scenario.Variants, added)
+	b.Variants = append(b.Variants, added)
 }

@@ -1,11 +1,16 @@
 package matrix
 
 import (
+	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"pgregory.net/rapid"
 	"sigs.k8s.io/yaml"
 
+	"github.com/quietbench/quietbench/internal/results/variant"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -45,7 +50,7 @@ func TestExpand(t *testing.T) {
 		`{matrix: {s: [{cpu: 1, mem: 2}, {cpu: 2, mem: 2}]}, exclude: [{s: {cpu: 1}}]}`:           "s={cpu:2 mem:2}",
 		`include: [{a: 1}, {a: 2}]`:                                                               "a=1 | a=2",
 
-		`matrix: {s: []}`:                             "matrix.s: it has no values",
+		`matrix: {s: []}`:                             "matrix.s: the list has no values",
 		`matrix: {s: [1, 1.0]}`:                       "matrix: s lists 1 twice",
 		`matrix: {s: [null]}`:                         `matrix.s: a value is missing: write "" for an empty one`,
 		`matrix: {profile: [a]}`:                      `matrix: the name "profile" is taken: use spec.profiles`,
@@ -60,4 +65,33 @@ func TestExpand(t *testing.T) {
 			t.Errorf("%s:\n got %s\nwant %s", spec, got, want)
 		}
 	}
+}
+
+// Results read a variant's values back from its stored name, so no value may be taken for the name's syntax.
+func TestANameGivesBackEachAxis(t *testing.T) {
+	text := rapid.StringOf(rapid.RuneFrom([]rune("ab,=\"\\[]{}: \n")))
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := text.Draw(t, "a"), text.Draw(t, "b")
+		// The two maps have the same name, so one of them is shown as JSON.
+		values, err := json.Marshal([]any{a, []string{a, b}, map[string]string{"name": a, "x": b}, map[string]string{"name": a}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		m, err := Expand(&v1alpha1.BenchmarkSpec{
+			Builds: []string{b},
+			Matrix: map[string]apiextensionsv1.JSON{"p": {Raw: values}, "q": {Raw: values}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, v := range m.Variants {
+			var want variant.Key
+			for _, axis := range []string{BuildAxis, "p", "q"} {
+				want = append(want, variant.Part{Axis: axis, Value: v.Values()[axis].shown})
+			}
+			if got := variant.Parse(v.Name); !slices.Equal(got, want) {
+				t.Fatalf("%s is read as %q, want %q", v.Name, got, want)
+			}
+		}
+	})
 }

@@ -40,7 +40,7 @@ func ParseValue(raw []byte) (*Value, error) {
 }
 
 func newValue(data any) *Value {
-	// Whatever JSON gave, JSON takes.
+	// The data was decoded from JSON, so encoding it cannot fail.
 	text, _ := json.Marshal(data)
 	return &Value{Data: data, JSON: string(text), shown: shorten(show(data))}
 }
@@ -74,7 +74,7 @@ func wholeIfPossible(number float64) any {
 	return number
 }
 
-// Text is a scalar as a person would write it. A map goes by its name field, if it has one.
+// Text is a scalar as a person would write it. For a map that has a name field, it is that name.
 func (v *Value) Text() string {
 	if text, ok := v.Data.(string); ok {
 		return text
@@ -82,11 +82,15 @@ func (v *Value) Text() string {
 	return v.shown
 }
 
+// needsQuotes reports whether a character could be taken for part of the syntax of a variant's name.
+func needsQuotes(r rune) bool { return strings.ContainsRune(`,="{[ `, r) || !unicode.IsPrint(r) }
+
+// show writes a value as it appears in a variant's name.
 func show(data any) string {
 	var parts []string
 	switch data := data.(type) {
 	case string:
-		if data == "" || strings.ContainsFunc(data, func(r rune) bool { return strings.ContainsRune(`,="{[ `, r) || !unicode.IsPrint(r) }) {
+		if data == "" || strings.ContainsFunc(data, needsQuotes) {
 			return strconv.Quote(data)
 		}
 		return data

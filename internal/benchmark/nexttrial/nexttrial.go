@@ -1,4 +1,4 @@
-// Package nexttrial decides which trials to make next. It is a pure function of
+// Package nexttrial decides which Trials to make next. It is a pure function of
 // the plan and the Trials so far, so a planner that restarts carries on where
 // the last one stopped.
 package nexttrial
@@ -10,14 +10,18 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/utils/ptr"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// maxMisfits is how many trials that fit no node may wait out their patience without holding up the others.
-const maxMisfits = 10
+const (
+	// maxUnschedulable caps the unschedulable trials that do not block new ones.
+	maxUnschedulable         = 10
+	defaultStopAfterFailures = 3
+)
 
 // Input is the state of one Benchmark.
 type Input struct {
@@ -33,6 +37,11 @@ type Input struct {
 	Tuner Tuner
 }
 
+func (in *Input) spec() *v1alpha1.BenchmarkSpec { return &in.Plan.Benchmark.Spec }
+
+// parallelism is the most blocks that may run at once.
+func (in *Input) parallelism() int { return cmp.Or(int(in.spec().Parallelism), math.MaxInt) }
+
 // Decision is what to do now, and where the Benchmark stands after that.
 type Decision struct {
 	// Withdraw has waiting trials to delete, before those of Create are made.
@@ -46,136 +55,120 @@ type Decision struct {
 
 // Next continues each block that holds nodes, and starts as many others as the pool and the parallelism allow.
 func Next(in Input) Decision {
-	spec := &in.Plan.Benchmark.Spec
 	var d Decision
-	in.Trials = slices.DeleteFunc(slices.Clone(in.Trials), func(trial *v1alpha1.Trial) bool {
-		withdrawn := trial.Status.Outcome == "" && trial.Status.StartTime == nil && (spec.Suspend || in.stranded(trial))
-		if withdrawn {
-			d.Withdraw = append(d.Withdraw, trial)
-		}
-		return withdrawn
+	d.Withdraw, in.Trials = lo.FilterReject(in.Trials, func(trial *v1alpha1.Trial, _ int) bool {
+		return in.shouldWithdraw(trial)
 	})
 	tally := count(in.Trials, in.Plan.Edition)
-	limit := ptr.Deref(spec.StopAfterFailures, 3)
-	// In a fleet the first failures may be the very nodes that are being looked for.
-	stopped := limit > 0 && tally.Succeeded == 0 && tally.failedInEdition >= limit && (!spec.EveryNode || spec.StopAfterFailures != nil)
+	stoppedEarly := in.shouldStopEarly(tally)
 
-	lanes := lanesOf(in)
-	var idle []*block
-	var active, remaining int
-	busyNodes := map[string]bool{}
-	for _, l := range lanes {
-		if !stopped {
-			remaining += l.unplanned()
-		}
-		for _, b := range l.blocks() {
-			if !stopped {
-				remaining += b.remaining()
-			}
-			switch {
-			case b.running():
-			case b.remaining() == 0 || stopped || spec.Suspend:
-				continue
-			case b.group == "":
-				idle = append(idle, b)
-				continue
-			default:
-				d.Create = append(d.Create, b.next(tally.lastEnd))
-			}
-			active++
-			busyNodes[l.node] = true
+	allSeries := seriesOf(&in)
+	var blocks []*block
+	remaining := 0
+	for _, s := range allSeries {
+		remaining += s.trialsNotYetInBlocks()
+		for _, b := range s.blocks() {
+			remaining += b.remaining()
+			blocks = append(blocks, b)
 		}
 	}
-	// Round by round, so that an hour's drift falls on all scenarios alike.
-	slices.SortStableFunc(idle, func(a, b *block) int { return cmp.Compare(a.number, b.number) })
-	room := cmp.Or(int(spec.Parallelism), math.MaxInt) - active
-	if !spec.EveryNode {
-		// One block waits even if no node is free: that is its place in the queue.
-		room = min(room, max(1, in.FreeGroups)-tally.unplaced+min(tally.misfits, maxMisfits))
-	}
-	for _, b := range idle {
-		if room <= 0 {
-			break
-		}
-		if !spec.EveryNode || !busyNodes[b.node] {
-			d.Create = append(d.Create, b.next(tally.lastEnd))
-			busyNodes[b.node] = true
-			room--
-		}
+	if stoppedEarly {
+		remaining = 0
+	} else if !in.spec().Suspend {
+		d.Create = in.nextTrials(blocks, tally)
 	}
 
 	d.Counts = tally.TrialCounts
 	d.Counts.Expected = int32(min(math.MaxInt32, len(in.Trials)+remaining))
 	d.Counts.Active += int32(len(d.Create))
 	d.Done = d.Counts.Active == 0 && remaining == 0
-	if d.Done && stopped {
-		d.Reason, d.Failure = v1alpha1.ReasonStoppedEarly, fmt.Sprintf("the first %d trials all failed: %s", tally.Failed, tally.lastFailure)
-	} else if d.Done {
-		d.Reason, d.Failure = missingResults(lanes)
+	switch {
+	case d.Done && stoppedEarly:
+		d.Reason = v1alpha1.ReasonStoppedEarly
+		d.Failure = fmt.Sprintf("the first %d trials all failed: %s", tally.Failed, tally.lastFailure)
+	case d.Done:
+		d.Reason, d.Failure = missingResults(allSeries)
 	}
 	return d
 }
 
-type tally struct {
-	v1alpha1.TrialCounts
-	// unplaced counts the groups that wait for their first nodes, and misfits those of them that fit none.
-	unplaced, misfits int
-	failedInEdition   int32
-	lastEnd           time.Time
-	lastFailure       string
+// shouldWithdraw reports whether a trial has not started, and now must not or cannot.
+func (in *Input) shouldWithdraw(trial *v1alpha1.Trial) bool {
+	waiting := trial.Status.Outcome == "" && trial.Status.StartTime == nil
+	return waiting && (in.spec().Suspend || in.pinnedNodesAreGone(trial))
 }
 
-func count(trials []*v1alpha1.Trial, edition string) tally {
-	var t tally
-	var failedAt time.Time
-	for _, trial := range trials {
-		switch trial.Status.Outcome {
-		case v1alpha1.OutcomeSucceeded:
-			t.Succeeded++
-		case v1alpha1.OutcomeDisturbed:
-			t.Disturbed++
-		case v1alpha1.OutcomeFailed:
-			if trial.Spec.Edition == edition {
-				t.failedInEdition++
-			}
-			if t.Failed++; !endOf(trial).Before(failedAt) {
-				failedAt, t.lastFailure = endOf(trial), trial.Status.Message
-			}
+// shouldStopEarly reports whether the first trials have all failed, as many as spec.stopAfterFailures allows.
+func (in *Input) shouldStopEarly(t tally) bool {
+	// The first failures of an everyNode Benchmark may be the broken nodes that it is looking for.
+	if in.spec().EveryNode && in.spec().StopAfterFailures == nil {
+		return false
+	}
+	limit := ptr.Deref(in.spec().StopAfterFailures, defaultStopAfterFailures)
+	return limit > 0 && t.Succeeded == 0 && t.failedSinceEdit >= limit
+}
+
+// nextTrials makes the next trial of each block that holds nodes, and then of the blocks that can get some.
+func (in *Input) nextTrials(blocks []*block, t tally) []*v1alpha1.Trial {
+	var trials []*v1alpha1.Trial
+	var needNodes []*block
+	active := 0
+	busyNodes := map[string]bool{}
+	for _, b := range blocks {
+		switch {
+		case b.running():
+			// Its next trial waits for this one.
+		case b.remaining() == 0:
+			continue
+		case b.group == "":
+			needNodes = append(needNodes, b)
+			continue
 		default:
-			if t.Active++; trial.Status.StartTime == nil && trial.Spec.Group == trial.Name {
-				if t.unplaced++; trial.Status.Reason == v1alpha1.ReasonNoSuitableNode {
-					t.misfits++
-				}
-			}
+			trials = append(trials, b.next(t.lastEnd))
 		}
-		if endOf(trial).After(t.lastEnd) {
-			t.lastEnd = endOf(trial)
-		}
+		active++
+		busyNodes[b.node] = true
 	}
-	return t
+	// Every scenario's first block starts before any second one, so that drift affects all scenarios alike.
+	slices.SortStableFunc(needNodes, func(a, b *block) int { return cmp.Compare(a.number, b.number) })
+	startable := in.startableBlocks(active, t)
+	for _, b := range needNodes {
+		if startable <= 0 {
+			break
+		}
+		if in.spec().EveryNode && busyNodes[b.node] {
+			continue
+		}
+		trials = append(trials, b.next(t.lastEnd))
+		busyNodes[b.node] = true
+		startable--
+	}
+	return trials
 }
 
-func endOf(trial *v1alpha1.Trial) time.Time {
-	if trial.Status.EndTime == nil {
-		return time.Time{}
+// startableBlocks is how many blocks may ask for nodes now, beside the active ones.
+func (in *Input) startableBlocks(active int, t tally) int {
+	byParallelism := in.parallelism() - active
+	if in.spec().EveryNode {
+		return byParallelism
 	}
-	return trial.Status.EndTime.Time
+	// One block asks even if no node is free, so that the Benchmark is in the queue for the next one.
+	byNodes := max(1, in.FreeGroups) - t.waitingForNodes + min(t.unschedulable, maxUnschedulable)
+	return min(byParallelism, byNodes)
 }
 
-func missingResults(lanes []*lane) (reason, message string) {
-	var missing int
-	for _, l := range lanes {
-		for _, variant := range l.scenario.Variants {
-			if l.measured[variant.Name] {
+// missingResults names the first variant that gave no number. Both results are empty if all gave one.
+func missingResults(allSeries []*series) (reason, message string) {
+	missing := 0
+	for _, s := range allSeries {
+		for _, variant := range s.scenario.Variants {
+			if s.measured[variant.Name] {
 				continue
 			}
-			if missing++; missing == 1 {
-				message = variant.Name
-				if l.node != "" {
-					message += " on " + l.node
-				}
-				message += ": " + l.lastMessage(variant.Name)
+			if missing == 0 {
+				message = s.describeFailure(variant.Name)
 			}
+			missing++
 		}
 	}
 	if missing == 0 {

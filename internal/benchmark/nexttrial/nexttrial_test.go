@@ -89,8 +89,8 @@ func (w *world) run(t *testing.T) Decision {
 func (w *world) paired() map[string]int {
 	pairs := map[string]int{}
 	for _, trial := range w.Trials {
-		if counts(trial) && trial.Spec.Variant != trial.Spec.Baseline && slices.ContainsFunc(w.Trials, func(base *v1alpha1.Trial) bool {
-			return counts(base) && base.Spec.Variant == trial.Spec.Baseline && base.Status.Hold.ID == trial.Status.Hold.ID
+		if gaveNumber(trial) && trial.Spec.Variant != trial.Spec.Baseline && slices.ContainsFunc(w.Trials, func(base *v1alpha1.Trial) bool {
+			return gaveNumber(base) && base.Spec.Variant == trial.Spec.Baseline && base.Status.Hold.ID == trial.Status.Hold.ID
 		}) {
 			pairs[trial.Spec.Variant]++
 		}

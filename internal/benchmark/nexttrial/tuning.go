@@ -1,8 +1,6 @@
 package nexttrial
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -20,146 +18,180 @@ type Tuner interface {
 	Recommend(scenario string, runs []*v1alpha1.Trial) plan.Choice
 }
 
-// minRounds keeps a search on many nodes from spending its budget before it has learnt anything.
+// minRounds limits the proposals that run at once to this fraction of the budget.
+// Otherwise a search on many nodes would spend it all before it has seen a result.
 const minRounds = 5
 
-// search is the tuner's part of a lane. Each proposal is a block of one
-// variant, and so has warm-ups, retries and reruns like any other. The lane's
+// search is the tuner's part of a series. Each proposal is a block of one
+// variant, and so has warm-ups, retries and reruns like any other. The series'
 // own blocks wait for the end of the search, and then measure its candidate.
 type search struct {
 	// proposals has the tuner's variant alone.
-	proposals *lane
+	proposals *series
 	// open are the proposals' blocks that are not finished. While there are any, the search goes on.
 	open []*block
 	// used counts the proposals so far, the open ones too.
-	used      int
+	used int
+	// candidate is the outcome of the search. It has no knobs before the end, or if nothing seems better.
 	candidate plan.Choice
 }
 
-// addSearches takes the searches' Trials out of the input, and gives them to their lanes.
-func addSearches(lanes []*lane, trials []*v1alpha1.Trial) (others []*v1alpha1.Trial) {
+func (s *search) hasCandidate() bool { return len(s.candidate.Knobs) > 0 }
+
+// addSearches gives each series that is tuned its search, and returns the Trials that belong to none.
+func addSearches(all []*series, trials []*v1alpha1.Trial) (others []*v1alpha1.Trial) {
 	searches := map[string]*search{}
-	for _, l := range lanes {
-		if i := slices.IndexFunc(l.scenario.Variants, plan.IsTuned); i >= 0 {
-			alone := &matrix.Scenario{Name: l.scenario.Name, Variants: l.scenario.Variants[i : i+1]}
-			l.search = &search{proposals: &lane{Input: l.Input, scenario: alone}}
-			searches[alone.Name] = l.search
+	for _, s := range all {
+		if i := slices.IndexFunc(s.scenario.Variants, plan.IsTuned); i >= 0 {
+			tunedAlone := &matrix.Scenario{Name: s.scenario.Name, Variants: s.scenario.Variants[i : i+1]}
+			s.search = &search{proposals: &series{Input: s.Input, scenario: tunedAlone}}
+			searches[s.scenario.Name] = s.search
 		}
 	}
 	if len(searches) == 0 {
 		return trials
 	}
-	var searched []*v1alpha1.Trial
+	in := all[0].Input
+	var proposals []*v1alpha1.Trial
 	for _, trial := range trials {
-		s := searches[trial.Spec.Scenario]
-		if s != nil && trial.Spec.Block >= 0 && s.proposals.Plan.InSearch(trial) {
-			s.proposals.add(trial)
-			searched = append(searched, trial)
+		search := searches[trial.Spec.Scenario]
+		if search != nil && trial.Spec.Block >= 0 && in.Plan.InSearch(trial) {
+			search.proposals.add(trial)
+			proposals = append(proposals, trial)
 			continue
 		}
-		if others = append(others, trial); s != nil && trial.Spec.Candidate != nil {
-			s.candidate = plan.Choice{Knobs: trial.Spec.Knobs, Matter: trial.Spec.Candidate.Matter}
+		others = append(others, trial)
+		if search != nil && trial.Spec.Candidate != nil {
+			search.candidate = plan.Choice{Knobs: trial.Spec.Knobs, Matter: trial.Spec.Candidate.Matter}
 		}
 	}
-	late := timeIsUp(lanes[0].Input, searched, len(searches))
-	for _, l := range lanes {
-		if l.search == nil {
+	outOfTime := in.searchIsOutOfTime(proposals, len(searches))
+	for _, s := range all {
+		if s.search == nil {
 			continue
 		}
-		if l.search.advance(late); len(l.search.open) == 0 && len(l.search.candidate.Knobs) == 0 {
-			// With nothing to confirm, the other variants are measured without it.
-			l.scenario = &matrix.Scenario{Name: l.scenario.Name, Variants: slices.DeleteFunc(slices.Clone(l.scenario.Variants), plan.IsTuned)}
+		s.search.advance(outOfTime)
+		if !s.searching() && !s.search.hasCandidate() {
+			// There is nothing to confirm, so the other variants are measured without the tuner's.
+			untuned := slices.DeleteFunc(slices.Clone(s.scenario.Variants), plan.IsTuned)
+			s.scenario = &matrix.Scenario{Name: s.scenario.Name, Variants: untuned}
 		}
 	}
 	return others
 }
 
-// advance adds as many proposals as could start, or else settles on the candidate.
-func (s *search) advance(late bool) {
-	l := s.proposals
-	var runs []*v1alpha1.Trial
-	var pending []v1alpha1.Settings
-	var unused []*block
-	for number := range max(len(l.trials), l.Plan.Search.Proposals) {
-		b := newBlock(l, number)
+// advance opens as many proposals as could start. If none is open after that, it asks for the candidate.
+func (s *search) advance(outOfTime bool) {
+	finished, unused := s.sortProposals()
+	if s.hasCandidate() {
+		return
+	}
+	in, scenario := s.proposals.Input, s.proposals.scenario.Name
+	budget := in.Plan.Search.Proposals
+	maxOpen := min(max(1, budget/minRounds), in.parallelism())
+	wanted := min(maxOpen-len(s.open), max(1, in.FreeGroups), budget-s.used)
+	for _, b := range unused[:max(0, wanted)] {
+		// A search makes one proposal even if it has no time.
+		if outOfTime && s.used > 0 {
+			break
+		}
+		knobs, ok := in.Tuner.Propose(scenario, finished, s.pendingKnobs())
+		if !ok {
+			break
+		}
+		b.choice = plan.Choice{Knobs: knobs, Searching: true}
+		s.open = append(s.open, b)
+		s.used++
+	}
+	if len(s.open) == 0 {
+		s.candidate = in.Tuner.Recommend(scenario, finished)
+	}
+}
+
+// sortProposals fills in open and used. It returns the last trial of each
+// proposal that succeeded or failed, and the blocks that have no proposal yet.
+func (s *search) sortProposals() (finished []*v1alpha1.Trial, unused []*block) {
+	for number := range max(len(s.proposals.trialsByBlock), s.proposals.Plan.Search.Proposals) {
+		b := newBlock(s.proposals, number)
 		if len(b.history) == 0 {
 			unused = append(unused, b)
 			continue
 		}
 		s.used++
 		b.choice = plan.Choice{Knobs: b.last().Spec.Knobs, Searching: true}
-		if b.running() || b.remaining() > 0 && len(s.candidate.Knobs) == 0 {
-			s.open, pending = append(s.open, b), append(pending, b.choice.Knobs)
-		} else if last := b.last(); last.Status.Outcome != v1alpha1.OutcomeDisturbed {
-			runs = append(runs, last)
+		runsAgain := b.remaining() > 0 && !s.hasCandidate()
+		if b.running() || runsAgain {
+			s.open = append(s.open, b)
+		} else if b.last().Status.Outcome != v1alpha1.OutcomeDisturbed {
+			finished = append(finished, b.last())
 		}
 	}
-	if len(s.candidate.Knobs) > 0 {
-		return
-	}
-	width := min(max(1, l.Plan.Search.Proposals/minRounds), cmp.Or(int(l.Plan.Benchmark.Spec.Parallelism), math.MaxInt))
-	wanted := min(width-len(pending), max(1, l.FreeGroups), l.Plan.Search.Proposals-s.used)
-	for i := 0; i < wanted && (!late || s.used == 0); i++ {
-		knobs, ok := l.Tuner.Propose(l.scenario.Name, runs, pending)
-		if !ok {
-			break
-		}
-		unused[i].choice = plan.Choice{Knobs: knobs, Searching: true}
-		s.open, pending = append(s.open, unused[i]), append(pending, knobs)
-		s.used++
-	}
-	if len(s.open) == 0 {
-		s.candidate = l.Tuner.Recommend(l.scenario.Name, runs)
-	}
+	return finished, unused
 }
 
-// timeIsUp reports whether the closing comparisons, at the pace so far, need the rest of the time.
-func timeIsUp(in *Input, searched []*v1alpha1.Trial, scenarios int) bool {
+func (s *search) pendingKnobs() []v1alpha1.Settings {
+	var pending []v1alpha1.Settings
+	for _, b := range s.open {
+		pending = append(pending, b.choice.Knobs)
+	}
+	return pending
+}
+
+// searchIsOutOfTime reports whether the closing comparisons, at the pace so far, need the rest of tuning.duration.
+func (in *Input) searchIsOutOfTime(proposals []*v1alpha1.Trial, scenarios int) bool {
 	budget := in.Plan.Search.Duration.Or(0)
-	tally := count(searched, in.Plan.Edition)
+	tally := count(proposals, in.Plan.Edition)
 	if budget == 0 || tally.Finished() == 0 {
 		return false
 	}
-	start := slices.MinFunc(searched, func(a, b *v1alpha1.Trial) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) }).CreationTimestamp
-	pace := tally.lastEnd.Sub(start.Time) / time.Duration(tally.Finished())
-	closing := in.Plan.Rule.Min*(len(in.Plan.Variants)+scenarios*int(in.Plan.Benchmark.Spec.Warmups)) + int(tally.Active) + 1
-	return in.Now.Add(pace * time.Duration(closing)).After(start.Add(budget))
+	start := firstCreated(proposals)
+	timePerTrial := tally.lastEnd.Sub(start) / time.Duration(tally.Finished())
+	closingTrials := in.Plan.Rule.Min * (len(in.Plan.Variants) + scenarios*int(in.spec().Warmups))
+	trialsToCome := closingTrials + int(tally.Active) + 1
+	return in.Now.Add(timePerTrial * time.Duration(trialsToCome)).After(start.Add(budget))
 }
 
-func (l *lane) searching() bool { return l.search != nil && len(l.search.open) > 0 }
+// firstCreated needs at least one trial.
+func firstCreated(trials []*v1alpha1.Trial) time.Time {
+	return slices.MinFunc(trials, func(a, b *v1alpha1.Trial) int {
+		return a.CreationTimestamp.Compare(b.CreationTimestamp.Time)
+	}).CreationTimestamp.Time
+}
 
-// unplanned counts the trials that a search is expected to need beyond its open proposals.
-func (l *lane) unplanned() int {
-	if !l.searching() {
+func (s *series) searching() bool { return s.search != nil && len(s.search.open) > 0 }
+
+// trialsNotYetInBlocks counts the trials that a search is expected to need beyond its open proposals.
+func (s *series) trialsNotYetInBlocks() int {
+	if !s.searching() {
 		return 0
 	}
-	warmups, proposals := int(l.Plan.Benchmark.Spec.Warmups), max(0, l.Plan.Search.Proposals-l.search.used)
-	return proposals*(1+warmups) + l.Plan.Rule.Min*(len(l.scenario.Variants)+warmups)
+	warmups := int(s.spec().Warmups)
+	proposalsLeft := max(0, s.Plan.Search.Proposals-s.search.used)
+	return proposalsLeft*(1+warmups) + s.Plan.Rule.Min*(len(s.scenario.Variants)+warmups)
 }
 
-// affords reports whether the tuning's budget has room for one block more than so many.
-func (l *lane) affords(blocks int) bool {
-	if l.search == nil {
+// budgetAllows reports whether tuning.trials and tuning.duration allow so many blocks of the closing comparison.
+func (s *series) budgetAllows(blocks int) bool {
+	if s.search == nil {
 		return true
 	}
-	if budget := l.Plan.Search.Duration.Or(0); budget > 0 {
-		if slices.ContainsFunc(l.Trials, func(t *v1alpha1.Trial) bool { return l.Now.Sub(t.CreationTimestamp.Time) > budget }) {
-			return false
-		}
+	duration := s.Plan.Search.Duration.Or(0)
+	if duration > 0 && s.Now.Sub(firstCreated(s.Trials)) > duration {
+		return false
 	}
-	return l.search.used+2*(blocks+1) <= l.Plan.Search.Budget
+	return s.search.used+2*blocks <= s.Plan.Search.Budget
 }
 
-// tune gives a slot of the tuner's variant its choice and its purpose.
-func (b *block) tune(slot *plan.Slot, variant *matrix.Variant) {
-	if !plan.IsTuned(variant) {
-		return
-	}
+// addChoice gives a slot of the tuner's variant its knobs and its purpose.
+func (b *block) addChoice(slot *plan.Slot) {
+	slot.Choice = b.choice
 	purpose := v1alpha1.PurposeSearch
-	if slot.Choice = b.choice; b.search != nil {
-		slot.Choice, purpose = b.search.candidate, v1alpha1.PurposeConfirm
+	// Only the series of the closing comparison has a search. That of the proposals has none.
+	if b.search != nil {
+		slot.Choice = b.search.candidate
+		purpose = v1alpha1.PurposeConfirm
 	}
-	if slot.Purpose == v1alpha1.PurposeMeasure {
+	if slot.Purpose != v1alpha1.PurposeWarmup {
 		slot.Purpose = purpose
 	}
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/internal/pool/selector"
-	"github.com/quietbench/quietbench/internal/results/stats"
+	"github.com/quietbench/quietbench/internal/results/stopping"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -44,7 +44,7 @@ type Plan struct {
 	*matrix.Matrix
 	Benchmark *v1alpha1.Benchmark
 	Kind      *workload.Kind
-	Rule      stats.Rule
+	Rule      stopping.Rule
 	Parser    parse.Options
 	// Search is nil without tuning.
 	Search *Search
@@ -150,11 +150,11 @@ func (p *Plan) Duration(trialTime time.Duration, groups int) (least, most float6
 	return least, least + each*float64(all-fewest)/float64(min(width, len(p.Scenarios))), blocksAtOnce
 }
 
-func ruleOf(r v1alpha1.Repetitions) (stats.Rule, error) {
+func ruleOf(r v1alpha1.Repetitions) (stopping.Rule, error) {
 	if err := r.Err(); err != nil {
-		return stats.Rule{}, err
+		return stopping.Rule{}, err
 	}
-	rule := stats.Rule{Min: int(r.Min), Max: int(r.Max)}
+	rule := stopping.Rule{Min: int(r.Min), Max: int(r.Max)}
 	rule.Max = cmp.Or(rule.Max, max(20, rule.Min))
 	rule.Min = cmp.Or(rule.Min, min(5, rule.Max))
 	if rule.Min < 1 || rule.Max < rule.Min || rule.Max > maxRepetitions {

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -92,7 +92,7 @@ func describe(status v1alpha1.BenchmarkStatus) string {
 	case status.Phase == v1alpha1.BenchmarkSuspended:
 		parts = append(parts, "suspended")
 	case status.Message != "" && status.Phase != v1alpha1.BenchmarkFailed:
-		parts = append(parts, "waiting: "+results.Printable(status.Message))
+		parts = append(parts, "waiting: "+humanize.Printable(status.Message))
 	}
 	return strings.Join(parts, ", ")
 }

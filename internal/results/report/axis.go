@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 )
 
 // axis maps values to percentages of a drawing's width or height.
@@ -37,7 +37,7 @@ func newAxis(values []float64, label func(float64) string) axis {
 			value = math.Pow(10, value)
 		}
 		if at := a.at(value); at > 5 && at < 95 {
-			a.Ticks = append(a.Ticks, tick{at, label(value)})
+			a.Ticks = append(a.Ticks, tick{At: at, Label: label(value)})
 		}
 	}
 	return a
@@ -48,7 +48,7 @@ func spanning(low, high float64, log bool) axis {
 	if log {
 		low, high = math.Log10(low), math.Log10(high)
 	}
-	// The least margin keeps the ticks apart in the four digits that they show.
+	// The margin has a minimum, so that the ticks differ in the four digits that they show.
 	margin := max(0.06*(high-low), 0.003*math.Abs(high))
 	if margin == 0 {
 		margin = 1
@@ -56,7 +56,7 @@ func spanning(low, high float64, log bool) axis {
 	return axis{low: low - margin, high: high + margin, log: log}
 }
 
-// roundStep is the next of 1, 2, 5, 10 and so on.
+// roundStep rounds up to 1, 2 or 5 times a power of ten.
 func roundStep(least float64) float64 {
 	power := math.Pow(10, math.Floor(math.Log10(least)))
 	for _, multiple := range []float64{1, 2, 5} {
@@ -67,7 +67,7 @@ func roundStep(least float64) float64 {
 	return 10 * power
 }
 
-// at puts a value beyond the axis on its end.
+// at returns a value's position in percent. A value beyond the axis is put on its end.
 func (a axis) at(value float64) float64 {
 	if a.log {
 		value = math.Log10(value)
@@ -95,13 +95,13 @@ func (a axis) sparse() axis {
 }
 
 func valueAxis(values []float64, unit string) axis {
-	return newAxis(values, func(v float64) string { return results.FormatValue(v, unit) })
+	return newAxis(values, func(v float64) string { return humanize.Value(v, unit) })
 }
 
 // changeAxis is for ratios minus one, and always has room around zero.
 func changeAxis(changes []float64) axis {
 	return newAxis(append(changes, -0.01, 0.01), func(v float64) string {
-		label := results.FormatValue(100*v, "") + "%"
+		label := humanize.Value(100*v, "") + "%"
 		if v > 0 {
 			return "+" + label
 		}

@@ -3,11 +3,13 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/internal/results/stats"
 )
 
@@ -42,29 +44,20 @@ type sample struct {
 }
 
 // newChart draws a line through each series' medians.
-func newChart(title, metric, unit string, samples []sample, xLabel func(float64) string) chart {
-	c, place := newFrame(title, metric, unit, samples, xLabel)
-	for i, series := range results.GroupBy(samples, func(s sample) string { return s.series }) {
-		l := line{Name: series[0].series, Class: fmt.Sprint("series-", i)}
-		slices.SortStableFunc(series, func(a, b sample) int { return cmp.Compare(a.x, b.x) })
-		for _, same := range results.GroupBy(series, func(s sample) float64 { return s.x }) {
-			var values []float64
-			for _, s := range same {
-				values = append(values, s.Value)
-				if i < colours {
-					l.Dots = append(l.Dots, place(s.x, s.Value, describe(s.Point, unit)))
-				}
-			}
-			median := stats.Median(values).Median
-			label := fmt.Sprintf("%s at %s: median %s", l.Name, xLabel(same[0].x), results.FormatValue(median, unit))
-			l.Marks = append(l.Marks, place(same[0].x, median, label))
-		}
-		l.Path = path(l.Marks)
+func newChart(title string, y quantity, samples []sample, xLabel func(float64) string) chart {
+	f := newFrame(samples, y.unit)
+	c := f.emptyChart(title, y.metric, xLabel)
+	for i, series := range lo.PartitionBy(samples, func(s sample) string { return s.series }) {
+		l := f.medianLine(series, xLabel)
 		if i >= colours {
 			l.Class = "series-other"
+			l.Dots = nil
 			c.Grey++
-		} else if l.Name != "" {
-			c.Legend = append(c.Legend, l)
+		} else {
+			l.Class = fmt.Sprint("series-", i)
+			if l.Name != "" {
+				c.Legend = append(c.Legend, l)
+			}
 		}
 		c.Lines = append(c.Lines, l)
 	}
@@ -73,27 +66,61 @@ func newChart(title, metric, unit string, samples []sample, xLabel func(float64)
 	return c
 }
 
-// newFrame returns a chart without lines, and a function that places a dot in it.
-func newFrame(title, metric, unit string, samples []sample, xLabel func(float64) string) (chart, func(x, y float64, title string) dot) {
-	var values []float64
-	seen := map[float64]bool{}
+// frame is a chart's two axes.
+type frame struct {
+	x, y axis
+	// xValues are the different values of x, in ascending order.
+	xValues []float64
+	unit    string
+}
+
+func newFrame(samples []sample, unit string) frame {
+	var xs, ys []float64
 	for _, s := range samples {
-		values, seen[s.x] = append(values, s.Value), true
+		xs = append(xs, s.x)
+		ys = append(ys, s.Value)
 	}
-	xs := slices.Sorted(maps.Keys(seen))
-	x, y := spanning(xs[0], xs[len(xs)-1], geometric(xs)), valueAxis(values, unit)
-	c := chart{Title: title, Subtitle: metric}
-	for _, value := range xs {
-		if at := x.at(value); len(c.X) == 0 || at-c.X[len(c.X)-1].At >= 85/maxTicks {
-			c.X = append(c.X, tick{at, xLabel(value)})
+	slices.Sort(xs)
+	xs = slices.Compact(xs)
+	return frame{x: spanning(xs[0], xs[len(xs)-1], geometric(xs)), y: valueAxis(ys, unit), xValues: xs, unit: unit}
+}
+
+// emptyChart has the ticks, and no lines.
+func (f frame) emptyChart(title, subtitle string, xLabel func(float64) string) chart {
+	const minTickDistance = 85 / maxTicks
+	c := chart{Title: title, Subtitle: subtitle}
+	for _, value := range f.xValues {
+		if at := f.x.at(value); len(c.X) == 0 || at-c.X[len(c.X)-1].At >= minTickDistance {
+			c.X = append(c.X, tick{At: at, Label: xLabel(value)})
 		}
 	}
-	for _, t := range y.Ticks {
-		c.Y = append(c.Y, tick{fromTop(t.At), t.Label})
+	for _, t := range f.y.Ticks {
+		c.Y = append(c.Y, tick{At: fromTop(t.At), Label: t.Label})
 	}
-	return c, func(xValue, yValue float64, title string) dot {
-		return dot{X: x.at(xValue), Y: fromTop(y.at(yValue)), Title: title}
+	return c
+}
+
+func (f frame) dot(x, y float64, title string) dot {
+	return dot{X: f.x.at(x), Y: fromTop(f.y.at(y)), Title: title}
+}
+
+// medianLine sorts the series by x.
+func (f frame) medianLine(series []sample, xLabel func(float64) string) line {
+	l := line{Name: series[0].series}
+	slices.SortStableFunc(series, func(a, b sample) int { return cmp.Compare(a.x, b.x) })
+	for _, sameX := range lo.PartitionBy(series, func(s sample) float64 { return s.x }) {
+		x := sameX[0].x
+		var values []float64
+		for _, s := range sameX {
+			values = append(values, s.Value)
+			l.Dots = append(l.Dots, f.dot(x, s.Value, describe(s.Point, f.unit)))
+		}
+		median := stats.Median(values).Median
+		label := fmt.Sprintf("%s at %s: median %s", l.Name, xLabel(x), humanize.Value(median, f.unit))
+		l.Marks = append(l.Marks, f.dot(x, median, label))
 	}
+	l.Path = path(l.Marks)
+	return l
 }
 
 func fromTop(percent float64) float64 { return axis{high: 100}.at(100 - percent) }

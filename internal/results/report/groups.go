@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -16,7 +19,7 @@ const rankAbove = 12
 
 // group is a table of variants that share their axes.
 type group struct {
-	Title, Measure   string
+	Title, Metric    string
 	Values, Changes  axis
 	Zero             float64
 	Compared, Ranked bool
@@ -30,9 +33,9 @@ type row struct {
 	MedianAt                     float64
 	Dots                         []dot
 	// The rest is empty for a baseline.
-	Verdict                 results.Verdict
-	Change, Interval, Doubt string
-	Estimate, Low, High     float64
+	Verdict                       results.Verdict
+	Change, Interval, Uncertainty string
+	Estimate, Low, High           float64
 }
 
 // dot is a mark in a row or a chart.
@@ -42,41 +45,49 @@ type dot struct {
 	Title   string
 }
 
+// groupKey is equal for scenarios that share a table: those of one variant each, if they measure the same.
+type groupKey struct {
+	quantity
+	compared bool
+	// scenario is empty unless compared is set.
+	scenario string
+}
+
+func groupKeyOf(s results.Scenario) groupKey {
+	if s.HasComparisons() {
+		return groupKey{quantity: quantityOf(s), compared: true, scenario: s.Name}
+	}
+	return groupKey{quantity: quantityOf(s)}
+}
+
 func groups(doc *results.Document) []group {
-	changes := changesAxis(doc.Comparisons())
-	// Scenarios of one variant each share a table, if they measure the same.
-	type key struct{ name, metric, unit string }
+	changes := comparisonAxis(doc.Comparisons())
 	var all []group
-	for _, same := range results.GroupBy(doc.Scenarios, func(s results.Scenario) key {
-		if compared(s) {
-			return key{"=" + s.Name, s.Metric, s.Unit}
+	for _, scenarios := range lo.PartitionBy(doc.Scenarios, groupKeyOf) {
+		joined := scenarios[0]
+		joined.Variants = slices.Clone(joined.Variants)
+		for _, other := range scenarios[1:] {
+			joined.Name, joined.Key = "", nil
+			joined.Variants = append(joined.Variants, other.Variants...)
 		}
-		return key{"", s.Metric, s.Unit}
-	}) {
-		s := same[0]
-		s.Variants = slices.Clone(s.Variants)
-		for _, other := range same[1:] {
-			s.Name, s.Variants = "", append(s.Variants, other.Variants...)
-		}
-		all = append(all, newGroup(s, changes))
+		all = append(all, newGroup(joined, changes))
 	}
 	return all
 }
 
-func compared(s results.Scenario) bool { return s.Variants[len(s.Variants)-1].Comparison != nil }
-
-// changesAxis lets a very wide interval run off its end rather than squeeze the rest.
-func changesAxis(comparisons []*results.Comparison) axis {
+// comparisonAxis spans all estimates. A very wide interval runs off its end, so that the others stay readable.
+func comparisonAxis(comparisons []*results.Comparison) axis {
 	var changes []float64
-	reach := 0.1
+	widest := 0.1
 	for _, c := range comparisons {
 		if c.Ratio != nil {
-			changes, reach = append(changes, *c.Ratio-1), max(reach, 2*math.Abs(*c.Ratio-1))
+			changes = append(changes, *c.Ratio-1)
+			widest = max(widest, 2*math.Abs(*c.Ratio-1))
 		}
 	}
 	for _, c := range comparisons {
 		for _, end := range []*float64{c.Low, c.High} {
-			if end != nil && math.Abs(*end-1) <= reach {
+			if end != nil && math.Abs(*end-1) <= widest {
 				changes = append(changes, *end-1)
 			}
 		}
@@ -88,14 +99,20 @@ func changesAxis(comparisons []*results.Comparison) axis {
 func newGroup(s results.Scenario, changes axis) group {
 	var values []float64
 	for _, v := range s.Variants {
-		values = append(values, results.Values(slices.Concat(v.Points, v.Flagged))...)
+		values = append(values, results.Values(slices.Concat(v.Points, v.DisturbedPoints))...)
 	}
 	g := group{
-		Title: s.Name, Measure: s.Measure(), Values: valueAxis(values, s.Unit).sparse(), Changes: changes, Zero: changes.at(0),
-		Compared: compared(s), Ranked: compared(s) && len(s.Variants) > rankAbove, Notes: s.Warnings(),
+		Title:    s.Name,
+		Metric:   s.DescribeMetric(),
+		Values:   valueAxis(values, s.Unit).sparse(),
+		Changes:  changes,
+		Zero:     changes.at(0),
+		Compared: s.HasComparisons(),
+		Ranked:   s.HasComparisons() && len(s.Variants) > rankAbove,
+		Notes:    s.Warnings(),
 	}
 	if g.Ranked {
-		slices.SortStableFunc(s.Variants, func(a, b results.Variant) int { return cmp.Compare(merit(s, b), merit(s, a)) })
+		slices.SortStableFunc(s.Variants, func(a, b results.Variant) int { return cmp.Compare(score(s, b), score(s, a)) })
 	}
 	for _, v := range s.Variants {
 		g.Rows = append(g.Rows, g.newRow(s, v))
@@ -103,8 +120,8 @@ func newGroup(s results.Scenario, changes axis) group {
 	return g
 }
 
-// merit puts the baseline first, and variants without a result last.
-func merit(s results.Scenario, v results.Variant) float64 {
+// score is higher for a better variant. It is highest for the baseline, and lowest without a result.
+func score(s results.Scenario, v results.Variant) float64 {
 	switch c := v.Comparison; {
 	case c == nil:
 		return math.Inf(1)
@@ -118,35 +135,43 @@ func merit(s results.Scenario, v results.Variant) float64 {
 }
 
 func (g *group) newRow(s results.Scenario, v results.Variant) row {
-	r := row{Name: s.Short(v.Name), Runs: v.Runs}
-	r.Median, r.MedianInterval = s.Summary(v)
+	r := row{Name: s.ShortName(&v), Runs: v.Runs}
+	r.Median, r.MedianInterval = s.DescribeMedian(v)
 	if v.Median != nil {
 		r.MedianAt = g.Values.at(*v.Median)
 	}
-	for i, p := range slices.Concat(v.Points, v.Flagged) {
+	for i, p := range slices.Concat(v.Points, v.DisturbedPoints) {
 		// The golden ratio spreads the dots evenly, and the same way each time.
 		_, offset := math.Modf(0.5 + float64(i)*math.Phi)
-		r.Dots = append(r.Dots, dot{X: g.Values.at(p.Value), Y: math.Round(28 + 44*offset), Flagged: i >= v.Runs, Title: describe(p, s.Unit)})
+		r.Dots = append(r.Dots, dot{
+			X:       g.Values.at(p.Value),
+			Y:       math.Round(28 + 44*offset),
+			Flagged: i >= v.Runs,
+			Title:   describe(p, s.Unit),
+		})
 	}
 	c := v.Comparison
 	if c == nil {
 		return r
 	}
-	r.Verdict, r.Doubt = c.Verdict, c.Doubt()
+	r.Verdict = c.Verdict
+	r.Uncertainty = c.Uncertainty()
 	if c.Ratio == nil {
 		r.Change = c.Change()
 		return r
 	}
-	r.Change, r.Estimate = results.FormatChange(*c.Ratio), g.Changes.at(*c.Ratio-1)
-	r.Interval, r.Low, r.High = "no interval", 0, 100
+	r.Change = humanize.Change(*c.Ratio)
+	r.Estimate = g.Changes.at(*c.Ratio - 1)
+	r.Interval = "no interval"
+	r.Low, r.High = 0, 100
 	if c.Low != nil && c.High != nil {
-		r.Interval = results.FormatChange(*c.Low) + " to " + results.FormatChange(*c.High)
+		r.Interval = humanize.Change(*c.Low) + " to " + humanize.Change(*c.High)
 		r.Low, r.High = g.Changes.at(*c.Low-1), g.Changes.at(*c.High-1)
 	}
 	return r
 }
 
 func describe(p results.Point, unit string) string {
-	parts := []string{results.FormatValue(p.Value, unit), p.Run.Place(), p.Run.Name, p.Run.Message}
-	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · ")
+	parts := []string{humanize.Value(p.Value, unit), p.Run.NodeNames(), p.Run.Name, p.Run.Message}
+	return strings.Join(lo.Compact(parts), " · ")
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -19,7 +20,7 @@ import (
 var files embed.FS
 
 var pageTemplate = template.Must(template.New("page.html").
-	Funcs(template.FuncMap{"count": results.Count}).ParseFS(files, "page.html", "style.css"))
+	Funcs(template.FuncMap{"count": humanize.Count}).ParseFS(files, "page.html", "style.css"))
 
 // maxFlagged bounds the list of runs that do not count. The rest are counted.
 const maxFlagged = 200
@@ -33,7 +34,7 @@ type page struct {
 	Groups                  []group
 	Curves, History, Tuning []chart
 	Fleet                   fleet
-	Flagged                 []*results.Run
+	Flagged                 []*results.RunRecord
 	MoreFlagged             int
 	Provenance              provenance
 }
@@ -46,14 +47,21 @@ type fact struct {
 // Write draws the report.
 func Write(w io.Writer, doc *results.Document) error {
 	p := page{
-		Name: doc.Name, Period: period(doc.Runs), Groups: groups(doc), Fleet: newFleet(doc), Provenance: newProvenance(doc),
-		Curves: slices.Concat(parameterCurves(doc), sizeCurves(doc)), History: history(doc), Tuning: tuningProgress(doc),
+		Name:       doc.Name,
+		Period:     period(doc.Runs),
+		Groups:     groups(doc),
+		Curves:     slices.Concat(parameterCurves(doc), sizeCurves(doc)),
+		History:    history(doc),
+		Tuning:     tuningProgress(doc),
+		Fleet:      newFleet(doc),
+		Provenance: newProvenance(doc),
 	}
 	p.Headline, p.Verdict = doc.Headline()
 	var variants, counted, superseded, unfinished int
 	for _, s := range doc.Scenarios {
 		for _, v := range s.Variants {
-			variants, counted = variants+1, counted+v.Runs
+			variants++
+			counted += v.Runs
 		}
 	}
 	for i := range doc.Runs {
@@ -71,12 +79,13 @@ func Write(w io.Writer, doc *results.Document) error {
 		{len(p.Flagged), "Left out"}, {unfinished, "Unfinished"}, {superseded, "Superseded"},
 	}, func(f fact) bool { return f.Count == 0 })
 	if len(p.Flagged) > maxFlagged {
-		p.Flagged, p.MoreFlagged = p.Flagged[:maxFlagged], len(p.Flagged)-maxFlagged
+		p.MoreFlagged = len(p.Flagged) - maxFlagged
+		p.Flagged = p.Flagged[:maxFlagged]
 	}
 	return pageTemplate.Execute(w, p)
 }
 
-func period(runs []results.Run) string {
+func period(runs []results.RunRecord) string {
 	var times []time.Time
 	for _, r := range runs {
 		if r.StartTime != nil && r.EndTime != nil {

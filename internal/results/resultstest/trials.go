@@ -4,10 +4,13 @@ package resultstest
 import (
 	"fmt"
 	"hash/crc32"
+	"math"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -52,4 +55,21 @@ func With(trials []v1alpha1.Trial, change func(*v1alpha1.Trial)) []v1alpha1.Tria
 		change(&trials[i])
 	}
 	return trials
+}
+
+// Speeds are a baseline's values. They differ far more from block to block than the variants do.
+var Speeds = []float64{100, 120, 80, 110, 90, 105}
+
+// Scaled returns Speeds times a ratio, with a noise that is symmetric about it.
+func Scaled(ratio, noise float64) []float64 {
+	values := slices.Clone(Speeds)
+	for i, offset := range []float64{-3, -2, -1, 1, 2, 3} {
+		values[i] *= ratio * math.Exp(noise*offset)
+	}
+	return values
+}
+
+// Versus compares Trials with the baseline "old", whose values are Speeds.
+func Versus(contender []v1alpha1.Trial, more ...v1alpha1.Trial) *results.Document {
+	return results.FromTrials("tcp", slices.Concat(Trials("old", "old", Speeds...), contender, more))
 }

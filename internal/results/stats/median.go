@@ -25,14 +25,14 @@ func Median(values []float64) Summary {
 	return Summary{Median: s.Center, Low: s.Lo, High: s.Hi}
 }
 
-// Outliers marks the values that stand apart from the rest: by Iglewicz and
-// Hoaglin's modified z-score, and by at least 2 %, so that a uniform fleet does
-// not make a trifle stand out. Fewer than four values have no outliers.
+// Outliers marks the values whose modified z-score (Iglewicz and Hoaglin) is above 3.5.
+// A value must also be 2 % from the median, or among nearly equal nodes any
+// tiny difference would count. Fewer than four values have no outliers.
 func Outliers(values []float64) []bool {
 	const (
-		fewest        = 4
-		deviations    = 3.5 / 0.6745
-		smallestShare = 0.02
+		fewest      = 4
+		deviations  = 3.5 / 0.6745
+		minDistance = 0.02
 	)
 	outliers := make([]bool, len(values))
 	if len(values) < fewest {
@@ -43,7 +43,7 @@ func Outliers(values []float64) []bool {
 	for i, x := range values {
 		distances[i] = math.Abs(x - median)
 	}
-	limit := max(deviations*Median(distances).Median, smallestShare*math.Abs(median))
+	limit := max(deviations*Median(distances).Median, minDistance*math.Abs(median))
 	for i, d := range distances {
 		outliers[i] = d > limit
 	}

@@ -1,4 +1,4 @@
-// Package stats compares benchmark runs, and says when there are enough.
+// Package stats estimates medians, and the ratio of two samples with its confidence interval.
 //
 // Comparisons use the 20 %-trimmed mean of paired log ratios with the
 // Tukey-McLaughlin interval. Pairing cancels drift and the differences between
@@ -17,14 +17,14 @@ import (
 
 const (
 	// alpha is shared by the comparisons of a scenario. It is below 5 % so that
-	// 95 % confidence survives Rule, which stops when the spread looks small.
+	// confidence is still 95 % under the stopping rule, which stops when the spread looks small.
 	alpha = 0.015
 	// One value in trimOneIn is cut from each end of a sample.
 	trimOneIn = 5
 	// minRuns is the fewest runs that give an interval.
 	minRuns = 3
-	// minConstantRuns is the fewest runs that give one if they do not vary,
-	// which a few coarsely rounded values do by chance.
+	// minConstantRuns is the fewest runs that give an interval if they are all equal.
+	// A few coarsely rounded values are equal by chance.
 	minConstantRuns = 5
 	// maxForecast bounds what RunsFor will suggest.
 	maxForecast = 1000
@@ -41,22 +41,24 @@ type Ratio struct {
 	Low, High float64
 	// N counts the pairs, or the runs of the smaller side.
 	N int
+	// Paired is false for a result of Unpaired.
+	Paired bool
 	// Linear is set if a value was zero or negative. Estimate is then one plus
 	// the difference divided by the baseline's mean magnitude.
 	Linear bool
 	// FromZero is set if the baseline is zero throughout and the contender is not.
 	// No ratio exists then. The figures are in multiples of the contender's
-	// magnitude, and only their side of 1 says anything of the change.
+	// magnitude, and only whether they are above or below 1 has a meaning.
 	FromZero bool
 	// Constant is set if the runs show no spread at all.
 	Constant bool
 
-	// The same on the scale of the analysis, for forecasts.
+	// These are on the scale of the analysis, logarithmic or linear. RunsFor needs them.
 	center, stderr, halfWidth, alpha float64
 }
 
-// Paired compares finite pairs. The interval holds at 95 % together with those
-// of the other contenders, which number contenders with this one.
+// Paired compares pairs of finite values. contenders is the number of variants that are
+// compared with this baseline: their intervals hold together at 95 % (Bonferroni).
 func Paired(pairs []Pair, contenders int) Ratio {
 	baseline, values := make([]float64, len(pairs)), make([]float64, len(pairs))
 	for i, p := range pairs {
@@ -66,7 +68,18 @@ func Paired(pairs []Pair, contenders int) Ratio {
 	for i := range values {
 		values[i] -= baseline[i]
 	}
-	return newRatio(trim(values), contenders, scale)
+	ratio := newRatio(trim(values), contenders, scale)
+	ratio.Paired = true
+	return ratio
+}
+
+// OneSample estimates the trimmed mean of values that are compared with nothing, as their ratio to 1.
+func OneSample(values []float64) Ratio {
+	pairs := make([]Pair, len(values))
+	for i, value := range values {
+		pairs[i] = Pair{Baseline: 1, Value: value}
+	}
+	return Paired(pairs, 1)
 }
 
 // Unpaired compares runs that share no conditions, by Yuen's method. Whatever
@@ -84,7 +97,7 @@ func Unpaired(baseline, values []float64, contenders int) Ratio {
 	}, contenders, scale)
 }
 
-// scale is what rescale did.
+// scale says which scale rescale chose.
 type scale struct{ linear, fromZero bool }
 
 // rescale puts both sides on a scale where a difference is a relative change:
@@ -94,9 +107,9 @@ func rescale(baseline, values []float64) (s scale) {
 	s.linear = slices.ContainsFunc(baseline, notPositive) || slices.ContainsFunc(values, notPositive)
 	convert := math.Log
 	if s.linear {
-		theirs, ours := magnitude(baseline), magnitude(values)
-		s.fromZero = len(baseline) > 0 && theirs == 0 && ours > 0
-		unit := cmp.Or(theirs, ours, 1)
+		ofBaseline, ofValues := magnitude(baseline), magnitude(values)
+		s.fromZero = len(baseline) > 0 && ofBaseline == 0 && ofValues > 0
+		unit := cmp.Or(ofBaseline, ofValues, 1)
 		convert = func(x float64) float64 { return x / unit }
 	}
 	for _, side := range [][]float64{baseline, values} {
@@ -124,7 +137,7 @@ type trimmed struct {
 // roundoff is a relative spread that arithmetic alone can cause.
 const roundoff = 1e-12
 
-// trim overwrites its argument.
+// trim returns the trimmed mean, with its variance from the winsorized sample. It overwrites its argument.
 func trim(xs []float64) trimmed {
 	n := len(xs)
 	if n == 0 {
@@ -138,7 +151,7 @@ func trim(xs []float64) trimmed {
 	if xs[n-1]-xs[0] < roundoff {
 		return t
 	}
-	// If rounding made the middle values equal, the ends are all that shows the spread.
+	// Winsorize, unless rounding made the middle values equal: then only the ends show the spread.
 	if low, high := kept[0], kept[len(kept)-1]; high-low >= roundoff {
 		for i := range cut {
 			xs[i], xs[n-1-i] = low, high
@@ -150,21 +163,27 @@ func trim(xs []float64) trimmed {
 
 func newRatio(t trimmed, contenders int, s scale) Ratio {
 	r := Ratio{
-		N: t.n, Linear: s.linear, FromZero: s.fromZero, Constant: t.n > 1 && t.variance == 0,
-		center: t.mean, stderr: math.Sqrt(t.variance), halfWidth: math.Inf(1),
-		alpha: alpha / float64(max(contenders, 1)),
+		N:        t.n,
+		Linear:   s.linear,
+		FromZero: s.fromZero,
+		Constant: t.n > 1 && t.variance == 0,
+		center:   t.mean,
+		stderr:   math.Sqrt(t.variance),
+		alpha:    alpha / float64(max(contenders, 1)),
 	}
 	if math.Abs(r.center) < roundoff {
 		r.center = 0
 	}
 	switch {
 	case r.N < r.fewestRuns():
+		r.halfWidth = math.Inf(1)
 	case r.Constant:
 		r.halfWidth = 0
 	default:
 		r.halfWidth = r.critical(t.freedom) * r.stderr
 	}
-	r.Estimate, r.Low, r.High = r.toRatio(r.center), math.Inf(-1), math.Inf(1)
+	r.Estimate = r.toRatio(r.center)
+	r.Low, r.High = math.Inf(-1), math.Inf(1)
 	if !math.IsInf(r.halfWidth, 0) {
 		r.Low, r.High = r.toRatio(r.center-r.halfWidth), r.toRatio(r.center+r.halfWidth)
 	}
@@ -198,7 +217,7 @@ func (r Ratio) Differs() bool { return r.Low > 1 || r.High < 1 }
 // Resolution is the smallest relative change that the runs could have shown.
 func (r Ratio) Resolution() float64 { return r.toRatio(r.halfWidth) - 1 }
 
-// RunsFor forecasts how many more runs a side would take the given ratio out
+// RunsFor forecasts how many more runs of each side would take the given ratio out
 // of the interval, if the estimate and the spread stayed as they are. It
 // returns false if no practical number would.
 func (r Ratio) RunsFor(ratio float64) (more int, ok bool) {
@@ -213,9 +232,9 @@ func (r Ratio) RunsFor(ratio float64) (more int, ok bool) {
 	if r.halfWidth < gap {
 		return 0, true
 	}
-	// No t is below the normal quantile, so fewer runs than this cannot do.
+	// Student's t is never below the normal quantile, so this is a lower bound on the runs.
 	fewest := float64(r.N) * math.Pow(distuv.UnitNormal.Quantile(1-r.alpha/2)*r.stderr/gap, 2)
-	if gap == 0 || !(fewest <= maxForecast) {
+	if gap == 0 || math.IsNaN(fewest) || fewest > maxForecast {
 		return 0, false
 	}
 	for n := max(r.N+1, int(fewest)); n <= maxForecast; n++ {

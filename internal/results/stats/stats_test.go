@@ -44,7 +44,8 @@ func TestPairedAwkwardValues(t *testing.T) {
 		"negative":        {pairs: against(-10, -5.1, -5.05, -5, -4.95, -4.9), estimate: 1.5, linear: true, differs: true},
 	} {
 		r := Paired(tc.pairs, 1)
-		if !near(r.Estimate, tc.estimate) || r.Differs() != tc.differs || r.Linear != tc.linear || r.Constant != tc.constant || r.FromZero != (name == "from zero") {
+		sameFlags := r.Linear == tc.linear && r.Constant == tc.constant && r.FromZero == (name == "from zero")
+		if !near(r.Estimate, tc.estimate) || r.Differs() != tc.differs || !sameFlags {
 			t.Errorf("%s: got %+v, want %+v", name, r, tc)
 		}
 	}
@@ -99,29 +100,6 @@ func TestRunsForSettlesAnUnclearResult(t *testing.T) {
 	}
 }
 
-func TestRule(t *testing.T) {
-	steady := []Block{{100, 100.1}, {90, 90.2}, {110, 110}, {100, 99.9}, {95, 95.1}}
-	noisy := []Block{{100, 190}, {100, 200}, {100, 210}, {100, 220}, {100, 230}}
-	for name, tc := range map[string]struct {
-		blocks   []Block
-		variants int
-		want     bool
-	}{
-		"below the minimum":        {steady[:4], 2, false},
-		"narrow":                   {steady, 2, true},
-		"clear but wide":           {noisy, 2, false},
-		"at the maximum":           {slices.Repeat(noisy, 4), 2, true},
-		"a run without a baseline": {append(steady[:4:4], Block{math.NaN(), 1}), 2, false},
-		"a variant added later":    {steady, 3, false},
-		"a lone steady variant":    {noisy, 1, true},
-		"a lone noisy variant":     {steady, 1, false},
-	} {
-		if got := (Rule{Min: 5, Max: 20, Precision: 0.02}).Enough(tc.blocks, tc.variants); got != tc.want {
-			t.Errorf("%s: Enough = %v", name, got)
-		}
-	}
-}
-
 func TestMedianAndOutliers(t *testing.T) {
 	values := []float64{100, 101, 80, 99, 100.5, 99.5}
 	if got, want := Median(values), (Summary{99.75, 80, 101}); got != want {
@@ -131,6 +109,6 @@ func TestMedianAndOutliers(t *testing.T) {
 		t.Errorf("Outliers = %v", got)
 	}
 	if got := Outliers([]float64{100, 100, 100, 100.1}); slices.Contains(got, true) {
-		t.Errorf("a trifle stood out: %v", got)
+		t.Errorf("a tiny difference is an outlier: %v", got)
 	}
 }

@@ -1,17 +1,14 @@
-package results_test
+package format
 
 import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
-	"github.com/quietbench/quietbench/internal/results/resultstest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -28,7 +25,7 @@ func read(t *testing.T, files ...string) *results.Document {
 	t.Helper()
 	var docs []*results.Document
 	for _, text := range files {
-		doc, err := results.Read(strings.NewReader(text), "x")
+		doc, err := Read(strings.NewReader(text), "x")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -89,7 +86,7 @@ func TestRowsBecomeTheRightRuns(t *testing.T) {
 	} {
 		doc := read(t, tc.files...)
 		var asJSON, asCSV strings.Builder
-		if err := errors.Join(json.NewEncoder(&asJSON).Encode(doc), doc.WriteCSV(&asCSV, true)); err != nil {
+		if err := errors.Join(json.NewEncoder(&asJSON).Encode(doc), writeCSV(&asCSV, doc, Options{AllMetrics: true})); err != nil {
 			t.Fatal(err)
 		}
 		for form, doc := range map[string]*results.Document{"as read": doc, "through JSON": read(t, asJSON.String()), "through CSV": read(t, asCSV.String())} {
@@ -152,23 +149,5 @@ func TestAgainstSaysWhatHasGone(t *testing.T) {
 	}
 	if got := brief(doc); !strings.Contains(got, "only the earlier result has b") {
 		t.Errorf("got %s", got)
-	}
-}
-
-func TestReparseSaysWhyRunsFail(t *testing.T) {
-	doc := results.FromTrials("tcp", resultstest.With(resultstest.Trials("a", "a", 1, 2), func(t *v1alpha1.Trial) {
-		t.Status.Parser, t.Status.Log = parse.Custom, fmt.Sprint("score ", t.Status.Metrics[0].Value)
-	}))
-	open := func(url string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(url)), nil }
-	regex := func(regex string) parse.Options {
-		return parse.Options{Custom: []v1alpha1.CustomMetric{{Name: "score", Regex: regex}}}
-	}
-	for want, options := range map[string]parse.Options{"give them with --regex": {}, "no log gives a number": regex("score (3)")} {
-		if _, _, err := doc.Reparse(options, open); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-	if _, failures, err := doc.Reparse(regex("score (2)"), open); err != nil || len(failures) != 1 || !strings.Contains(failures[0], "nothing in the log matches") {
-		t.Errorf("got %q, %v", failures, err)
 	}
 }

@@ -1,4 +1,4 @@
-package results
+package format
 
 import (
 	"crypto/sha256"
@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/quietbench/quietbench/internal/results"
 )
 
 // These bound the series of one benchmark. No label names a run, a node or a time.
@@ -15,39 +17,42 @@ const (
 )
 
 var (
-	variantLabels = []string{"namespace", "benchmark", "variant"}
-
 	medianDesc = prometheus.NewDesc("quietbench_result_median",
-		"Median of a variant's runs, in the unit that the label names.", append(variantLabels[:3:3], "metric", "unit"), nil)
+		"Median of a variant's runs, in the unit that the label names.",
+		[]string{"namespace", "benchmark", "variant", "metric", "unit"}, nil)
 	runsDesc = prometheus.NewDesc("quietbench_result_runs",
-		"Runs of a variant that count.", variantLabels, nil)
+		"Runs of a variant that count.",
+		[]string{"namespace", "benchmark", "variant"}, nil)
 	ratioDesc = prometheus.NewDesc("quietbench_result_ratio",
-		"A variant's value divided by its baseline's: the estimate, and the low and high ends of its interval.", append(variantLabels[:3:3], "bound"), nil)
+		"A variant's value divided by its baseline's: the estimate, and the low and high ends of its interval.",
+		[]string{"namespace", "benchmark", "variant", "bound"}, nil)
 	omittedDesc = prometheus.NewDesc("quietbench_result_omitted_variants",
-		"Variants of a benchmark that have no series, because it has too many.", variantLabels[:2], nil)
+		"Variants of a benchmark that have no series, because it has too many.",
+		[]string{"namespace", "benchmark"}, nil)
 )
 
-// Describe is the results' part of a prometheus.Collector's Describe.
-func Describe(descs chan<- *prometheus.Desc) {
+// DescribeSeries sends the descriptions of the series that CollectSeries can send, for a prometheus.Collector.
+func DescribeSeries(descs chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{medianDesc, runsDesc, ratioDesc, omittedDesc} {
 		descs <- desc
 	}
 }
 
-// Collect is one benchmark's part of a prometheus.Collector's Collect.
-func (d *Document) Collect(namespace string, metrics chan<- prometheus.Metric) {
+// CollectSeries sends the series of one benchmark's results, for a prometheus.Collector.
+func CollectSeries(metrics chan<- prometheus.Metric, namespace string, doc *results.Document) {
 	gauge := func(desc *prometheus.Desc, value *float64, labels ...string) {
 		if value == nil {
 			return
 		}
-		labels = append([]string{namespace, d.Name}, labels...)
+		labels = append([]string{namespace, doc.Name}, labels...)
 		for i := range labels {
 			labels[i] = boundedLabel(labels[i])
 		}
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, *value, labels...)
 	}
-	exported, omitted := map[string]bool{}, 0.0
-	for _, s := range d.Scenarios {
+	exported := map[string]bool{}
+	omitted := 0.0
+	for _, s := range doc.Scenarios {
 		for _, v := range s.Variants {
 			// A repeated series would fail the whole scrape.
 			if exported[v.Name] || len(exported) == maxExportedVariants {
@@ -71,7 +76,8 @@ func (d *Document) Collect(namespace string, metrics chan<- prometheus.Metric) {
 func boundedLabel(value string) string {
 	if len(value) > maxLabelLength {
 		sum := sha256.Sum256([]byte(value))
-		value = fmt.Sprintf("%s~%x", value[:maxLabelLength-17], sum[:8])
+		suffix := fmt.Sprintf("~%x", sum[:8])
+		value = value[:maxLabelLength-len(suffix)] + suffix
 	}
 	return strings.ToValidUTF8(value, "?")
 }

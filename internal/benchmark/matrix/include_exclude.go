@@ -8,7 +8,7 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// entryValues puts an include or exclude entry in the order of the axes, with nil where it is silent.
+// entryValues puts an include or exclude entry in the order of the axes, with nil for each axis that it omits.
 func entryValues(entry v1alpha1.Params, axes []*axis) ([]*Value, error) {
 	values := make([]*Value, len(axes))
 	for _, name := range slices.Sorted(maps.Keys(entry)) {
@@ -42,7 +42,7 @@ func includedPoints(entries []v1alpha1.Params, axes []*axis) ([][]*Value, error)
 	return points, nil
 }
 
-// exclusions returns the test for a point. An entry that could match nothing is a mistake, and is named.
+// exclusions returns a function that reports whether a point is excluded. An entry that can match nothing is an error.
 func exclusions(entries []v1alpha1.Params, axes []*axis) (func(point []*Value) bool, error) {
 	// A rule has, for each axis that its entry names, the values that it matches.
 	type rule []map[*Value]bool

@@ -1,10 +1,11 @@
-package results_test
+package format
 
 import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os/exec"
 	"slices"
@@ -13,6 +14,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/prometheus/common/expfmt"
 
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/resultstest"
@@ -32,7 +36,7 @@ func TestReadsCSVAsSpreadsheetsSaveIt(t *testing.T) {
 		"joined files":   "variant,block,value\na,1,1000.5\nvariant,block,value\nb,1,2001\n",
 		"no blocks":      "variant,value\na,1000.5\nb,2001\n",
 	} {
-		doc, err := results.Read(strings.NewReader(text), "x")
+		doc, err := Read(strings.NewReader(text), "x")
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 			continue
@@ -64,7 +68,7 @@ func TestRefusesWhatItCouldMisread(t *testing.T) {
 		`{"version": "quietbench.dev/results/v9"}`:       "results/v9",
 		`{"version": "quietbench.dev/results/v1", "runs`: "reading the JSON",
 	} {
-		if _, err := results.Read(strings.NewReader(text), "x"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(strings.NewReader(text), "x"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -73,23 +77,23 @@ func TestRefusesWhatItCouldMisread(t *testing.T) {
 const formula = `=cmd|' /C calc'!A0,"<b>@team</b>" [x](y)`
 
 func awkward() *results.Document {
-	trials := resultstest.Trials(formula, "old", scaled(0.9, 0.001)...)
+	trials := resultstest.Trials(formula, "old", resultstest.Scaled(0.9, 0.001)...)
 	trials[0].Status.Outcome = v1alpha1.OutcomeDisturbed
-	return versus(trials)
+	return resultstest.Versus(trials)
 }
 
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	doc := awkward()
 	for format, write := range map[string]func(io.Writer) error{
 		"json":        func(w io.Writer) error { return json.NewEncoder(w).Encode(doc) },
-		"csv":         func(w io.Writer) error { return doc.WriteCSV(w, false) },
-		"all metrics": func(w io.Writer) error { return doc.WriteCSV(w, true) },
+		"csv":         func(w io.Writer) error { return writeCSV(w, doc, Options{}) },
+		"all metrics": func(w io.Writer) error { return writeCSV(w, doc, Options{AllMetrics: true}) },
 	} {
 		var file bytes.Buffer
 		if err := write(&file); err != nil {
 			t.Fatal(err)
 		}
-		got, err := results.Read(&file, "tcp")
+		got, err := Read(&file, "tcp")
 		if err != nil {
 			t.Fatalf("%s: %v", format, err)
 		}
@@ -105,7 +109,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	var sheet, markdown strings.Builder
-	if err := errors.Join(awkward().WriteCSV(&sheet, false), awkward().WriteMarkdown(&markdown)); err != nil {
+	if err := errors.Join(writeCSV(&sheet, awkward(), Options{}), writeMarkdown(&markdown, awkward(), Options{})); err != nil {
 		t.Fatal(err)
 	}
 	rows, err := csv.NewReader(strings.NewReader(sheet.String())).ReadAll()
@@ -124,7 +128,7 @@ func TestBenchstatReadsGoFormat(t *testing.T) {
 		resultstest.Trials("build=repo/app:pr-1,n=1", "build=repo/app:pr-1,n=1", 100, 101, 102, 98, 99, 100),
 		resultstest.Trials("build=repo/app:pr-2,n=1", "build=repo/app:pr-1,n=1", 110, 111, 112, 108, 109, 110))
 	var file bytes.Buffer
-	if err := results.FromTrials("tcp", trials).WriteGoBenchmarks(&file); err != nil {
+	if err := writeGoBenchmarks(&file, results.FromTrials("tcp", trials), Options{}); err != nil {
 		t.Fatal(err)
 	}
 	benchstat := exec.CommandContext(t.Context(), "go", "run", "golang.org/x/perf/cmd/benchstat", "-col", "/build", "-")
@@ -141,13 +145,69 @@ func FuzzRead(f *testing.F) {
 	f.Add("variant;block;value\na;1;1,5\nb;1;-2\na;2;0\nb;2;1e308\n")
 	f.Add(`{"version":"quietbench.dev/results/v1","runs":[{"variant":"a","purpose":"Measure","outcome":"Succeeded","metrics":[{"value":1}]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		doc, err := results.Read(strings.NewReader(text), "x")
+		doc, err := Read(strings.NewReader(text), "x")
 		if err != nil {
 			return
 		}
 		doc.Gate(0.03)
-		if err := errors.Join(doc.WriteTable(io.Discard), doc.WriteGoBenchmarks(io.Discard), json.NewEncoder(io.Discard).Encode(doc)); err != nil {
+		if err := errors.Join(writeTable(io.Discard, doc, Options{}), writeGoBenchmarks(io.Discard, doc, Options{}), json.NewEncoder(io.Discard).Encode(doc)); err != nil {
 			t.Error(err)
 		}
 	})
+}
+
+func TestSlowNodeIsNamed(t *testing.T) {
+	trials := resultstest.With(resultstest.Trials("", "", 100, 101, 85, 99, 100, 101, 100, 86, 100, 99), func(t *v1alpha1.Trial) { t.Spec.Node = t.Status.Nodes[0].Name })
+	var out strings.Builder
+	if err := writeTable(&out, results.FromTrials("fleet", trials), Options{}); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []string{"node-2  2     -14.5%           yes", "Outliers among 5 nodes: node-2."} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in\n%s", want, &out)
+		}
+	}
+}
+
+func TestSeriesAreBounded(t *testing.T) {
+	var trials []v1alpha1.Trial
+	for i := range 250 {
+		trials = append(trials, resultstest.Trials(fmt.Sprint(strings.Repeat("é", 100), i), "old", resultstest.Scaled(2, 0)...)...)
+	}
+	collector := prometheus.CollectorFunc(func(ch chan<- prometheus.Metric) { CollectSeries(ch, "team", resultstest.Versus(trials)) })
+	// The baseline has two series, and the others five.
+	if got, want := testutil.CollectAndCount(collector), 2+199*5+1; got != want {
+		t.Errorf("got %d series, want %d", got, want)
+	}
+	if problems, err := testutil.CollectAndLint(collector); err != nil || problems != nil {
+		t.Error(problems, err)
+	}
+	text, err := testutil.CollectAndFormat(collector, expfmt.TypeTextPlain, "quietbench_result_median", "quietbench_result_omitted_variants")
+	for _, want := range []string{`metric="throughput",namespace="team",unit="bit/s",variant="old"} 102.5`, `namespace="team"} 51`} {
+		if !strings.Contains(string(text), want) {
+			t.Errorf("no series has %s: %v", want, err)
+		}
+	}
+}
+
+func TestAValueWithACommaStaysWhole(t *testing.T) {
+	var trials []v1alpha1.Trial
+	for i, cpus := range []string{`"0,1"`, `"0,2"`} {
+		scenario := `numa="0,1"`
+		runs := resultstest.Trials("cpus="+cpus+","+scenario, `cpus="0,1",`+scenario, resultstest.Scaled(float64(1+i), 0.001)...)
+		trials = append(trials, resultstest.With(runs, func(t *v1alpha1.Trial) { t.Spec.Scenario = scenario })...)
+	}
+	doc, err := results.FromTrials("tcp", trials).WithBaseline("cpus=0,2")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"table": `cpus="0,1" is worse than cpus="0,2" at numa="0,1"`,
+		"go":    `BenchmarkTcp/cpus="0,1"/numa="0,1"-1 1 `,
+	} {
+		var out strings.Builder
+		if err := Write(&out, name, doc, Options{}); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s lacks %s: %v\n%s", name, want, err, &out)
+		}
+	}
 }

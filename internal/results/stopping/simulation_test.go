@@ -1,4 +1,4 @@
-package stats
+package stopping
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"golang.org/x/perf/benchmath"
+
+	"github.com/quietbench/quietbench/internal/results/stats"
 )
 
 // cluster simulates the throughput of runs on five unequal, drifting nodes.
@@ -55,20 +57,22 @@ func (c cluster) claims(judge func(variant int) (differs, higher bool)) bool {
 	return false
 }
 
-// ours runs one experiment as the planner does.
-func (c cluster) ours(rng *rand.Rand) (claimed bool, length int) {
-	var blocks []Block
-	for !defaultRule.Enough(blocks, c.variants) {
-		block, node := make(Block, c.variants), rng.IntN(len(nodeSpeeds))
-		for variant := range block {
-			block[variant] = c.run(rng, variant, len(blocks), node)
+// ours runs one experiment as the planner does: a block at a time, until the rule has settled every comparison.
+func (c cluster) ours(rng *rand.Rand) (claimed bool, blocks int) {
+	pairs := make([][]stats.Pair, c.variants)
+	ratios := make([]stats.Ratio, c.variants)
+	for settled := false; !settled; blocks++ {
+		node := rng.IntN(len(nodeSpeeds))
+		baseline := c.run(rng, 0, blocks, node)
+		settled = true
+		for variant := 1; variant < c.variants; variant++ {
+			pairs[variant] = append(pairs[variant], stats.Pair{Baseline: baseline, Value: c.run(rng, variant, blocks, node)})
+			ratios[variant] = stats.Paired(pairs[variant], c.variants-1)
+			settled = settled && defaultRule.settled(ratios[variant])
 		}
-		blocks = append(blocks, block)
 	}
-	return c.claims(func(variant int) (bool, bool) {
-		r := Paired(Pairs(blocks, variant), c.variants-1)
-		return r.Differs(), r.Estimate > 1
-	}), len(blocks)
+	claimed = c.claims(func(variant int) (bool, bool) { return ratios[variant].Differs(), ratios[variant].Estimate > 1 })
+	return claimed, blocks
 }
 
 // usual puts each run on a random node and tests at 5 % with no correction.
@@ -83,7 +87,8 @@ func (c cluster) usual(rng *rand.Rand, runs int, test benchmath.Assumption) bool
 	baseline := sample(0)
 	return c.claims(func(variant int) (bool, bool) {
 		other := sample(variant)
-		return test.Compare(baseline, other).P < 0.05, Median(other.Values).Median > Median(baseline.Values).Median
+		higher := stats.Median(other.Values).Median > stats.Median(baseline.Values).Median
+		return test.Compare(baseline, other).P < 0.05, higher
 	})
 }
 

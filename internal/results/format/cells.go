@@ -1,0 +1,125 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
+)
+
+// table is the cells that the terminal's table and the Markdown share.
+type table struct {
+	title  string
+	header []string
+	rows   [][]string
+	notes  []string
+}
+
+func tablesOf(doc *results.Document) []table {
+	var tables []table
+	for _, s := range doc.Scenarios {
+		t := variantTable(&s)
+		if !s.HasComparisons() {
+			// Such a scenario has one variant. Several of them read better as one table.
+			t.title = s.DescribeMetric()
+			if last := len(tables) - 1; last >= 0 && tables[last].title == t.title && len(t.notes) == 0 {
+				tables[last].rows = append(tables[last].rows, t.rows...)
+				continue
+			}
+		}
+		tables = append(tables, t)
+	}
+	for _, s := range doc.Scenarios {
+		if ranOnEveryNode(&s) {
+			tables = append(tables, nodeTable(&s))
+		}
+	}
+	return tables
+}
+
+func titleOf(s *results.Scenario, subject string) string {
+	if s.Name == "" {
+		return subject
+	}
+	return s.Name + ": " + subject
+}
+
+func variantTable(s *results.Scenario) table {
+	t := table{
+		title:  titleOf(s, s.DescribeMetric()),
+		header: []string{"Variant", "Runs", "Median", "95% interval"},
+		notes:  notesOf(s),
+	}
+	compared := s.HasComparisons()
+	if compared {
+		t.header = append(t.header, "Change", "Verdict")
+	}
+	for _, v := range s.Variants {
+		median, interval := s.DescribeMedian(v)
+		row := []string{cmp.Or(v.Name, "default"), describeRuns(&v), median, interval}
+		if v.Comparison != nil {
+			row = append(row, v.Comparison.Change(), string(v.Comparison.Verdict))
+		} else if compared {
+			row = append(row, "-", "baseline")
+		}
+		t.rows = append(t.rows, row)
+	}
+	return t
+}
+
+func describeRuns(v *results.Variant) string {
+	text := strconv.Itoa(v.Runs)
+	if v.Failed > 0 {
+		text += fmt.Sprintf(", %d failed", v.Failed)
+	}
+	if v.Disturbed > 0 {
+		text += fmt.Sprintf(", %d disturbed", v.Disturbed)
+	}
+	return text
+}
+
+func notesOf(s *results.Scenario) []string {
+	notes := slices.Concat(s.Uncertainties(), s.Warnings())
+	for _, n := range s.Nodes {
+		if n.Outlier {
+			notes = append(notes, fmt.Sprintf("node %s is an outlier: %s from the median, in %s",
+				n.Name, humanize.Change(n.Relative), humanize.Count(n.Runs, "run")))
+		}
+	}
+	if len(s.Search) > 0 {
+		notes = append(notes, "the tuner's search is not counted here: "+humanize.Count(len(s.Search), "run"))
+	}
+	if s.Tuning != nil {
+		notes = append(notes, s.Tuning.Describe())
+	}
+	return notes
+}
+
+// ranOnEveryNode reports whether the runs were pinned to nodes, as those of an everyNode Benchmark are.
+func ranOnEveryNode(s *results.Scenario) bool {
+	return slices.ContainsFunc(s.Variants[0].Points, func(p results.Point) bool { return p.Run.Node != "" })
+}
+
+func nodeTable(s *results.Scenario) table {
+	t := table{title: titleOf(s, "by node"), header: []string{"Node", "Runs", "From the median", "Outlier"}}
+	for _, n := range s.Nodes {
+		outlier := "-"
+		if n.Outlier {
+			outlier = "yes"
+		}
+		t.rows = append(t.rows, []string{n.Name, strconv.Itoa(n.Runs), humanize.Change(n.Relative), outlier})
+	}
+	return t
+}
+
+func joinCells(cells []string, escape func(string) string, separator string) string {
+	escaped := make([]string, len(cells))
+	for i, cell := range cells {
+		escaped[i] = escape(cell)
+	}
+	return strings.Join(escaped, separator)
+}

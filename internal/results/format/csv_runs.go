@@ -1,0 +1,207 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+func readCSV(text, name string) (*results.Document, error) {
+	s, err := readSheet(text)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.rows) == 0 {
+		return nil, errors.New("the CSV has no rows below its header")
+	}
+	if err := s.checkRows(); err != nil {
+		return nil, err
+	}
+	runs, err := s.runs()
+	if err != nil {
+		return nil, err
+	}
+	results.FillBaselines(runs)
+	return results.New(name, runs, s.firstMetric()), nil
+}
+
+// runs turns the rows into runs. Rows that are different metrics of one run are joined.
+func (s *sheet) runs() ([]results.RunRecord, error) {
+	values, err := s.values()
+	if err != nil {
+		return nil, err
+	}
+	joiner := runJoiner{positions: map[runKey][]int{}, rowsSeen: map[runMetric]int{}}
+	directions := map[string]v1alpha1.Direction{}
+	order := metricOrder{}
+	for i, r := range s.rows {
+		run, err := s.run(r)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", r.line, err)
+		}
+		metric, err := s.metric(r)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", r.line, err)
+		}
+		// A direction that one row gives holds for the rows below it.
+		metric.Better = cmp.Or(metric.Better, directions[metric.Name], v1alpha1.Higher)
+		directions[metric.Name] = metric.Better
+		order.add(run.Scenario, metric)
+
+		joined := joiner.runFor(run, metric)
+		if values[i] != nil {
+			metric.Value = *values[i]
+			joined.Metrics = append(joined.Metrics, metric)
+		}
+	}
+	for i := range joiner.runs {
+		order.sort(&joiner.runs[i])
+	}
+	return joiner.runs, nil
+}
+
+// runKey is equal for rows that may belong to one run.
+type runKey struct {
+	id      results.RunID
+	outcome v1alpha1.Outcome
+}
+
+type runMetric struct {
+	run    runKey
+	metric string
+}
+
+// runJoiner finds the run that each row belongs to. Among the rows of one
+// runKey, the nth row of each metric belongs to the nth run.
+type runJoiner struct {
+	runs []results.RunRecord
+	// positions has the indexes in runs of each key's runs.
+	positions map[runKey][]int
+	rowsSeen  map[runMetric]int
+}
+
+// runFor returns the row's run, and adds it if it is new. The pointer is valid until the next call.
+func (j *runJoiner) runFor(run results.RunRecord, metric v1alpha1.Metric) *results.RunRecord {
+	key := runKey{id: run.ID(), outcome: run.Outcome}
+	ofMetric := runMetric{run: key, metric: results.MetricID(metric)}
+	n := j.rowsSeen[ofMetric]
+	j.rowsSeen[ofMetric]++
+	if n == len(j.positions[key]) {
+		j.positions[key] = append(j.positions[key], len(j.runs))
+		j.runs = append(j.runs, run)
+	}
+	return &j.runs[j.positions[key][n]]
+}
+
+type scenarioMetric struct{ scenario, metric string }
+
+// metricOrder ranks metrics by their first row in each scenario, so that all of its runs have the same one first.
+type metricOrder map[scenarioMetric]int
+
+func (o metricOrder) add(scenario string, metric v1alpha1.Metric) {
+	key := scenarioMetric{scenario: scenario, metric: results.MetricID(metric)}
+	if _, known := o[key]; !known {
+		o[key] = len(o)
+	}
+}
+
+func (o metricOrder) sort(run *results.RunRecord) {
+	rank := func(m v1alpha1.Metric) int {
+		return o[scenarioMetric{scenario: run.Scenario, metric: results.MetricID(m)}]
+	}
+	slices.SortFunc(run.Metrics, func(a, b v1alpha1.Metric) int { return cmp.Compare(rank(a), rank(b)) })
+}
+
+// firstMetric selects the first of several metrics by name, so that a run which lacks it
+// is not compared by its second. If scenarios start with different metrics, each keeps its own.
+func (s *sheet) firstMetric() v1alpha1.MetricSelector {
+	firstByScenario := map[string]string{}
+	several := false
+	for _, r := range s.rows {
+		if name, _, _ := strings.Cut(s.cell(r, "metric"), "{"); name != "" {
+			scenario := s.cell(r, "scenario")
+			firstByScenario[scenario] = cmp.Or(firstByScenario[scenario], name)
+			several = several || firstByScenario[scenario] != name
+		}
+	}
+	if names := slices.Compact(slices.Sorted(maps.Values(firstByScenario))); several && len(names) == 1 {
+		return v1alpha1.MetricSelector{Name: names[0]}
+	}
+	return v1alpha1.MetricSelector{}
+}
+
+// run returns a row's run, without metrics.
+func (s *sheet) run(r row) (results.RunRecord, error) {
+	outcome, err := parseOutcome(s.cell(r, "outcome"))
+	if err != nil {
+		return results.RunRecord{}, err
+	}
+	run := results.RunRecord{
+		Name: s.cell(r, "trial"),
+		TrialSpec: v1alpha1.TrialSpec{
+			Variant:  s.cell(r, "variant"),
+			Scenario: s.cell(r, "scenario"),
+			Baseline: s.cell(r, "baseline"),
+			Purpose:  v1alpha1.PurposeMeasure,
+		},
+		TrialStatus: v1alpha1.TrialStatus{
+			Outcome: outcome,
+			Reason:  s.cell(r, "reason"),
+			Hold:    v1alpha1.HoldReference{ID: s.cell(r, "hold")},
+		},
+	}
+	// A variant without a name is its own baseline.
+	run.BaselineUnknown = run.Baseline == "" && run.Variant != ""
+	run.Block, run.BlockName = parseBlock(s.cell(r, "block"))
+	node, kernel, cpu := s.cell(r, "node"), s.cell(r, "kernel"), s.cell(r, "cpu")
+	if node != "" || kernel != "" || cpu != "" {
+		run.Nodes = []v1alpha1.NodeRecord{{Name: node, Kernel: kernel, Machine: v1alpha1.Machine{CPUModel: cpu}}}
+	}
+	return run, nil
+}
+
+func parseOutcome(text string) (v1alpha1.Outcome, error) {
+	switch strings.ToLower(text) {
+	case "", "succeeded":
+		return v1alpha1.OutcomeSucceeded, nil
+	case "failed":
+		return v1alpha1.OutcomeFailed, nil
+	case "disturbed":
+		return v1alpha1.OutcomeDisturbed, nil
+	}
+	return "", fmt.Errorf("the outcome is %q: write Succeeded, Failed or Disturbed", text)
+}
+
+func parseBlock(text string) (number int32, name string) {
+	if text == "" {
+		return results.NoBlock, ""
+	}
+	if number, err := strconv.ParseInt(text, 10, 32); err == nil && number >= 0 {
+		return int32(number), ""
+	}
+	return 0, text
+}
+
+// metric returns a row's metric, without its value.
+func (s *sheet) metric(r row) (v1alpha1.Metric, error) {
+	id, err := results.ParseSelector(cmp.Or(s.cell(r, "metric"), results.UnnamedMetric))
+	if err != nil {
+		return v1alpha1.Metric{}, err
+	}
+	better := v1alpha1.Direction(strings.ToLower(s.cell(r, "better")))
+	if better != "" && better != v1alpha1.Higher && better != v1alpha1.Lower {
+		return v1alpha1.Metric{}, fmt.Errorf("better is %q: write higher or lower", better)
+	}
+	metric := v1alpha1.Metric{Name: id.Name, Unit: s.cell(r, "unit"), Better: better, Labels: map[string]string{}}
+	for key, text := range id.Labels {
+		metric.Labels[key] = string(text)
+	}
+	return metric, nil
+}

@@ -1,0 +1,157 @@
+package format
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	separators = ",;\t|"
+	// maxTitleLines bounds the lines above the header.
+	maxTitleLines = 100
+)
+
+// sheet is a CSV file as a spreadsheet saves it: a header, and the rows below it.
+type sheet struct {
+	separator rune
+	// header has the names of the columns, in lower case.
+	header     []string
+	headerLine int
+	// columns has the position of each name in header.
+	columns map[string]int
+	rows    []row
+}
+
+type row struct {
+	line  int
+	cells []string
+}
+
+// cell is empty if the sheet or the row lacks the column.
+func (s *sheet) cell(r row, column string) string {
+	i, ok := s.columns[column]
+	if !ok || i >= len(r.cells) {
+		return ""
+	}
+	return unescapeFormula(strings.TrimSpace(r.cells[i]))
+}
+
+// writtenByUs recognizes what writeCSV wrote. A user's own file may have a trial column, but no hold column.
+func (s *sheet) writtenByUs() bool {
+	_, ok := s.columns["hold"]
+	return ok
+}
+
+func readSheet(text string) (*sheet, error) {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+	s, body := findHeader(text)
+	if s == nil {
+		return nil, errors.New("found neither saved results nor a CSV header with the columns variant, block and value")
+	}
+	for i, name := range s.header {
+		if name != "" && s.columns[name] != i {
+			return nil, fmt.Errorf("line %d: the column %q appears twice", s.headerLine, name)
+		}
+	}
+	// The blank lines make the reader count lines as the file does.
+	reader := newCSVReader(strings.Repeat("\n", s.headerLine)+body, s.separator)
+	for {
+		cells, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return s, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		line, _ := reader.FieldPos(0)
+		if err := s.addRow(row{line: line, cells: cells}); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// findHeader skips whatever stands above the header, and learns the separator from it. The sheet is nil without one.
+func findHeader(text string) (s *sheet, body string) {
+	for number := 1; text != "" && number <= maxTitleLines+1; number++ {
+		var line string
+		line, text, _ = strings.Cut(text, "\n")
+		for _, separator := range separators {
+			// A line that is not CSV gives no cells, and so is not the header.
+			header, _ := newCSVReader(strings.ToLower(line), separator).Read()
+			columns := map[string]int{}
+			for i := range header {
+				header[i] = strings.TrimSpace(header[i])
+				columns[header[i]] = i
+			}
+			if slices.Contains(header, "variant") && slices.Contains(header, "value") {
+				return &sheet{separator: separator, header: header, headerLine: number, columns: columns}, text
+			}
+		}
+	}
+	return nil, ""
+}
+
+func newCSVReader(text string, separator rune) *csv.Reader {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.Comma = separator
+	reader.FieldsPerRecord = -1
+	reader.TrimLeadingSpace = separator != '\t'
+	return reader
+}
+
+// addRow skips an empty row, and the header where it comes again because two files were joined.
+func (s *sheet) addRow(r row) error {
+	repeatsHeader := strings.EqualFold(s.cell(r, "value"), "value")
+	switch {
+	case blank(r.cells), repeatsHeader:
+		return nil
+	case len(r.cells) > len(s.header) && !blank(r.cells[len(s.header):]):
+		return fmt.Errorf("line %d has more cells than the header: quote a value that has a %q in it", r.line, s.separator)
+	case s.cell(r, "variant") == "" && !s.writtenByUs():
+		return fmt.Errorf("line %d names no variant", r.line)
+	case len(r.cells) == 1:
+		return fmt.Errorf("line %d has only one cell, %q: remove it if it is a note", r.line, r.cells[0])
+	}
+	s.rows = append(s.rows, r)
+	return nil
+}
+
+func blank(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) == "" }
+
+func namesTotal(cell string) bool {
+	return slices.Contains([]string{"total", "sum", "mean", "average"}, strings.ToLower(cell))
+}
+
+// checkRows refuses totals and misspelled names, which would otherwise become variants of their own.
+func (s *sheet) checkRows() error {
+	if s.writtenByUs() {
+		return nil
+	}
+	hasBlocks := slices.ContainsFunc(s.rows, func(r row) bool { return s.cell(r, "block") != "" })
+	spellings := map[string]string{}
+	for i, r := range s.rows {
+		variant := s.cell(r, "variant")
+		if hasBlocks && s.cell(r, "block") == "" {
+			return fmt.Errorf("line %d has no block, as the others do: give it one, or remove it if %q is a total",
+				r.line, variant)
+		}
+		// A variant may be called "sum", but then it also has rows before the last one.
+		isFooter := i == len(s.rows)-1 && spellings[strings.ToLower(variant)] == "" && namesTotal(variant)
+		if isFooter || namesTotal(s.cell(r, "block")) {
+			return fmt.Errorf("line %d looks like a total, not a run: remove it, or rename it", r.line)
+		}
+		normalized := strings.TrimRight(strings.ToLower(norm.NFKC.String(variant)), ".")
+		if first, ok := spellings[normalized]; ok && first != variant {
+			return fmt.Errorf("line %d: the variants %+q and %+q look alike: spell them the same, or rename one",
+				r.line, first, variant)
+		}
+		spellings[normalized] = variant
+	}
+	return nil
+}

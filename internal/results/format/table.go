@@ -1,0 +1,35 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
+)
+
+// NewTable aligns tab-separated cells, as all of quietbench's tables are. The caller flushes it.
+func NewTable(w io.Writer) *tabwriter.Writer {
+	return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+}
+
+// writeTable prints the summaries and comparisons for a terminal.
+func writeTable(w io.Writer, doc *results.Document, _ Options) error {
+	out := NewTable(w)
+	for _, t := range tablesOf(doc) {
+		fmt.Fprintln(out, humanize.Printable(t.title))
+		fmt.Fprintln(out, joinCells(t.header, strings.ToUpper, "\t"))
+		for _, row := range t.rows {
+			fmt.Fprintln(out, joinCells(row, humanize.Printable, "\t"))
+		}
+		for _, note := range t.notes {
+			fmt.Fprintln(out, "  *", humanize.Printable(note))
+		}
+		fmt.Fprintln(out)
+	}
+	headline, _ := doc.Headline()
+	fmt.Fprintln(out, humanize.Printable(headline))
+	return out.Flush()
+}

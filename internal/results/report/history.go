@@ -1,0 +1,54 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/quietbench/quietbench/internal/results"
+)
+
+// history draws the metric over the builds, if there are several.
+func history(doc *results.Document) []chart {
+	builds := buildOrder(doc)
+	if len(builds) < 2 {
+		return nil
+	}
+	label := func(x float64) string { return shortenBuild(builds[int(x)]) }
+	var charts []chart
+	for _, m := range byMetric(doc) {
+		var samples []sample
+		for _, p := range m.points {
+			if i := slices.Index(builds, p.Run.Build); i >= 0 {
+				series := p.variant.WithoutAxis("build").String()
+				samples = append(samples, sample{Point: p.Point, series: series, x: float64(i)})
+			}
+		}
+		if len(samples) > 0 {
+			charts = append(charts, newChart("By build", m.quantity, samples, label))
+		}
+	}
+	return charts
+}
+
+func buildOrder(doc *results.Document) []string {
+	var runs []*results.RunRecord
+	for i := range doc.Runs {
+		if r := &doc.Runs[i]; r.Build != "" && r.Compared() {
+			runs = append(runs, r)
+		}
+	}
+	// A plan lists its builds in order, and Merge puts each file's plan after the one before.
+	slices.SortStableFunc(runs, func(a, b *results.RunRecord) int { return cmp.Compare(a.Index, b.Index) })
+	return lo.UniqMap(runs, func(r *results.RunRecord, _ int) string { return r.Build })
+}
+
+// shortenBuild keeps the end of a long name, where an image has its tag.
+func shortenBuild(name string) string {
+	const longest = 11
+	if runes := []rune(name); len(runes) > longest {
+		return "…" + string(runes[len(runes)-longest+1:])
+	}
+	return name
+}
