@@ -79,7 +79,7 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	}
 	p := &planner{
 		client: mgr.GetClient(), live: mgr.GetAPIReader(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("quietbench-planner"),
-		mode: marking.ModeOf(options.ClusterScheduler), logs: spool.NewSpool(clientset.CoreV1()), answers: lru.New(maxAnswers),
+		mode: marking.ModeOf(options.ClusterScheduler), logs: spool.New(clientset.CoreV1()), answers: lru.New(maxAnswers),
 	}
 	defer p.logs.Close()
 	if options.Archive != "" {

@@ -21,9 +21,10 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// layout is the first of a key's keyDepth parts. It changes if their meaning does.
 const (
-	layout   = "v1"
+	// layout is the first part of each key. It changes if the meaning of the other parts does.
+	layout = "v1"
+	// keyDepth is the number of parts in a key.
 	keyDepth = 4
 )
 
@@ -40,24 +41,17 @@ type Archive struct {
 func Open(ctx context.Context, address string) (*Archive, error) {
 	u, err := url.Parse(address)
 	if err != nil {
-		return nil, fmt.Errorf("the archive's address: %w", errors.Unwrap(err))
+		return nil, fmt.Errorf("parsing the archive's address: %w", errors.Unwrap(err))
 	}
 	a := &Archive{root: url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}}
 	switch {
 	case u.User != nil:
-		return nil, errors.New("the archive's address must not hold credentials: set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+		return nil, errors.New("the archive's address must not hold credentials: " +
+			"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	case u.Scheme == "file" && u.Host == "" && path.IsAbs(u.Path):
-		// A file is renamed into place, which works only within one file system.
-		a.bucket, err = fileblob.OpenBucket(u.Path, &fileblob.Options{CreateDir: true, NoTempDir: true, Metadata: fileblob.MetadataDontWrite})
+		a.bucket, err = openDirectory(u.Path)
 	case u.Scheme == "s3" && u.Host != "":
-		// Otherwise the SDK logs a warning for each object that was sent in parts.
-		if option := "response_checksum_validation"; !u.Query().Has(option) {
-			u.RawQuery += "&" + option + "=when_required"
-		}
-		a.bucket, err = blob.OpenBucket(ctx, u.String())
-		if prefix := strings.Trim(u.Path, "/"); err == nil && prefix != "" {
-			a.bucket = blob.PrefixedBucket(a.bucket, prefix+"/")
-		}
+		a.bucket, err = openS3(ctx, *u)
 	default:
 		return nil, fmt.Errorf("the archive's address is %q: write file:///directory or s3://bucket/prefix", address)
 	}
@@ -67,8 +61,33 @@ func Open(ctx context.Context, address string) (*Archive, error) {
 	return a, nil
 }
 
-// Key is the place of a Trial's log. The UID keeps a Trial that is run again
-// from overwriting the earlier log.
+func openDirectory(dir string) (*blob.Bucket, error) {
+	return fileblob.OpenBucket(dir, &fileblob.Options{
+		CreateDir: true,
+		// A file is renamed into place, which works only within one file system.
+		NoTempDir: true,
+		Metadata:  fileblob.MetadataDontWrite,
+	})
+}
+
+func openS3(ctx context.Context, address url.URL) (*blob.Bucket, error) {
+	// Otherwise the SDK logs a warning for each object that was sent in parts.
+	const checksumOption = "response_checksum_validation"
+	if !address.Query().Has(checksumOption) {
+		address.RawQuery += "&" + checksumOption + "=when_required"
+	}
+	bucket, err := blob.OpenBucket(ctx, address.String())
+	if err != nil {
+		return nil, err
+	}
+	if prefix := strings.Trim(address.Path, "/"); prefix != "" {
+		return blob.PrefixedBucket(bucket, prefix+"/"), nil
+	}
+	return bucket, nil
+}
+
+// Key returns the path of a Trial's log in the archive. The UID keeps a Trial
+// that is run again from overwriting the earlier log.
 func Key(trial *v1alpha1.Trial) string {
 	return path.Join(layout, trial.Namespace, trial.Spec.Benchmark, trial.Name+"."+string(trial.UID)+".log")
 }
@@ -88,22 +107,27 @@ const putTimeout = 10 * time.Minute
 
 // Put streams a log to the archive, and returns its URL.
 func (a *Archive) Put(ctx context.Context, key string, log io.Reader) (string, error) {
-	ctx, abort := context.WithTimeout(ctx, putTimeout)
-	defer abort()
-	w, err := a.bucket.NewWriter(ctx, key, &blob.WriterOptions{ContentType: "text/plain; charset=utf-8", MaxConcurrency: 1})
-	if err == nil {
-		if _, err = io.Copy(w, log); err != nil {
-			// Closing alone would store the part that was read.
-			abort()
-			_ = w.Close()
-		} else {
-			err = w.Close()
-		}
-	}
-	if err != nil {
+	if err := a.write(ctx, key, log); err != nil {
 		return "", fmt.Errorf("archiving the log in %s: %w", &a.root, err)
 	}
 	return a.root.JoinPath(key).String(), nil
+}
+
+func (a *Archive) write(ctx context.Context, key string, log io.Reader) error {
+	ctx, abort := context.WithTimeout(ctx, putTimeout)
+	defer abort()
+	options := &blob.WriterOptions{ContentType: "text/plain; charset=utf-8", MaxConcurrency: 1}
+	w, err := a.bucket.NewWriter(ctx, key, options)
+	if err != nil {
+		return err
+	}
+	if _, err := io.Copy(w, log); err != nil {
+		// Closing alone would store the part that was read.
+		abort()
+		_ = w.Close()
+		return err
+	}
+	return w.Close()
 }
 
 // Get streams a log from the archive. The caller closes it.

@@ -16,6 +16,8 @@ import (
 	"testing/iotest"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/programs"
@@ -30,9 +32,10 @@ func open(t *testing.T, address string) *Archive {
 }
 
 func keyOf(name string) string {
-	trial := &v1alpha1.Trial{Spec: v1alpha1.TrialSpec{Benchmark: "tcp"}}
-	trial.Namespace, trial.Name, trial.UID = "team", name, "1234"
-	return Key(trial)
+	return Key(&v1alpha1.Trial{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: name, UID: "1234"},
+		Spec:       v1alpha1.TrialSpec{Benchmark: "tcp"},
+	})
 }
 
 func read(ctx context.Context, a *Archive, key string) (string, error) {
@@ -75,7 +78,9 @@ func TestDirectory(t *testing.T) {
 }
 
 func TestBadAddresses(t *testing.T) {
-	for _, address := range []string{"", "/logs", "file://logs", "gs://bucket", "s3://", "s3://id:secret@bucket", "s3://id:secret@bucket/%"} {
+	for _, address := range []string{
+		"", "/logs", "file://logs", "gs://bucket", "s3://", "s3://id:secret@bucket", "s3://id:secret@bucket/%",
+	} {
 		if _, err := Open(t.Context(), address); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("Open(%q): %v", address, err)
 		}
@@ -97,14 +102,24 @@ func newSeaweed(t *testing.T) seaweed {
 	lab.Check(t, err)
 	dir := t.TempDir()
 	for name, value := range map[string]string{
-		"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test-secret", "AWS_SESSION_TOKEN": "", "AWS_PROFILE": "",
-		"AWS_EC2_METADATA_DISABLED": "true", "AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_MAX_ATTEMPTS": "1",
+		"AWS_ACCESS_KEY_ID":           "test",
+		"AWS_SECRET_ACCESS_KEY":       "test-secret",
+		"AWS_SESSION_TOKEN":           "",
+		"AWS_PROFILE":                 "",
+		"AWS_EC2_METADATA_DISABLED":   "true",
+		"AWS_CONFIG_FILE":             os.DevNull,
+		"AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_MAX_ATTEMPTS":            "1",
 	} {
 		t.Setenv(name, value)
 	}
-	s := seaweed{command: []string{weed, "-logtostderr", "server", "-master.peers=none", "-s3", "-dir=" + dir, "-ip=127.0.0.1", "-master.telemetry=false", "-s3.port.iceberg=0",
+	s := seaweed{command: []string{
+		weed, "-logtostderr", "server", "-master.peers=none", "-s3", "-dir=" + dir, "-ip=127.0.0.1",
+		"-master.telemetry=false", "-s3.port.iceberg=0",
 		"-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.preStopSeconds=0",
-		"-filer.localSocket=" + dir + "/filer.sock", "-s3.localSocket=" + dir + "/s3.sock"}}
+		"-filer.localSocket=" + dir + "/filer.sock", "-s3.localSocket=" + dir + "/s3.sock",
+	}}
+	// The last address, S3's plain port, stays as the endpoint.
 	for _, part := range []string{"master", "volume", "filer", "s3"} {
 		for _, flag := range []string{"port.grpc", "port"} {
 			s.endpoint, err = lab.FreeAddress()
@@ -121,7 +136,8 @@ func (s seaweed) start(t *testing.T) func() {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	cmd := exec.CommandContext(ctx, s.command[0], s.command[1:]...)
-	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 2*time.Second
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 2 * time.Second
 	lab.Check(t, cmd.Start())
 	stop := sync.OnceFunc(func() {
 		cancel()

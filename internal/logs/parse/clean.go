@@ -16,7 +16,7 @@ const maxLine = 4 << 20
 
 var (
 	escapeCode = regexp.MustCompile("\x1b(?:\\[[0-?]*[ -/]*[@-~]|\\][^\a\x1b]*(?:\a|\x1b\\\\)|[()][A-Z0-9])")
-	// linePrefix is what carriers of a log put before each line.
+	// linePrefix is what kubectl, container runtimes and launchers put before each line.
 	linePrefix = regexp.MustCompile(`^(?:` + strings.Join([]string{
 		`\[pod/[^\] ]+\]`, // kubectl logs --prefix
 		`\[?\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:?\d\d)?\]?(?: std(?:out|err) F)?`,
@@ -32,6 +32,7 @@ var (
 func eachLine(r io.Reader, visit func(number int, line string)) error {
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(make([]byte, 64<<10), maxLine)
+	// number is that of the line just scanned. Only a newline advances it.
 	number, next := 0, 1
 	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
 		number = next
@@ -39,7 +40,8 @@ func eachLine(r io.Reader, visit func(number int, line string)) error {
 			next++
 			return i + 1, data[:i], nil
 		}
-		if len(data) == 0 || !atEOF && len(data) < maxLine {
+		needsMore := !atEOF && len(data) < maxLine
+		if len(data) == 0 || needsMore {
 			return 0, nil, nil
 		}
 		if i := bytes.LastIndexByte(data, '\r'); i >= 0 {
@@ -57,6 +59,7 @@ func eachLine(r io.Reader, visit func(number int, line string)) error {
 	return lines.Err()
 }
 
+// clean removes terminal escape codes, prefixes such as timestamps, and trailing space.
 func clean(line string) string {
 	if strings.Contains(line, "\x1b") {
 		line = escapeCode.ReplaceAllLiteralString(line, "")
@@ -71,7 +74,7 @@ func clean(line string) string {
 	return strings.TrimRight(line, " \t")
 }
 
-// mayHavePrefix spares most lines the regular expression.
+// mayHavePrefix is a cheap test that keeps most lines from the regular expression.
 func mayHavePrefix(line string) bool {
 	return len(line) > 7 && (line[0] == '[' || startsWithDigit(line) || line[3] == ' ')
 }

@@ -27,7 +27,7 @@ func (p *codait) line(line string, out *output) {
 	cell, _, isRow := strings.Cut(line, ",")
 	switch {
 	case jobAborted(line):
-		out.failed(line)
+		out.runFailed(line)
 	case !isRow && codaitSection.MatchString(line):
 		p.end(out)
 		p.section = codaitSection.FindString(line)
@@ -42,11 +42,12 @@ func (p *codait) line(line string, out *output) {
 
 func (p *codait) end(out *output) {
 	if len(p.values) > 0 {
-		add, unit := out.add, ""
+		add := out.add
 		// cpe-operator ranks by this section.
 		if strings.HasSuffix(p.section, "Microbenchmark") {
 			add = out.headline
 		}
+		unit := ""
 		// The format has no units. A column named for a time is taken for seconds.
 		if contains("time", "elapsed", "duration")(p.column) {
 			unit = seconds

@@ -10,12 +10,12 @@ var coremarkTool = &tool{
 	newParser: func() parser { return coremark{} },
 }
 
-type coremark struct{ streaming }
+type coremark struct{ noEnd }
 
 func (coremark) line(line string, out *output) {
 	switch key, value := keyValue(line, ":"); {
 	case strings.Contains(line, "ERROR! "), key == "Errors detected":
-		out.failed(line)
+		out.runFailed(line)
 	case key == "CoreMark Size":
 		out.begin()
 	case key == "Iterations/Sec":

@@ -14,7 +14,8 @@ var heading = regexp.MustCompile(`([A-Za-z][\w.]*(?: [A-Za-z][\w.]*)*) ?(?:\(([^
 func parseHeadings(line string) []column {
 	var columns []column
 	for _, m := range heading.FindAllStringSubmatch(line, 64) {
-		columns = append(columns, column{name: strings.ToLower(strings.ReplaceAll(m[1], " ", "_")), unit: m[2]})
+		name := strings.ToLower(strings.ReplaceAll(m[1], " ", "_"))
+		columns = append(columns, column{name: name, unit: m[2]})
 	}
 	return columns
 }
@@ -28,17 +29,19 @@ type curve struct {
 	labels []string
 }
 
+// point reports a cell of the table, or keeps it as the headline in place of an earlier one.
 func (c *curve) point(col column, size string, value float64, labels []string, out *output) {
 	first := c.name == ""
-	isTime := units[col.unit].base == seconds
-	if size == "0" || !first && (col != c.column || isTime) {
+	isLargerRate := col == c.column && units[col.unit].base != seconds
+	isHeadline := size != "0" && (first || isLargerRate)
+	if !isHeadline {
 		out.add(col.name, value, col.unit, labels...)
 		return
 	}
 	if !first {
 		out.add(c.name, c.value, c.unit, c.labels...)
 	}
-	*c = curve{col, value, labels}
+	*c = curve{column: col, value: value, labels: labels}
 }
 
 // end closes the table.

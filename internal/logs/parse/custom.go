@@ -27,6 +27,7 @@ type customMetric struct {
 	regex *regexp.Regexp
 	path  *jsonpath.JSONPath
 
+	// text is the last match, unless err says why there is none.
 	text string
 	err  error
 }
@@ -47,7 +48,7 @@ func compileCustom(specs []v1alpha1.CustomMetric) ([]*customMetric, error) {
 	return metrics, nil
 }
 
-func (c *customMetric) compile() (err error) {
+func (c *customMetric) compile() error {
 	switch {
 	case c.Name == "":
 		return errors.New("it needs a name")
@@ -56,11 +57,24 @@ func (c *customMetric) compile() (err error) {
 	case c.Better != "" && c.Better != v1alpha1.Higher && c.Better != v1alpha1.Lower:
 		return fmt.Errorf("better is %q: use higher or lower", c.Better)
 	case c.Regex != "":
-		if c.regex, err = regexp.Compile(c.Regex); err == nil && c.regex.NumSubexp() == 0 {
-			return errors.New(`the regex needs a group around the number, as in rate: ([\d.]+)`)
-		}
+		return c.compileRegex()
+	}
+	return c.compileJSONPath()
+}
+
+func (c *customMetric) compileRegex() error {
+	regex, err := regexp.Compile(c.Regex)
+	if err != nil {
 		return err
 	}
+	if regex.NumSubexp() == 0 {
+		return errors.New(`the regex needs a group around the number, as in rate: ([\d.]+)`)
+	}
+	c.regex = regex
+	return nil
+}
+
+func (c *customMetric) compileJSONPath() error {
 	path := c.JSONPath
 	if !strings.HasPrefix(path, "{") {
 		if !strings.ContainsAny(path[:1], "$.[") {
@@ -72,20 +86,20 @@ func (c *customMetric) compile() (err error) {
 	if err != nil {
 		return fmt.Errorf("jsonPath: %w", err)
 	}
-	if len(tree.Root.Nodes) != 1 || multiplies(tree.Root) || strings.Count(path, "..") > 1 {
+	if len(tree.Root.Nodes) != 1 || hasRangeOrUnion(tree.Root) || strings.Count(path, "..") > 1 {
 		return errors.New("jsonPath must lead to one value: use no range, no union, and .. at most once")
 	}
 	c.path = jsonpath.New(c.Name)
 	return c.path.Parse(path)
 }
 
-// multiplies finds the steps whose results can grow without bound.
-func multiplies(node jsonpath.Node) bool {
+// hasRangeOrUnion reports whether a path has a step whose results can grow without bound.
+func hasRangeOrUnion(node jsonpath.Node) bool {
 	switch node := node.(type) {
 	case *jsonpath.ListNode:
-		return slices.ContainsFunc(node.Nodes, multiplies)
+		return slices.ContainsFunc(node.Nodes, hasRangeOrUnion)
 	case *jsonpath.FilterNode:
-		return multiplies(node.Left) || multiplies(node.Right)
+		return hasRangeOrUnion(node.Left) || hasRangeOrUnion(node.Right)
 	}
 	return node.Type() == jsonpath.NodeUnion || node.Type() == jsonpath.NodeIdentifier
 }
@@ -95,7 +109,7 @@ func (c *customMetric) line(line string) {
 		return
 	}
 	if match := c.regex.FindStringSubmatch(line); match != nil {
-		c.text, c.err = match[1], nil
+		c.found(match[1])
 	}
 }
 
@@ -122,10 +136,15 @@ func (c *customMetric) document(text []byte, incomplete error) {
 	switch values := slices.Concat(found...); len(values) {
 	case 0:
 	case 1:
-		c.text, c.err = fmt.Sprint(values[0]), nil
+		c.found(fmt.Sprint(values[0]))
 	default:
 		c.err = fmt.Errorf("the path finds %d values: it must find one", len(values))
 	}
+}
+
+func (c *customMetric) found(text string) {
+	c.text = text
+	c.err = nil
 }
 
 func (c *customMetric) result() (v1alpha1.Metric, error) {

@@ -19,6 +19,7 @@ var (
 
 // documents finds JSON documents among other lines.
 type documents struct {
+	// text is the open document so far, and depth the number of its open brackets.
 	text  []byte
 	depth int
 }
@@ -27,7 +28,7 @@ type documents struct {
 type documentVisitor func(text []byte, incomplete error)
 
 func (d *documents) line(line string, visit documentVisitor) {
-	if d.depth > 0 && line[0] == '{' && !bytes.ContainsAny(d.text[len(d.text)-1:], "[,:") {
+	if d.depth > 0 && line[0] == '{' && !d.expectsValue() {
 		d.abandon(errDocumentCutOff, visit)
 	}
 	if d.depth == 0 {
@@ -45,6 +46,9 @@ func (d *documents) line(line string, visit documentVisitor) {
 		d.text = d.text[:0]
 	}
 }
+
+// expectsValue reports whether a value can come next in the open document.
+func (d *documents) expectsValue() bool { return bytes.ContainsAny(d.text[len(d.text)-1:], "[,:") }
 
 // documentStart returns the part of a line that opens a document, if any does.
 func documentStart(line string) string {
@@ -70,7 +74,8 @@ func (d *documents) scan(line string) int {
 		case c == '{' || c == '[':
 			d.depth++
 		case c == '}' || c == ']':
-			if d.depth--; d.depth == 0 {
+			d.depth--
+			if d.depth == 0 {
 				return i + 1
 			}
 		}
@@ -78,12 +83,13 @@ func (d *documents) scan(line string) int {
 	return len(line)
 }
 
-// abandon gives up on an open document.
+// abandon ends the open document, if there is one, and passes it on as incomplete.
 func (d *documents) abandon(why error, visit documentVisitor) {
 	if d.depth > 0 {
 		visit(d.text, why)
 	}
-	d.text, d.depth = d.text[:0], 0
+	d.text = d.text[:0]
+	d.depth = 0
 }
 
 func hasKey(text []byte, key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }

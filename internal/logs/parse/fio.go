@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -19,7 +18,8 @@ var fioTool = &tool{
 
 var (
 	fioBanner  = contains("): rw=", ": (groupid=")
-	fioFailure = startsWith("fio: terminating on signal", "fio: io_u error", "fio: pid=", "fio: failed parsing", "fio: job startup hung")
+	fioFailure = startsWith("fio: terminating on signal", "fio: io_u error", "fio: pid=", "fio: failed parsing",
+		"fio: job startup hung")
 
 	fioJob        = regexp.MustCompile(`\(groupid=(\d+), jobs=\d+\): err= *(-?\d+)`)
 	fioRates      = regexp.MustCompile(`^(read|write|trim|mixed) *: IOPS=([\d.]+)([kM]?), BW=([\d.]+)(\w+/s)`)
@@ -63,7 +63,8 @@ func (g fioGroups) report(out *output) {
 			for _, percent := range slices.Sorted(maps.Keys(sum.percentiles)) {
 				// A list of the user's own is short, and all of it is wanted.
 				if len(sum.percentiles) < 10 || slices.Contains(fioPercentiles, percent) {
-					out.add(direction+"_"+percentileName(fmt.Sprint(percent)), sum.percentiles[percent], "ns", "group", group)
+					name := direction + "_" + percentileName(fmt.Sprint(percent))
+					out.add(name, sum.percentiles[percent], "ns", "group", group)
 				}
 			}
 		}
@@ -89,29 +90,37 @@ func sumFioFlows(flows []*fioFlow) fioFlow {
 
 type fio struct {
 	groups fioGroups
-	// group is the current group's ID, and flows counts those held.
+	// group is the current group's ID.
 	group string
-	flows int
-	flow  *fioFlow
+	// kept counts the jobs and flows that are in memory until the report ends.
+	kept int
+	// flow is the one whose details are being read.
+	flow *fioFlow
 	// unit is that of the percentiles being listed, if they are wanted.
 	unit string
 	// summed is set once "Run status" has closed a report.
 	summed bool
-	// printed is when the report was, if it is JSON, in Unix milliseconds.
+	// printed is the time of a JSON report, in Unix milliseconds.
 	printed float64
+}
+
+func fioStart(line string) bool {
+	namesWorkers := strings.Contains(line, " process") || strings.Contains(line, " thread")
+	return strings.HasPrefix(line, "Starting ") && namesWorkers
 }
 
 func (p *fio) line(line string, out *output) {
 	switch {
 	case fioFailure(line):
-		out.failed(line)
-	case strings.HasPrefix(line, "Starting ") && (strings.Contains(line, " process") || strings.Contains(line, " thread")):
+		out.runFailed(line)
+	case fioStart(line):
 		p.end(out)
 		out.running = true
 	case strings.Contains(line, ": (groupid="):
 		p.job(line, out)
 	case strings.HasPrefix(line, "Run status group"):
-		p.summed, p.flow = true, nil
+		p.summed = true
+		p.flow = nil
 		out.complete()
 	case len(p.groups) > 0 && !p.summed:
 		p.detail(line, out)
@@ -121,7 +130,7 @@ func (p *fio) line(line string, out *output) {
 func (p *fio) job(line string, out *output) {
 	m := fioJob.FindStringSubmatch(line)
 	if m == nil || m[2] != "0" {
-		out.failed(line)
+		out.runFailed(line)
 		return
 	}
 	if p.summed {
@@ -129,44 +138,62 @@ func (p *fio) job(line string, out *output) {
 		*p = fio{}
 	}
 	if len(p.groups) == 0 || m[1] != p.group {
-		p.groups, p.group = append(p.groups, map[string][]*fioFlow{}), m[1]
+		p.groups = append(p.groups, map[string][]*fioFlow{})
+		p.group = m[1]
 	}
-	p.flow, out.running = nil, true
-	p.hold(out)
+	p.flow = nil
+	out.running = true
+	p.countKept(out)
 }
 
-// hold counts what is kept until the report ends.
-func (p *fio) hold(out *output) {
-	if p.flows++; p.flows > maxMetrics {
+// countKept bounds the memory that a report takes.
+func (p *fio) countKept(out *output) {
+	p.kept++
+	if p.kept > maxMetrics {
 		out.fail("the report has too many jobs: use --group_reporting")
 	}
 }
 
+// detail reads a line below a job's heading.
 func (p *fio) detail(line string, out *output) {
 	if m := fioRates.FindStringSubmatch(line); m != nil {
-		iops := number(m[2]) * units[m[3]+"B"].factor
-		p.flow = &fioFlow{iops: iops, bandwidth: newMetric("", number(m[4]), m[5]).Value, percentiles: map[float64]float64{}}
+		p.flow = &fioFlow{
+			iops:        number(m[2]) * units[m[3]+"B"].factor,
+			bandwidth:   inBaseUnit(m[4], m[5]),
+			percentiles: map[float64]float64{},
+		}
 		group := p.groups[len(p.groups)-1]
-		group[m[1]], p.unit = append(group[m[1]], p.flow), ""
-		p.hold(out)
+		group[m[1]] = append(group[m[1]], p.flow)
+		p.unit = ""
+		p.countKept(out)
 	}
-	if p.flow == nil {
+	if p.flow != nil {
+		p.latencies(line)
+	}
+}
+
+func (p *fio) latencies(line string) {
+	if m := fioLatency.FindStringSubmatch(line); m != nil {
+		p.flow.latency = inBaseUnit(m[2], m[1]) * 1e9
 		return
 	}
-	nanoseconds := func(text, unit string) float64 { return newMetric("", number(text), unit).Value * 1e9 }
-	if m := fioLatency.FindStringSubmatch(line); m != nil {
-		p.flow.latency = nanoseconds(m[2], m[1])
-	} else if m := fioHeading.FindStringSubmatch(line); m != nil {
-		if p.unit = ""; m[1] == "clat" || m[1] == "lat" && len(p.flow.percentiles) == 0 {
+	if m := fioHeading.FindStringSubmatch(line); m != nil {
+		// Completion latencies are preferred to total ones.
+		wanted := m[1] == "clat" || m[1] == "lat" && len(p.flow.percentiles) == 0
+		p.unit = ""
+		if wanted {
 			p.unit = m[2]
 		}
-	} else if p.unit != "" && line[0] == '|' {
-		const fioMaxPercentiles = 20
-		for _, m := range fioPercentile.FindAllStringSubmatch(line, fioMaxPercentiles-min(len(p.flow.percentiles), fioMaxPercentiles)) {
-			p.flow.percentiles[number(m[1])] = nanoseconds(m[2], p.unit)
-		}
-	} else {
+		return
+	}
+	if p.unit == "" || line[0] != '|' {
 		p.unit = ""
+		return
+	}
+	const maxPercentiles = 20
+	remaining := max(0, maxPercentiles-len(p.flow.percentiles))
+	for _, m := range fioPercentile.FindAllStringSubmatch(line, remaining) {
+		p.flow.percentiles[number(m[1])] = inBaseUnit(m[2], p.unit) * 1e9
 	}
 }
 
@@ -177,74 +204,4 @@ func (p *fio) end(out *output) {
 		out.fail("the run was cut off in the middle of its report")
 	}
 	*p = fio{}
-}
-
-type fioJSONFlow struct {
-	IOPS         float64        `json:"iops"`
-	Bytes        float64        `json:"bw_bytes"`
-	Milliseconds float64        `json:"runtime"`
-	Kibibytes    float64        `json:"bw"`
-	Latency      fioJSONLatency `json:"lat_ns"`
-	Completion   fioJSONLatency `json:"clat_ns"`
-}
-
-type fioJSONLatency struct {
-	Mean        float64            `json:"mean"`
-	Percentiles map[string]float64 `json:"percentile"`
-}
-
-type fioJSONJob struct {
-	Name                     string `json:"jobname"`
-	Group                    int    `json:"groupid"`
-	Error                    int
-	Read, Write, Trim, Mixed fioJSONFlow
-}
-
-func (f fioJSONFlow) flow() *fioFlow {
-	flow := &fioFlow{iops: f.IOPS, bandwidth: f.Bytes, latency: f.Latency.Mean, percentiles: map[float64]float64{}}
-	if f.Bytes == 0 {
-		flow.bandwidth = f.Kibibytes * 1024
-	}
-	for _, listed := range []map[string]float64{f.Latency.Percentiles, f.Completion.Percentiles} {
-		for percent, latency := range listed {
-			flow.percentiles[number(percent)] = latency
-		}
-	}
-	return flow
-}
-
-func (p *fio) document(text []byte, out *output) error {
-	var doc struct {
-		Printed float64      `json:"timestamp_ms"`
-		Jobs    []fioJSONJob `json:"jobs"`
-		Clients []fioJSONJob `json:"client_stats"`
-	}
-	if err := json.Unmarshal(text, &doc); err != nil {
-		return err
-	}
-	var groups fioGroups
-	started := doc.Printed
-	jobs := slices.DeleteFunc(append(doc.Jobs, doc.Clients...), func(j fioJSONJob) bool { return j.Name == "All clients" })
-	slices.SortStableFunc(jobs, func(a, b fioJSONJob) int { return a.Group - b.Group })
-	for i, job := range jobs {
-		if job.Error != 0 {
-			out.failed(fmt.Sprintf("job %q ended with error %d", job.Name, job.Error))
-		}
-		if i == 0 || job.Group != jobs[i-1].Group {
-			groups = append(groups, map[string][]*fioFlow{})
-		}
-		for d, f := range []fioJSONFlow{job.Read, job.Write, job.Trim, job.Mixed} {
-			started = min(started, doc.Printed-f.Milliseconds)
-			if group, direction := groups[len(groups)-1], fioDirections[d]; f.IOPS > 0 {
-				group[direction] = append(group[direction], f.flow())
-			}
-		}
-	}
-	// A report that overlaps the last one is a later total of the same run.
-	if p.printed > 0 && started >= p.printed {
-		p.end(out)
-	}
-	*p = fio{groups: groups, summed: true, printed: doc.Printed}
-	out.complete()
-	return nil
 }

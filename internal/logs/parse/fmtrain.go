@@ -14,9 +14,10 @@ type fmtrain struct {
 func (p *fmtrain) line(line string, out *output) {
 	switch key, value := keyValue(line, "="); {
 	case jobAborted(line):
-		out.failed(line)
+		out.runFailed(line)
 	case key == "trainloss":
-		p.loss, out.running = number(value), true
+		p.loss = number(value)
+		out.running = true
 	case key == "speed":
 		p.stepTime.add(number(value))
 	case key == "Job Complete!", key == "Training ended.":
@@ -30,7 +31,7 @@ func (p *fmtrain) line(line string, out *output) {
 
 func (p *fmtrain) end(out *output) {
 	if len(p.stepTime.values) > 0 {
-		out.headline("step_time", p.stepTime.typical(), seconds)
+		out.headline("step_time", p.stepTime.median(), seconds)
 		out.addCost("loss", p.loss)
 	}
 	*p = fmtrain{}

@@ -18,7 +18,7 @@ func fmworkHeader(line string) bool {
 var fmworkRows = map[string]string{"MED": "median", "AVG": "mean", "P95": "p95"}
 
 type fmwork struct {
-	streaming
+	noEnd
 	columns []string
 }
 
@@ -28,7 +28,7 @@ func (p *fmwork) line(line string, out *output) {
 		out.begin()
 	}
 	if jobAborted(line) {
-		out.failed(line)
+		out.runFailed(line)
 	}
 	statistic, ok := fmworkRows[line[:min(3, len(line))]]
 	if !ok {

@@ -12,7 +12,8 @@ var glooTool = &tool{
 }
 
 func glooHeader(line string) bool {
-	return (strings.HasPrefix(line, "elements ") || strings.HasPrefix(line, "size (B) ")) && strings.Contains(line, " p50 (")
+	startsWithSize := strings.HasPrefix(line, "elements ") || strings.HasPrefix(line, "size (B) ")
+	return startsWithSize && strings.Contains(line, " p50 (")
 }
 
 // Gloo divides by 1024³ and calls it GB.
@@ -21,14 +22,14 @@ var glooBandwidth = strings.NewReplacer("avg (GB/s)", "bandwidth (GiB/s)", "(GB/
 type gloo struct {
 	curve
 	columns []column
-	// size and lead are the columns of the element count and of the headline.
-	size, lead int
+	// These are indexes into columns.
+	sizeColumn, headlineColumn int
 }
 
 func (p *gloo) line(line string, out *output) {
 	switch row := numericRow(line); {
 	case jobAborted(line):
-		out.failed(line)
+		out.runFailed(line)
 	case glooHeader(line):
 		p.end(out)
 		out.begin()
@@ -36,22 +37,28 @@ func (p *gloo) line(line string, out *output) {
 		index := func(name string) int {
 			return slices.IndexFunc(p.columns, func(c column) bool { return c.name == name })
 		}
-		p.size, p.lead = max(index("elements"), 0), max(index("bandwidth"), index("p50"), 0)
+		p.sizeColumn = max(index("elements"), 0)
+		p.headlineColumn = max(index("bandwidth"), index("p50"), 0)
 	case row != nil && len(row) == len(p.columns):
-		labels := []string{"elements", row[p.size]}
-		for i, c := range p.columns {
-			switch {
-			case c.name == "bandwidth":
-			case units[c.unit].base == seconds:
-				c.name = "latency_" + c.name
-			default:
-				continue
-			}
-			if i == p.lead {
-				p.point(c, row[p.size], number(row[i]), labels, out)
-			} else {
-				out.add(c.name, number(row[i]), c.unit, labels...)
-			}
+		p.row(row, out)
+	}
+}
+
+func (p *gloo) row(cells []string, out *output) {
+	size := cells[p.sizeColumn]
+	labels := []string{"elements", size}
+	for i, c := range p.columns {
+		switch {
+		case c.name == "bandwidth":
+		case units[c.unit].base == seconds:
+			c.name = "latency_" + c.name
+		default:
+			continue
+		}
+		if i == p.headlineColumn {
+			p.point(c, size, number(cells[i]), labels, out)
+		} else {
+			out.add(c.name, number(cells[i]), c.unit, labels...)
 		}
 	}
 }

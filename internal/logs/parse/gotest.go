@@ -38,13 +38,15 @@ type goTest struct {
 func (p *goTest) line(line string, out *output) {
 	switch {
 	case goFailure(line), line == "FAIL":
-		out.failed(line)
+		out.runFailed(line)
 	case strings.HasPrefix(line, "goos: "):
 		out.running = true
 	case line == "PASS", strings.HasPrefix(line, "ok "):
 		out.complete()
-	case strings.HasPrefix(line, "Benchmark") && p.result(line, out):
 	default:
+		if strings.HasPrefix(line, "Benchmark") && p.result(line, out) {
+			return
+		}
 		if m := goName.FindStringSubmatch(line); m != nil {
 			p.name = m[1]
 		}
@@ -54,7 +56,7 @@ func (p *goTest) line(line string, out *output) {
 	}
 }
 
-// result reports whether the line is a whole result.
+// result reports the metrics in a line, and returns whether the line is a whole result.
 func (p *goTest) result(line string, out *output) bool {
 	p.reader.Reset(strings.NewReader(line), "")
 	if !p.reader.Scan() {
@@ -76,7 +78,8 @@ func (*goTest) end(out *output) {
 		return
 	}
 	procs := goProcs.FindString(metrics[0].Labels["benchmark"])
-	if procs == "" || slices.ContainsFunc(metrics, func(m v1alpha1.Metric) bool { return !strings.HasSuffix(m.Labels["benchmark"], procs) }) {
+	lacksSuffix := func(m v1alpha1.Metric) bool { return !strings.HasSuffix(m.Labels["benchmark"], procs) }
+	if procs == "" || slices.ContainsFunc(metrics, lacksSuffix) {
 		return
 	}
 	for _, m := range metrics {
@@ -95,13 +98,20 @@ func reportGoResult(result *benchfmt.Result, out *output) {
 		case "B/op":
 			out.add("allocated", v.Value, byteCount, labels...)
 		default:
-			metric := v1alpha1.Metric{Name: v.Unit, Value: v.Value, Better: v1alpha1.Lower}
-			if strings.HasSuffix(v.Unit, "/s") || strings.HasSuffix(v.Unit, "/sec") {
-				metric.Unit, metric.Better = perSecond, v1alpha1.Higher
-			} else if v.Unit == "sec" || strings.HasSuffix(v.Unit, "-sec") || strings.HasPrefix(v.Unit, "sec/") {
-				metric.Unit = seconds
-			}
-			out.put(&out.others, metric, labels)
+			out.put(&out.others, goCustomMetric(v), labels)
 		}
 	}
+}
+
+// goCustomMetric converts what a benchmark passed to ReportMetric. Its unit is also its name.
+func goCustomMetric(v benchfmt.Value) v1alpha1.Metric {
+	metric := v1alpha1.Metric{Name: v.Unit, Value: v.Value, Better: v1alpha1.Lower}
+	switch {
+	case strings.HasSuffix(v.Unit, "/s"), strings.HasSuffix(v.Unit, "/sec"):
+		metric.Unit = perSecond
+		metric.Better = v1alpha1.Higher
+	case v.Unit == "sec", strings.HasSuffix(v.Unit, "-sec"), strings.HasPrefix(v.Unit, "sec/"):
+		metric.Unit = seconds
+	}
+	return metric
 }

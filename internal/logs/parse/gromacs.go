@@ -12,7 +12,7 @@ var gromacsFailure = startsWith("Fatal error:", "Received the INT", "Received th
 	"Received the remote", "Error in user input:", "Inconsistency in user input:")
 
 type gromacs struct {
-	streaming
+	noEnd
 	// columns are the units above "Performance:". Old versions put others before ns/day.
 	columns []string
 }
@@ -21,7 +21,7 @@ func (p *gromacs) line(line string, out *output) {
 	key, value := keyValue(line, ":")
 	switch {
 	case gromacsFailure(line), jobAborted(line):
-		out.failed(line)
+		out.runFailed(line)
 	case strings.HasPrefix(line, "starting mdrun '"), strings.HasPrefix(line, "Core t (s)"):
 		out.running = true
 	case strings.Contains(line, "(ns/day)"):

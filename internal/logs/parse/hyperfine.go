@@ -19,18 +19,19 @@ var hyperfineTool = &tool{
 var (
 	hyperfineFailure = startsWith("Error: ", "Warning: Ignoring non-zero exit code")
 	hyperfineCommand = regexp.MustCompile(`^Benchmark #?\d+: (.*)`)
-	hyperfineTime    = regexp.MustCompile(`^Time \([^)]*\): +([\d.]+) (\S+) .*User: ([\d.]+) (\S+), System: ([\d.]+) ([^\]]+)\]`)
-	hyperfineRange   = regexp.MustCompile(`^Range \([^)]*\): +([\d.]+) (\S+) \S+ +([\d.]+) (\S+) `)
+	hyperfineTime    = regexp.MustCompile(`^Time \([^)]*\): +([\d.]+) (\S+) ` +
+		`.*User: ([\d.]+) (\S+), System: ([\d.]+) ([^\]]+)\]`)
+	hyperfineRange = regexp.MustCompile(`^Range \([^)]*\): +([\d.]+) (\S+) \S+ +([\d.]+) (\S+) `)
 )
 
 type hyperfine struct {
-	streaming
+	noEnd
 	command string
 }
 
 func (p *hyperfine) line(line string, out *output) {
 	if hyperfineFailure(line) {
-		out.failed(line)
+		out.runFailed(line)
 	} else if m := hyperfineCommand.FindStringSubmatch(line); m != nil {
 		p.command = strings.TrimSpace(m[1])
 		out.begin()
@@ -61,7 +62,7 @@ func (*hyperfine) document(text []byte, out *output) error {
 	out.headlines, out.others = nil, nil
 	for _, r := range doc.Results {
 		if slices.ContainsFunc(r.ExitCodes, func(code *int) bool { return code == nil || *code != 0 }) {
-			out.failed(r.Command + " did not exit with 0")
+			out.runFailed(r.Command + " did not exit with 0")
 		}
 		out.headline("time", r.Mean, seconds, "command", r.Command)
 		out.add("user_time", r.User, seconds, "command", r.Command)

@@ -9,27 +9,33 @@ import (
 )
 
 var iperf3Tool = &tool{
-	name:    "iperf3",
-	aliases: []string{"iperf"},
-	detect: func(line string) bool {
-		return iperf3Failure(line) || iperf3Start(line) ||
-			strings.Contains(line, "[ ID]") && strings.Contains(line, "Bitrate")
-	},
-	newParser: func() parser { return &iperf3{} },
-	detectJSON: func(text []byte) bool {
-		return hasKey(text, "test_start") || hasKey(text, "connected") && hasKey(text, "intervals") ||
-			hasKey(text, "event") && (hasKey(text, "sum_received") || bytes.HasPrefix(text, []byte(`{"event":"error","data":"`)))
-	},
+	name:       "iperf3",
+	aliases:    []string{"iperf"},
+	detect:     func(line string) bool { return iperf3Failure(line) || iperf3Start(line) || iperf3Header(line) },
+	newParser:  func() parser { return &iperf3{} },
+	detectJSON: isIperf3JSON,
 }
 
 var (
 	iperf3Failure = startsWith("iperf3: error", "iperf3: interrupt", "iperf3: parameter error", "iperf3: the ")
-	iperf3Total   = regexp.MustCompile(`\[ *(\d+|SUM)\](?:\[([TR]X)-[CS]\])? +[\d.]+-[\d.]+ +sec +\S+ \w+ +([\d.]+) ([KMGT]?)(bits|Bytes)/sec` +
+	iperf3Total   = regexp.MustCompile(`\[ *(\d+|SUM)\](?:\[([TR]X)-[CS]\])? +[\d.]+-[\d.]+ +sec` +
+		` +\S+ \w+ +([\d.]+) ([KMGT]?)(bits|Bytes)/sec` +
 		`(?: +([\d.]+) ms +\S+ \(([\d.e+-]+)%\)| +(\d+))? +(sender|receiver)$`)
 )
 
 func iperf3Start(line string) bool {
 	return strings.Contains(line, "Connecting to host ") && strings.Contains(line, ", port ")
+}
+
+func iperf3Header(line string) bool {
+	return strings.Contains(line, "[ ID]") && strings.Contains(line, "Bitrate")
+}
+
+func isIperf3JSON(text []byte) bool {
+	isReport := hasKey(text, "test_start") || hasKey(text, "connected") && hasKey(text, "intervals")
+	isEndEvent := hasKey(text, "event") && hasKey(text, "sum_received")
+	isErrorEvent := bytes.HasPrefix(text, []byte(`{"event":"error","data":"`))
+	return isReport || isEndEvent || isErrorEvent
 }
 
 // iperf3Flow is one direction of a test. The receiver's figures count, because
@@ -79,7 +85,7 @@ func (p *iperf3) line(line string, out *output) {
 			p.report(out)
 			p.refused = line
 		} else {
-			out.failed(line)
+			out.runFailed(line)
 		}
 	case iperf3Start(line):
 		p.report(out)
@@ -92,7 +98,8 @@ func (p *iperf3) line(line string, out *output) {
 	case strings.HasSuffix(line, "iperf Done."):
 		p.report(out)
 	case strings.HasSuffix(line, "sender"), strings.HasSuffix(line, "receiver"):
-		if m := iperf3Total.FindStringSubmatch(line); m != nil && (!p.quoting || strings.Contains(line, "X-C]")) {
+		isOwnTotal := !p.quoting || strings.Contains(line, "X-C]")
+		if m := iperf3Total.FindStringSubmatch(line); m != nil && isOwnTotal {
 			p.total(m)
 		}
 	case !p.quoting && strings.Contains(line, "[SUM]"):
@@ -101,7 +108,11 @@ func (p *iperf3) line(line string, out *output) {
 }
 
 func (p *iperf3) total(m []string) {
-	stream, role, rate, prefix, unit, jitter, lost, retransmits, side := m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8], m[9]
+	stream, role := m[1], m[2]
+	rate, prefix, unit := m[3], m[4], m[5]
+	jitter, lost := m[6], m[7]
+	retransmits := m[8]
+	side := m[9]
 	if p.parallel && stream != "SUM" {
 		return
 	}
@@ -116,18 +127,19 @@ func (p *iperf3) total(m []string) {
 		return
 	}
 	if unit == "Bytes" {
-		flow.Rate = new(8 * newMetric("", number(rate), binaryPrefix(prefix)+"B/s").Value)
+		flow.Rate = new(8 * inBaseUnit(rate, binaryPrefix(prefix)+"B/s"))
 	} else {
-		flow.Rate = new(newMetric("", number(rate), prefix+"bit/s").Value)
+		flow.Rate = new(inBaseUnit(rate, prefix+"bit/s"))
 	}
 	if jitter != "" {
-		flow.Jitter, flow.LostPercent = new(number(jitter)), new(number(lost))
+		flow.Jitter = new(number(jitter))
+		flow.LostPercent = new(number(lost))
 	}
 }
 
 func (p *iperf3) end(out *output) {
 	if p.refused != "" {
-		out.failed(p.refused)
+		out.runFailed(p.refused)
 	}
 	p.report(out)
 }
@@ -172,11 +184,13 @@ func (*iperf3) document(text []byte, out *output) error {
 		err = json.Unmarshal(doc.Data, &doc.Error)
 	}
 	if doc.Error != "" {
-		out.failed(doc.Error)
+		out.runFailed(doc.Error)
 	}
 	// Old versions give only the sum for UDP.
-	forward, reverse := cmp.Or(doc.End.Received, doc.End.Sum), doc.End.ReceivedReverse
-	forward.Retransmits, reverse.Retransmits = doc.End.Sent.Retransmits, doc.End.SentReverse.Retransmits
+	forward := cmp.Or(doc.End.Received, doc.End.Sum)
+	forward.Retransmits = doc.End.Sent.Retransmits
+	reverse := doc.End.ReceivedReverse
+	reverse.Retransmits = doc.End.SentReverse.Retransmits
 	reportIperf3(forward, reverse, out)
 	return err
 }

@@ -18,12 +18,13 @@ func linpackHeader(line string) bool {
 
 var linpackRow = regexp.MustCompile(`^(W[RC]\w+) +(\d+) +(\d+) +(\d+) +(\d+) +([\d.]+) +(\d[\d.eE+-]*)`)
 
-type linpack struct{ streaming }
+type linpack struct{ noEnd }
 
 func (linpack) line(line string, out *output) {
+	failedResidualCheck := strings.HasPrefix(line, "||Ax-b||") && strings.HasSuffix(line, "FAILED")
 	switch {
-	case jobAborted(line), strings.HasPrefix(line, "HPL ERROR"), strings.HasPrefix(line, "||Ax-b||") && strings.HasSuffix(line, "FAILED"):
-		out.failed(line)
+	case jobAborted(line), strings.HasPrefix(line, "HPL ERROR"), failedResidualCheck:
+		out.runFailed(line)
 	case strings.HasPrefix(line, "HPLinpack "), linpackHeader(line):
 		out.running = true
 	case strings.HasPrefix(line, "Finished ") && strings.Contains(line, " tests with"), line == "End of Tests.":

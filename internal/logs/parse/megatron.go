@@ -16,13 +16,13 @@ var (
 	megatronIteration = regexp.MustCompile(`iteration +(\d+)/ *(\d+)`)
 	// megatronFields has the spellings of Megatron-LM and its forks, the headline first.
 	megatronFields = [...]struct{ key, name, unit string }{
-		{"elapsed time per iteration (ms)", "iteration_time", "ms"},
-		{"elapsed time per iteration (s)", "iteration_time", seconds},
-		{"samples per second", "samples", perSecond},
-		{"TFLOPs", "flops_per_gpu", "TFLOP/s"},
-		{"throughput per GPU (TFLOP/s/GPU)", "flops_per_gpu", "TFLOP/s"},
-		{"tokens-per-second-per-gpu", "tokens_per_gpu", perSecond},
-		{"tokens per gpu per second (tgs)", "tokens_per_gpu", perSecond},
+		{key: "elapsed time per iteration (ms)", name: "iteration_time", unit: "ms"},
+		{key: "elapsed time per iteration (s)", name: "iteration_time", unit: seconds},
+		{key: "samples per second", name: "samples", unit: perSecond},
+		{key: "TFLOPs", name: "flops_per_gpu", unit: "TFLOP/s"},
+		{key: "throughput per GPU (TFLOP/s/GPU)", name: "flops_per_gpu", unit: "TFLOP/s"},
+		{key: "tokens-per-second-per-gpu", name: "tokens_per_gpu", unit: perSecond},
+		{key: "tokens per gpu per second (tgs)", name: "tokens_per_gpu", unit: perSecond},
 	}
 )
 
@@ -36,7 +36,7 @@ type megatron struct {
 func (p *megatron) line(line string, out *output) {
 	switch {
 	case jobAborted(line), strings.Contains(line, "CUDA out of memory"):
-		out.failed(line)
+		out.runFailed(line)
 	case strings.Contains(line, "[after training is done]"), strings.Contains(line, "[exiting program a"):
 		out.complete()
 	case megatronStep(line) && strings.HasSuffix(line, "|"):
@@ -53,7 +53,8 @@ func (p *megatron) iteration(line string, out *output) {
 		}
 		// Only every so many iterations are logged, so the last may not be.
 		interval := step - p.step
-		out.running = step < total && (p.step == 0 || step+interval <= total)
+		anotherIsDue := p.step == 0 || step+interval <= total
+		out.running = step < total && anotherIsDue
 		p.step = step
 	}
 	for field := range strings.SplitSeq(line, "|") {
@@ -73,7 +74,7 @@ func (p *megatron) end(out *output) {
 	add := out.headline
 	for i, known := range megatronFields {
 		if len(p.fields[i].values) > 0 {
-			add(known.name, p.fields[i].typical(), known.unit)
+			add(known.name, p.fields[i].median(), known.unit)
 			add = out.add
 		}
 	}

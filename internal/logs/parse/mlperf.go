@@ -17,8 +17,8 @@ var (
 )
 
 type mlperf struct {
-	streaming
-	// summary is set above the verdict, where the scenario's own metric stands.
+	noEnd
+	// summary is set above the line "Result is", where the scenario's own metric stands.
 	summary bool
 }
 
@@ -33,7 +33,7 @@ func (p *mlperf) line(line string, out *output) {
 		p.summary = true
 		out.begin()
 	case key == "Result is" && value != "VALID", mlperfErrors.MatchString(line):
-		out.failed(line)
+		out.runFailed(line)
 	case key == "Result is":
 		p.summary = false
 		out.complete()

@@ -17,21 +17,23 @@ func ncclHeader(line string) bool { return line[0] == '#' && strings.Contains(li
 var ncclFailure = contains("Test NCCL failure", "Test CUDA failure", "Test failure ")
 
 type nccl struct {
-	streaming
-	columns  []string
+	noEnd
+	columns []string
+	// averaged is set after the line with the average, which is the headline.
 	averaged bool
 }
 
 func (p *nccl) line(line string, out *output) {
 	switch key, value := keyValue(line, ":"); {
 	case ncclFailure(line), jobAborted(line):
-		out.failed(line)
+		out.runFailed(line)
 	case strings.HasPrefix(line, "# nThread "):
 		out.begin()
 	case ncclHeader(line):
-		p.columns, out.running = strings.Fields(line[1:]), true
+		p.columns = strings.Fields(line[1:])
+		out.running = true
 	case key == "# Out of bounds values" && firstField(value) != "0":
-		out.failed(line)
+		out.runFailed(line)
 	case key == "# Avg bus bandwidth":
 		out.headline("bus_bandwidth_mean", number(firstField(value)), "GB/s")
 		p.averaged = true
@@ -52,7 +54,10 @@ func (p *nccl) row(cells []string, out *output) {
 		return
 	}
 	for _, c := range []struct{ heading, name, unit string }{
-		{"busbw", "bus_bandwidth", "GB/s"}, {"time", "time", "us"}, {"cputime", "cpu_time", "us"}, {"algbw", "algorithm_bandwidth", "GB/s"},
+		{heading: "busbw", name: "bus_bandwidth", unit: "GB/s"},
+		{heading: "time", name: "time", unit: "us"},
+		{heading: "cputime", name: "cpu_time", unit: "us"},
+		{heading: "algbw", name: "algorithm_bandwidth", unit: "GB/s"},
 	} {
 		if i := slices.Index(p.columns, c.heading) - missing; i > 0 {
 			out.add(c.name, number(cells[i]), c.unit, "size", cells[0])

@@ -14,8 +14,11 @@ var osuTool = &tool{
 var (
 	osuTitle = regexp.MustCompile(`^# OSU \S+ (.+?)(?: Test)?(?: v[\d.]+\S*)?$`)
 	osuNames = map[string]column{
-		"avg_latency": {"latency", "us"}, "min_latency": {"latency_min", "us"}, "max_latency": {"latency_max", "us"},
-		"mbps": {"bandwidth", "MB/s"}, "messages": {"messages", perSecond},
+		"avg_latency": {name: "latency", unit: "us"},
+		"min_latency": {name: "latency_min", unit: "us"},
+		"max_latency": {name: "latency_max", unit: "us"},
+		"mbps":        {name: "bandwidth", unit: "MB/s"},
+		"messages":    {name: "messages", unit: perSecond},
 	}
 	osuRates = strings.NewReplacer(" MB/s", " MBps", "Messages/s", "Messages")
 )
@@ -30,12 +33,12 @@ func (p *osu) line(line string, out *output) {
 	if m := osuTitle.FindStringSubmatch(line); m != nil {
 		p.end(out)
 		out.begin()
-		p.test, p.datatype, p.columns = strings.ToLower(m[1]), "", nil
+		*p = osu{test: strings.ToLower(m[1])}
 		return
 	}
 	switch header, isComment := strings.CutPrefix(line, "# "); {
 	case jobAborted(line), strings.HasPrefix(line, "DATA VALIDATION ERROR"):
-		out.failed(line)
+		out.runFailed(line)
 	case strings.HasPrefix(line, "# Datatype: "):
 		p.datatype = strings.TrimSuffix(strings.TrimPrefix(line, "# Datatype: "), ".")
 	case isComment && (strings.HasPrefix(header, "Size") || strings.Contains(header, "(us)")):
@@ -51,9 +54,11 @@ func (p *osu) row(cells []string, out *output) {
 		return
 	}
 	// A barrier has no size.
-	size, first := "", 0
+	size := ""
+	first := 0
 	if p.columns[0].name == "size" {
-		size, first = cells[0], 1
+		size = cells[0]
+		first = 1
 	}
 	labels := []string{"test", p.test, "datatype", p.datatype, "size", size}
 	for i := first; i < len(cells); i++ {
@@ -63,7 +68,7 @@ func (p *osu) row(cells []string, out *output) {
 		}
 		switch {
 		case cells[i] == "Fail":
-			out.failed("validation failed at size " + size)
+			out.runFailed("validation failed at size " + size)
 		case c.unit == "" || !startsWithDigit(cells[i]):
 		case i == first:
 			p.point(c, size, number(cells[i]), labels, out)

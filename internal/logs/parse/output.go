@@ -19,9 +19,10 @@ const (
 // output collects what a parser finds. The first failure is final.
 type output struct {
 	headlines, others []v1alpha1.Metric
-	running           bool
-	lineNumber        int
-	err               error
+	// running is set between the start of a run and its complete result.
+	running    bool
+	lineNumber int
+	err        error
 }
 
 // headline adds a number that the tool is run for. Labels alternate keys and values.
@@ -46,7 +47,8 @@ func (o *output) put(list *[]v1alpha1.Metric, m v1alpha1.Metric, labels []string
 	case len(o.headlines)+len(o.others) >= maxMetrics:
 		o.fail(fmt.Sprintf("the log has more than %d results", maxMetrics))
 	default:
-		m.Name, m.Unit = shorten(m.Name), shorten(m.Unit)
+		m.Name = shorten(m.Name)
+		m.Unit = shorten(m.Unit)
 		for i := 0; i+1 < len(labels); i += 2 {
 			setLabel(&m, labels[i], labels[i+1])
 		}
@@ -54,7 +56,7 @@ func (o *output) put(list *[]v1alpha1.Metric, m v1alpha1.Metric, labels []string
 	}
 }
 
-// setLabel ignores an empty value.
+// setLabel sets a label, unless the value is empty.
 func setLabel(m *v1alpha1.Metric, key, value string) {
 	if value == "" {
 		return
@@ -65,7 +67,7 @@ func setLabel(m *v1alpha1.Metric, key, value string) {
 	m.Labels[key] = shorten(value)
 }
 
-// shorten copies, so that the result does not keep a long line in memory.
+// shorten cuts text to maxText. It copies, so that the result does not keep a long line in memory.
 func shorten(text string) string {
 	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), maxText)], ""))
 }
@@ -78,8 +80,10 @@ func (o *output) begin() {
 	o.running = true
 }
 
+// complete marks the end of a run whose result has been read in full.
 func (o *output) complete() { o.running = false }
 
+// fail makes the log an error, unless it is one already.
 func (o *output) fail(cause string) {
 	if o.err != nil {
 		return
@@ -90,8 +94,8 @@ func (o *output) fail(cause string) {
 	}
 }
 
-// failed quotes a line that shows the run to have failed.
-func (o *output) failed(line string) { o.fail("the run failed: " + line) }
+// runFailed is fail for a line that shows the run to have failed.
+func (o *output) runFailed(line string) { o.fail("the run failed: " + line) }
 
 func (o *output) result() ([]v1alpha1.Metric, error) {
 	if o.running {

@@ -16,9 +16,9 @@ import (
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
-	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -52,7 +52,7 @@ func samples(tb testing.TB) []sample {
 
 func (s sample) check(t *testing.T, log string, options parse.Options) {
 	t.Helper()
-	tool, metrics, err := parse.Log(strings.NewReader(log), options)
+	tool, metrics, err := parseText(log, options)
 	if s.failure != "" {
 		if err == nil || !strings.Contains(err.Error(), s.failure) || metrics != nil {
 			t.Errorf("got %v and error %v, want an error with %q", metrics, err, s.failure)
@@ -69,7 +69,8 @@ func (s sample) check(t *testing.T, log string, options parse.Options) {
 			t.Fatal(err)
 		}
 		i := slices.IndexFunc(metrics, func(m v1alpha1.Metric) bool {
-			return results.MetricID(m) == id && m.Unit == strings.Trim(want.Unit, "-") && m.Better == want.Better && math.Abs(m.Value-want.Value) <= 1e-9*want.Value
+			sameValue := math.Abs(m.Value-want.Value) <= 1e-9*want.Value
+			return metricID(m) == id && sameValue && m.Unit == strings.Trim(want.Unit, "-") && m.Better == want.Better
 		})
 		if i < 0 || n == 0 && i != 0 {
 			t.Errorf("want %s (number %d) in %v", line, n, metrics)
@@ -77,12 +78,24 @@ func (s sample) check(t *testing.T, log string, options parse.Options) {
 	}
 }
 
+// metricID is how a sample names a metric: NAME, or NAME{KEY=VALUE,…}.
+func metricID(m v1alpha1.Metric) string {
+	if len(m.Labels) == 0 {
+		return m.Name
+	}
+	return m.Name + "{" + labels.Set(m.Labels).String() + "}"
+}
+
+func parseText(log string, options parse.Options) (tool string, metrics []v1alpha1.Metric, err error) {
+	return parse.Log(strings.NewReader(log), options)
+}
+
 func prefixed(prefix string) func(string) string {
 	return func(log string) string { return regexp.MustCompile(`(?m)^`).ReplaceAllLiteralString(log, prefix) }
 }
 
 func TestSamples(t *testing.T) {
-	carriers := map[string]func(string) string{
+	decorations := map[string]func(string) string{
 		"plain":    func(log string) string { return log },
 		"crlf":     func(log string) string { return "\ufeff" + strings.ReplaceAll(log, "\n", "\r\n") },
 		"kubectl":  prefixed("[pod/a-1/main] 2026-01-05T10:00:00.123456789Z "),
@@ -100,8 +113,8 @@ func TestSamples(t *testing.T) {
 				s.check(t, s.log, parse.Options{Parser: strings.ToUpper(s.tool)})
 			}
 		})
-		for name, carry := range carriers {
-			t.Run(s.name+"/"+name, func(t *testing.T) { s.check(t, carry(s.log), parse.Options{}) })
+		for name, decorate := range decorations {
+			t.Run(s.name+"/"+name, func(t *testing.T) { s.check(t, decorate(s.log), parse.Options{}) })
 		}
 	}
 	for _, name := range parse.Names() {
@@ -121,9 +134,10 @@ func TestCutOffLogsGiveNoOtherNumber(t *testing.T) {
 		if s.failure != "" || slices.Contains(openEnded, s.tool) || slices.Contains(refined, s.name) {
 			continue
 		}
-		_, whole, _ := parse.Log(strings.NewReader(s.log), parse.Options{})
+		_, whole, _ := parseText(s.log, parse.Options{})
 		for end := 0; end < len(s.log); end += 1 + len(s.log)/500 {
-			if _, got, err := parse.Log(strings.NewReader(s.log[:end]), parse.Options{Parser: s.tool}); err == nil && got[0].Value != whole[0].Value {
+			_, got, err := parseText(s.log[:end], parse.Options{Parser: s.tool})
+			if err == nil && got[0].Value != whole[0].Value {
 				t.Errorf("%s cut after %q gives %v", s.name, s.log[max(0, end-40):end], got[0])
 				break
 			}
@@ -133,23 +147,27 @@ func TestCutOffLogsGiveNoOtherNumber(t *testing.T) {
 
 func TestSeveralRuns(t *testing.T) {
 	run := "Running the test with following options:\nevents per second: %d\nThreads fairness:\n"
-	_, got, err := parse.Log(strings.NewReader(fmt.Sprintf(run+run, 10, 20)), parse.Options{})
+	_, got, err := parseText(fmt.Sprintf(run+run, 10, 20), parse.Options{})
 	if err != nil || len(got) != 2 || got[1].Value != 20 || got[1].Labels["run"] != "2" {
 		t.Errorf("two runs gave %v, %v", got, err)
 	}
-	_, got, err = parse.Log(strings.NewReader(fmt.Sprintf("Running the test with following options:\n"+run, 10)), parse.Options{})
+	_, got, err = parseText(fmt.Sprintf("Running the test with following options:\n"+run, 10), parse.Options{})
 	if err == nil || !strings.Contains(err.Error(), "line 2: a run was cut off") {
 		t.Errorf("a restarted run gave %v, %v", got, err)
 	}
 }
 
 func TestNoTool(t *testing.T) {
-	for parser, log := range map[string]string{"": "fio-3.33\nreal estate 12\npgbench (PostgreSQL) 15.1\n", "none": "real 1.0\n", "default": "real 1.0\n"} {
-		if _, got, err := parse.Log(strings.NewReader(log), parse.Options{Parser: parser}); !errors.Is(err, parse.ErrNoTool) {
+	for parser, log := range map[string]string{
+		"":        "fio-3.33\nreal estate 12\npgbench (PostgreSQL) 15.1\n",
+		"none":    "real 1.0\n",
+		"default": "real 1.0\n",
+	} {
+		if _, got, err := parseText(log, parse.Options{Parser: parser}); !errors.Is(err, parse.ErrNoTool) {
 			t.Errorf("parser %q gave %v, %v", parser, got, err)
 		}
 	}
-	if _, _, err := parse.Log(strings.NewReader(""), parse.Options{Parser: "fio"}); err == nil || errors.Is(err, parse.ErrNoTool) {
+	if _, _, err := parseText("", parse.Options{Parser: "fio"}); err == nil || errors.Is(err, parse.ErrNoTool) {
 		t.Errorf("a named parser that finds nothing gave %v", err)
 	}
 	broken := io.MultiReader(strings.NewReader("real 1.0\n"), iotest.ErrReader(io.ErrUnexpectedEOF))
@@ -159,9 +177,10 @@ func TestNoTool(t *testing.T) {
 }
 
 func TestCustomMetrics(t *testing.T) {
-	log := "took 9 ms\ntook 250 ms\nsum 1,234,567 odd 1,234\n" + `result: {"io": {"rate": 2, "note": "}"}, "all": [1, 2]}` +
+	log := "took 9 ms\ntook 250 ms\nsum 1,234,567 odd 1,234\n" +
+		`result: {"io": {"rate": 2, "note": "}"}, "all": [1, 2]}` +
 		"\n{\n \"score\": \"7.5\",\nwarning: between lines\n \"x\": 1\n}\nreal 3.0\n"
-	tool, got, err := parse.Log(strings.NewReader(log), parse.Options{Custom: []v1alpha1.CustomMetric{
+	tool, got, err := parseText(log, parse.Options{Custom: []v1alpha1.CustomMetric{
 		{Name: "latency", Regex: `took (\d+)`, Unit: "ms"},
 		{Name: "sum", Regex: `sum (\S+)`, Unit: "widgets", Better: v1alpha1.Lower},
 		{Name: "rate", JSONPath: "{.io.rate}", Unit: "MiB/s"},
@@ -188,7 +207,8 @@ func TestCustomMetrics(t *testing.T) {
 		"either regex or jsonPath":   {},
 	} {
 		metric.Name = "m"
-		if _, _, err := parse.Log(strings.NewReader(log), parse.Options{Custom: []v1alpha1.CustomMetric{metric}}); err == nil || !strings.Contains(err.Error(), want) {
+		_, _, err := parseText(log, parse.Options{Custom: []v1alpha1.CustomMetric{metric}})
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v, want %q", metric, err, want)
 		}
 	}
@@ -197,24 +217,28 @@ func TestCustomMetrics(t *testing.T) {
 func TestOnlyAHeadlineRateMustNotBeZero(t *testing.T) {
 	zero := v1alpha1.CustomMetric{Name: "zero", Regex: `none (\d)`, Unit: "ops/s"}
 	cost, count := zero, zero
-	cost.Better, count.Unit = v1alpha1.Lower, ""
+	cost.Better = v1alpha1.Lower
+	count.Unit = ""
+	rate := v1alpha1.CustomMetric{Name: "rate", Regex: `some (\d)`, Unit: "ops/s"}
 	for name, tc := range map[string]struct {
 		custom  []v1alpha1.CustomMetric
 		refused bool
 	}{
-		"headline":        {[]v1alpha1.CustomMetric{zero}, true},
-		"second":          {[]v1alpha1.CustomMetric{{Name: "rate", Regex: `some (\d)`, Unit: "ops/s"}, zero}, false},
-		"lower is better": {[]v1alpha1.CustomMetric{cost}, false},
-		"not a rate":      {[]v1alpha1.CustomMetric{count}, false},
+		"headline":        {custom: []v1alpha1.CustomMetric{zero}, refused: true},
+		"second":          {custom: []v1alpha1.CustomMetric{rate, zero}},
+		"lower is better": {custom: []v1alpha1.CustomMetric{cost}},
+		"not a rate":      {custom: []v1alpha1.CustomMetric{count}},
 	} {
-		if _, got, err := parse.Log(strings.NewReader("some 5 none 0\n"), parse.Options{Custom: tc.custom}); (err != nil) != tc.refused {
+		if _, got, err := parseText("some 5 none 0\n", parse.Options{Custom: tc.custom}); (err != nil) != tc.refused {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
 }
 
 func TestValidateKnowsCPEKeys(t *testing.T) {
-	for key := range strings.FieldsSeq("codait coremark default fio fmtrain fmwork gloo gromacs iperf3 linpack megatron mlperf osu stress sysbench time tpcc") {
+	const keys = "codait coremark default fio fmtrain fmwork gloo gromacs iperf3 linpack megatron mlperf osu " +
+		"stress sysbench time tpcc"
+	for key := range strings.FieldsSeq(keys) {
 		if err := (parse.Options{Parser: key}).Validate(); err != nil {
 			t.Error(err)
 		}
@@ -231,7 +255,7 @@ func FuzzLog(f *testing.F) {
 		f.Add(s.log, uint8(len(names)-1))
 	}
 	f.Fuzz(func(t *testing.T, log string, parser uint8) {
-		_, metrics, err := parse.Log(strings.NewReader(log), parse.Options{Parser: names[int(parser)%len(names)]})
+		_, metrics, err := parseText(log, parse.Options{Parser: names[int(parser)%len(names)]})
 		if (err == nil) != (len(metrics) > 0) {
 			t.Errorf("got %v with error %v", metrics, err)
 		}
@@ -247,8 +271,9 @@ func FuzzCustomMetric(f *testing.F) {
 	f.Add(`{"a": [1, {"b": 2}]}`, ".a[1].b", "")
 	f.Add("rate 5", "", `rate (\d)`)
 	f.Fuzz(func(t *testing.T, log, path, regex string) {
-		options := parse.Options{Parser: parse.None, Custom: []v1alpha1.CustomMetric{{Name: "m", JSONPath: path, Regex: regex}}}
-		if _, metrics, err := parse.Log(strings.NewReader(log), options); err == nil && (len(metrics) != 1 || math.IsNaN(metrics[0].Value)) {
+		custom := []v1alpha1.CustomMetric{{Name: "m", JSONPath: path, Regex: regex}}
+		_, metrics, err := parseText(log, parse.Options{Parser: parse.None, Custom: custom})
+		if err == nil && (len(metrics) != 1 || math.IsNaN(metrics[0].Value)) {
 			t.Errorf("got %v", metrics)
 		}
 	})
@@ -279,7 +304,7 @@ func BenchmarkGibibyteLog(b *testing.B) {
 			for b.Loop() {
 				parts := []io.Reader{strings.NewReader("Threads started!\n")}
 				for range 1024 {
-					parts = append(parts, strings.NewReader(chunk), heapWatcher{&peak})
+					parts = append(parts, strings.NewReader(chunk), heapWatcher{peak: &peak})
 				}
 				parts = append(parts, strings.NewReader("\nevents per second: 42\nThreads fairness:\n"))
 				if _, got, err := parse.Log(io.MultiReader(parts...), parse.Options{}); err != nil || got[0].Value != 42 {

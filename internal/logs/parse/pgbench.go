@@ -19,7 +19,7 @@ func pgbenchBanner(line string) bool {
 }
 
 type pgbench struct {
-	streaming
+	noEnd
 	// shortfall counts transactions that were asked for and are not accounted for.
 	shortfall float64
 }
@@ -28,7 +28,7 @@ func (p *pgbench) line(line string, out *output) {
 	key, value := keyValue(strings.Replace(line, " = ", ":", 1), ":")
 	switch {
 	case pgbenchFailure(line), strings.HasPrefix(line, "client ") && strings.Contains(line, " aborted "):
-		out.failed(line)
+		out.runFailed(line)
 	case pgbenchBanner(line):
 		out.begin()
 	case key == "transaction type":
@@ -47,7 +47,7 @@ func (p *pgbench) line(line string, out *output) {
 	// Versions before 14 print a second rate, which counts the time to connect.
 	case key == "tps" && strings.HasSuffix(value, ")") && !strings.Contains(value, "including connections"):
 		if p.shortfall > 0 {
-			out.failed("clients stopped before they had run all their transactions")
+			out.runFailed("clients stopped before they had run all their transactions")
 		}
 		p.shortfall = 0
 		out.headline("tps", number(firstField(value)), perSecond)

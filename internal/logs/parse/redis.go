@@ -7,13 +7,9 @@ import (
 )
 
 var redisTool = &tool{
-	name:    "redis-benchmark",
-	aliases: []string{"redis", "valkey-benchmark"},
-	detect: func(line string) bool {
-		return redisProgress(line) || strings.HasPrefix(line, `"test","rps"`) ||
-			strings.HasPrefix(line, "====== ") && redisTitle.MatchString(line) ||
-			strings.Contains(line, " requests per second") && redisQuiet.MatchString(line)
-	},
+	name:      "redis-benchmark",
+	aliases:   []string{"redis", "valkey-benchmark"},
+	detect:    isRedisLine,
 	newParser: func() parser { return &redis{} },
 }
 
@@ -25,8 +21,15 @@ var (
 	redisRate     = regexp.MustCompile(`^(?:throughput summary: )?([\d.]+) requests per second$`)
 )
 
+func isRedisLine(line string) bool {
+	isCSVHeader := strings.HasPrefix(line, `"test","rps"`)
+	isTitle := strings.HasPrefix(line, "====== ") && redisTitle.MatchString(line)
+	isQuietResult := strings.Contains(line, " requests per second") && redisQuiet.MatchString(line)
+	return redisProgress(line) || isCSVHeader || isTitle || isQuietResult
+}
+
 type redis struct {
-	streaming
+	noEnd
 	test string
 	// columns name the latencies of the next row, or of all rows of a CSV.
 	columns []string
@@ -35,11 +38,12 @@ type redis struct {
 func (p *redis) line(line string, out *output) {
 	switch {
 	case redisFailure(line):
-		out.failed(line)
+		out.runFailed(line)
 	case redisProgress(line):
 		out.running = true
 	case strings.HasPrefix(line, "====== ") && strings.HasSuffix(line, " ======"):
-		p.test, out.running = strings.Trim(line, "= "), true
+		p.test = strings.Trim(line, "= ")
+		out.running = true
 	case strings.HasPrefix(line, "avg ") && strings.Contains(line, " p50 "):
 		p.columns = strings.Fields(line)
 	case startsWithDigit(line) && len(strings.Fields(line)) == len(p.columns):

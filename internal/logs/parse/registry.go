@@ -26,7 +26,7 @@ type tool struct {
 	// detectJSON is for tools whose parser is a jsonParser. It also sees
 	// documents that were cut off.
 	detectJSON func(text []byte) bool
-	// rank is 1 for a program that wraps others.
+	// rank is 1 for a program that wraps others, such as time. Its metrics then come after theirs.
 	rank int
 	// emptyHint is the likely cause of a log without a result.
 	emptyHint string
@@ -45,10 +45,10 @@ type jsonParser interface {
 	document(text []byte, out *output) error
 }
 
-// streaming is embedded by parsers that keep nothing for the end.
-type streaming struct{}
+// noEnd is embedded by parsers that have nothing left to report after the last line.
+type noEnd struct{}
 
-func (streaming) end(*output) {}
+func (noEnd) end(*output) {}
 
 func (t *tool) whyEmpty() string {
 	return cmp.Or(t.emptyHint, "the run failed, was cut off or never started")
@@ -63,7 +63,7 @@ func Names() []string {
 	return names
 }
 
-// isNone also accepts cpe-operator's name for the parser that reads nothing.
+// isNone reports whether the name is None, or cpe-operator's name for the parser that reads nothing.
 func isNone(name string) bool {
 	return strings.EqualFold(name, None) || strings.EqualFold(name, "default")
 }
@@ -76,49 +76,4 @@ func lookup(name string) (*tool, error) {
 		}
 	}
 	return nil, fmt.Errorf("unknown parser %q: use one of %s, or %s", name, strings.Join(Names(), ", "), None)
-}
-
-// startsWith returns a test for any of the prefixes.
-func startsWith(prefixes ...string) func(string) bool {
-	return func(line string) bool {
-		return slices.ContainsFunc(prefixes, func(p string) bool { return strings.HasPrefix(line, p) })
-	}
-}
-
-// contains returns a test for any of the parts.
-func contains(parts ...string) func(string) bool {
-	return func(line string) bool {
-		return slices.ContainsFunc(parts, func(p string) bool { return strings.Contains(line, p) })
-	}
-}
-
-// jobAborted accepts what MPI launchers, shells and Python print when a process dies.
-var jobAborted = contains("MPI_ABORT was invoked", "BAD TERMINATION OF ONE OF", "exited on signal",
-	"Primary job  terminated normally, but", "exited with non-zero status", "An error occurred in MPI_",
-	"Segmentation fault", "terminate called after throwing", "Traceback (most recent call last)")
-
-// keyValue splits a line at the first sep, and trims both sides.
-func keyValue(line, sep string) (key, value string) {
-	key, value, _ = strings.Cut(line, sep)
-	return strings.TrimSpace(key), strings.TrimSpace(value)
-}
-
-func firstField(s string) string {
-	field, _, _ := strings.Cut(s, " ")
-	return field
-}
-
-func startsWithDigit(s string) bool { return s != "" && '0' <= s[0] && s[0] <= '9' }
-
-// numericRow returns the fields of a line that starts with a whole number and
-// has another number after it, or nil.
-func numericRow(line string) []string {
-	if !startsWithDigit(line) {
-		return nil
-	}
-	fields := strings.Fields(line)
-	if len(fields) < 2 || strings.Trim(fields[0], "0123456789") != "" || !startsWithDigit(fields[1]) {
-		return nil
-	}
-	return fields
 }

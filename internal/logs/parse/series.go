@@ -2,8 +2,9 @@ package parse
 
 import (
 	"math"
+	"slices"
 
-	"github.com/quietbench/quietbench/internal/results/stats"
+	"golang.org/x/perf/benchmath"
 )
 
 // series keeps the latest of the values that a training loop prints at each step.
@@ -16,12 +17,14 @@ func (s *series) add(value float64) {
 	s.values = append(s.values, value)
 }
 
-// typical is the median, which a slow first step or a checkpoint does not move.
-func (s *series) typical() float64 {
+// median is used because a slow first step or a checkpoint does not move it.
+// It is NaN if any value is not finite. The series must not be empty.
+func (s *series) median() float64 {
 	for _, value := range s.values {
 		if !finite(value) {
 			return math.NaN()
 		}
 	}
-	return stats.Median(s.values).Median
+	sample := benchmath.NewSample(slices.Clone(s.values), &benchmath.DefaultThresholds)
+	return benchmath.AssumeNothing.Summary(sample, 0.95).Center
 }

@@ -12,12 +12,12 @@ func streamHeader(line string) bool {
 	return strings.HasPrefix(line, "Function ") && strings.Contains(line, "Rate") && strings.Contains(line, "MB/s")
 }
 
-type stream struct{ streaming }
+type stream struct{ noEnd }
 
 func (stream) line(line string, out *output) {
 	switch key, value := keyValue(line, ":"); {
 	case strings.HasPrefix(line, "Failed Validation"):
-		out.failed(line)
+		out.runFailed(line)
 	case strings.HasPrefix(line, "STREAM version"):
 		out.begin()
 	case streamHeader(line):

@@ -20,16 +20,17 @@ var (
 	stressNGRow  = regexp.MustCompile(`^([\w-]+) +\d+(?: +[\d.]+){3} +([\d.]+) +([\d.]+)(?: +[\d.]+)*$`)
 )
 
-type stressNG struct{ streaming }
+type stressNG struct{ noEnd }
 
 func (stressNG) line(line string, out *output) {
 	m := stressNGLine.FindStringSubmatch(line)
 	if m == nil {
 		return
 	}
-	switch level, message := m[1], m[2]; {
+	level, message := m[1], m[2]
+	switch {
 	case level == "fail", level == "error", strings.HasPrefix(message, "unsuccessful run"):
-		out.failed(message)
+		out.runFailed(message)
 	case strings.HasPrefix(message, "dispatching hogs"):
 		out.begin()
 	case strings.HasPrefix(message, "successful run completed"):

@@ -8,8 +8,9 @@ import (
 var sysbenchTool = &tool{
 	name: "sysbench",
 	detect: func(line string) bool {
-		return sysbenchSection(line) || strings.HasPrefix(line, "sysbench ") && strings.Contains(line, "LuaJIT") ||
-			strings.HasPrefix(line, "Total operations: ") && strings.HasSuffix(line, " per second)")
+		isBanner := strings.HasPrefix(line, "sysbench ") && strings.Contains(line, "LuaJIT")
+		isMemoryTotal := strings.HasPrefix(line, "Total operations: ") && strings.HasSuffix(line, " per second)")
+		return sysbenchSection(line) || isBanner || isMemoryTotal
 	},
 	newParser: func() parser { return &sysbench{} },
 }
@@ -26,7 +27,7 @@ var (
 // sysbench keeps a run's rates until its end, because which of them is the
 // headline depends on the test.
 type sysbench struct {
-	streaming
+	noEnd
 	rate, bandwidth, events, elapsed float64
 }
 
@@ -34,7 +35,7 @@ func (p *sysbench) line(line string, out *output) {
 	key, value := keyValue(line, ":")
 	switch key {
 	case "FATAL", "PANIC":
-		out.failed(line)
+		out.runFailed(line)
 	case "Running the test with following options":
 		out.begin()
 	case "Threads started!", "General statistics":

@@ -8,9 +8,10 @@ import (
 var timeTool = &tool{
 	name: "time",
 	detect: func(line string) bool {
-		return timeFailure(line) || strings.HasPrefix(line, "Command being timed: ") ||
-			strings.HasPrefix(line, "real") && timeShell.MatchString(line) ||
-			strings.Contains(line, "elapsed ") && timeGNU.MatchString(line)
+		isVerbose := strings.HasPrefix(line, "Command being timed: ")
+		isShell := strings.HasPrefix(line, "real") && timeShell.MatchString(line)
+		isGNU := strings.Contains(line, "elapsed ") && timeGNU.MatchString(line)
+		return timeFailure(line) || isVerbose || isShell || isGNU
 	},
 	newParser: func() parser { return timeCommand{} },
 	rank:      1,
@@ -24,11 +25,11 @@ var (
 	timeParts = strings.NewReplacer("h", ":", "m", ":", " ", "", "s", "", ",", ".")
 )
 
-type timeCommand struct{ streaming }
+type timeCommand struct{ noEnd }
 
 func (timeCommand) line(line string, out *output) {
 	if timeFailure(line) {
-		out.failed(line)
+		out.runFailed(line)
 	} else if m := timeShell.FindStringSubmatch(line); m != nil {
 		reportTime(m[1], m[2], out)
 	} else if strings.Contains(line, "maxresident") {
@@ -57,7 +58,7 @@ func reportTime(key, value string, out *output) {
 		out.add("max_memory", number(value), "KiB")
 	case "Exit status":
 		if value != "0" {
-			out.failed("the command exited with status " + value)
+			out.runFailed("the command exited with status " + value)
 		}
 		out.complete()
 	}

@@ -17,7 +17,7 @@ var tpccTool = &tool{
 var tpccHeader = startsWith("_elapsed_")
 
 type tpcc struct {
-	streaming
+	noEnd
 	// columns is set between the tpmC heading and its row.
 	columns []string
 }
@@ -25,9 +25,10 @@ type tpcc struct {
 func (p *tpcc) line(line string, out *output) {
 	switch {
 	case strings.HasPrefix(line, "Audit check") && strings.Contains(line, "FAIL"), strings.HasPrefix(line, "Error: "):
-		out.failed(line)
+		out.runFailed(line)
 	case tpccHeader(line):
-		out.running, p.columns = true, nil
+		out.running = true
+		p.columns = nil
 		if columns := strings.Fields(strings.ReplaceAll(line, "_", " ")); slices.Contains(columns, "tpmC") {
 			p.columns = columns
 		}

@@ -24,11 +24,12 @@ type scale struct {
 	factor float64
 }
 
+// units has the spellings that tools use for each known unit.
 var units = func() map[string]scale {
 	units := map[string]scale{}
 	define := func(base string, factor float64, prefix string, names ...string) {
 		for _, name := range names {
-			units[prefix+name] = scale{base, factor}
+			units[prefix+name] = scale{base: base, factor: factor}
 		}
 	}
 	define(seconds, 1e-9, "", "ns", "nsec", "nanoseconds")
@@ -37,7 +38,8 @@ var units = func() map[string]scale {
 	define(seconds, 1, "", "s", "sec", "secs", "seconds")
 	define(seconds, 60, "", "min", "minutes")
 	define(seconds, 3600, "", "h", "hours")
-	define(perSecond, 1, "", "1/s", "/s", "ops/s", "ops/sec", "op/s", "req/s", "requests/s", "rps", "qps", "tps", "IOPS", "Hz")
+	define(perSecond, 1, "", "1/s", "/s", "ops/s", "ops/sec", "op/s", "req/s", "requests/s",
+		"rps", "qps", "tps", "IOPS", "Hz")
 	define(perSecond, 1.0/60, "", "1/min", "/min", "ops/min", "tpm")
 	for prefix, factor := range map[string]float64{
 		"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15,
@@ -66,7 +68,10 @@ func newMetric(name string, value float64, unit string) v1alpha1.Metric {
 	return v1alpha1.Metric{Name: name, Value: value, Unit: unit, Better: better}
 }
 
-// number returns NaN for what is not one, which output refuses.
+// inBaseUnit converts a number that is printed in a unit.
+func inBaseUnit(text, unit string) float64 { return newMetric("", number(text), unit).Value }
+
+// number parses a number. For other text it returns NaN, which fails the parse if it is reported as a metric.
 func number(text string) float64 {
 	value, err := strconv.ParseFloat(text, 64)
 	if err != nil {
@@ -77,7 +82,7 @@ func number(text string) float64 {
 
 func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
-// binaryPrefix is for tools that write K and mean 1024.
+// binaryPrefix returns Ki for K, and so on, for tools that write K and mean 1024.
 func binaryPrefix(prefix string) string {
 	if prefix == "" {
 		return ""

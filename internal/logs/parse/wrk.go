@@ -29,14 +29,14 @@ var (
 )
 
 type wrk struct {
-	streaming
+	noEnd
 	requests, errors float64
 }
 
 func (p *wrk) line(line string, out *output) {
 	switch key, value := keyValue(line, ":"); {
 	case strings.HasPrefix(line, "unable to connect to "):
-		out.failed(line)
+		out.runFailed(line)
 	case wrkBanner(line):
 		*p = wrk{}
 		out.begin()
@@ -46,7 +46,7 @@ func (p *wrk) line(line string, out *output) {
 		}
 	case key == "Requests/sec":
 		if p.errors > wrkErrorShare*p.requests {
-			out.failed(fmt.Sprintf("%.0f error responses and socket errors in %.0f requests", p.errors, p.requests))
+			out.runFailed(fmt.Sprintf("%.0f error responses and socket errors in %.0f requests", p.errors, p.requests))
 		}
 		out.headline("throughput", number(value), perSecond)
 		out.addCost("errors", p.errors)
@@ -59,10 +59,11 @@ func (p *wrk) line(line string, out *output) {
 		if m := wrkRequests.FindStringSubmatch(line); m != nil {
 			p.requests = number(m[1])
 		} else if m := wrkLatency.FindStringSubmatch(line); m != nil {
-			name, unit := "latency_mean", m[3]
+			name := "latency_mean"
 			if percent, ok := strings.CutSuffix(m[1], "%"); ok {
 				name = percentileName(percent)
 			}
+			unit := m[3]
 			if unit == "m" {
 				unit = "min"
 			}

@@ -2,7 +2,6 @@ package spool
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -20,28 +19,29 @@ import (
 const MaxBytes = 2 << 30
 
 // ErrTooLong means that a log is longer than MaxBytes.
-var ErrTooLong = fmt.Errorf("it is longer than %d bytes", MaxBytes)
+var ErrTooLong = fmt.Errorf("the log is longer than %d bytes", MaxBytes)
 
-// logCopy is one container's log so far. A stream that breaks is taken up
-// again by the kubelet's timestamps, which are not part of the copy.
+const (
+	// finishTimeout bounds each of the two steps of finishing a copy.
+	finishTimeout = 30 * time.Second
+	// settleInterval is how long a followed stream must add nothing to count as caught up.
+	settleInterval = 20 * time.Millisecond
+)
+
+// logCopy is one container's log so far. A stream that breaks is resumed
+// by the kubelet's timestamps, which are not part of the copy.
 type logCopy struct {
 	pods   corev1client.PodInterface
 	source Source
 	file   *os.File
 	// size counts the whole lines in file.
-	size atomic.Int64
-	position
+	size     atomic.Int64
+	position position
 	finished bool
 	failedAt time.Time
 
 	cancel  context.CancelFunc
 	stopped chan struct{}
-}
-
-// position is the last line copied: its timestamp, and how many lines had that timestamp.
-type position struct {
-	at    time.Time
-	lines int
 }
 
 func (c *logCopy) follow(ctx context.Context) {
@@ -70,30 +70,42 @@ func (c *logCopy) stop() {
 	}
 }
 
+// finish stops following, and fetches the rest of the log.
 func (c *logCopy) finish(ctx context.Context) error {
 	if c.finished {
 		return nil
 	}
-	// A stream that is still catching up may be reading a file that has been rotated away.
-	const quiet, patience = 20 * time.Millisecond, 30 * time.Second
-	for started, before := time.Now(), int64(0); c.cancel != nil && before != c.size.Load() && time.Since(started) < patience; {
-		before = c.size.Load()
-		time.Sleep(quiet)
+	if c.cancel != nil {
+		c.awaitCaughtUp()
 	}
 	c.stop()
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, finishTimeout)
 	defer cancel()
-	err := c.fetch(ctx, false)
-	if c.finished = err == nil; err != nil && c.failedAt.IsZero() {
-		c.failedAt = time.Now()
+	if err := c.fetch(ctx, false); err != nil {
+		if c.failedAt.IsZero() {
+			c.failedAt = time.Now()
+		}
+		return err
 	}
-	return err
+	c.finished = true
+	return nil
+}
+
+// awaitCaughtUp waits until the followed stream adds nothing more. A stream that
+// is behind may be reading a file that has been rotated away, which no new request can reach.
+func (c *logCopy) awaitCaughtUp() {
+	deadline := time.Now().Add(finishTimeout)
+	var size int64
+	for size != c.size.Load() && time.Now().Before(deadline) {
+		size = c.size.Load()
+		time.Sleep(settleInterval)
+	}
 }
 
 func (c *logCopy) fetch(ctx context.Context, follow bool) error {
 	options := &corev1.PodLogOptions{Container: c.source.Container, Follow: follow, Timestamps: true}
-	if !c.at.IsZero() {
-		options.SinceTime = &metav1.Time{Time: c.at}
+	if !c.position.at.IsZero() {
+		options.SinceTime = &metav1.Time{Time: c.position.at}
 	}
 	stream, err := c.pods.GetLogs(c.source.Pod, options).Stream(ctx)
 	if err != nil {
@@ -107,61 +119,52 @@ func (c *logCopy) fetch(ctx context.Context, follow bool) error {
 // newline is kept only if the stream is known to be whole.
 func (c *logCopy) append(stream io.Reader, whole bool) error {
 	in := bufio.NewReaderSize(stream, 64<<10)
-	var batch []byte
+	lines := newLineFilter(c.position)
 	written := c.size.Load()
-	resume, catchingUp := c.position, !c.at.IsZero()
-	current, startOfLine, skipping := c.position, true, false
+	var batch []byte
+	startOfLine := true
+	isNew := true
 	for {
-		piece, err := in.ReadSlice('\n')
+		// A line that is longer than the buffer comes in several pieces.
+		piece, readErr := in.ReadSlice('\n')
 		if startOfLine && len(piece) > 0 {
-			var at time.Time
-			at, piece = cutTimestamp(piece, current.at)
-			// stdout and stderr can be out of order, so timestamps count only until the last line has been passed.
-			skipping = catchingUp && !at.After(resume.at)
-			if skipping && at.Equal(resume.at) {
-				resume.lines--
-			}
-			catchingUp = skipping && resume.lines > 0
-			if !skipping && at.Equal(current.at) {
-				current.lines++
-			} else if !skipping {
-				current = position{at, 1}
-			}
+			piece, isNew = lines.next(piece)
 		}
-		if !skipping {
+		ended := errors.Is(readErr, io.EOF)
+		lacksNewline := readErr != nil && (len(piece) > 0 || !startOfLine)
+		if isNew {
 			batch = append(batch, piece...)
-		}
-		ended := errors.Is(err, io.EOF)
-		if ended && whole && !skipping && (len(piece) > 0 || !startOfLine) {
-			batch = append(batch, '\n')
-		}
-		startOfLine = err == nil || (ended && (whole || (startOfLine && len(piece) == 0)))
-		if err != nil || in.Buffered() == 0 || len(batch) >= in.Size() {
-			if written+int64(len(batch)) > MaxBytes {
-				return ErrTooLong
+			if ended && whole && lacksNewline {
+				batch = append(batch, '\n')
 			}
-			if _, err := c.file.WriteAt(batch, written); err != nil {
+		}
+		startOfLine = readErr == nil || ended && (whole || !lacksNewline)
+
+		mustFlush := readErr != nil || in.Buffered() == 0 || len(batch) >= in.Size()
+		if mustFlush {
+			if err := c.writeAt(batch, written); err != nil {
 				return err
 			}
-			if written, batch = written+int64(len(batch)), batch[:0]; startOfLine {
+			written += int64(len(batch))
+			batch = batch[:0]
+			if startOfLine {
 				c.size.Store(written)
-				c.position = current
+				c.position = lines.current
 			}
 		}
 		if ended {
 			return nil
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
-			return err
+		}
+		if readErr != nil && !errors.Is(readErr, bufio.ErrBufferFull) {
+			return readErr
 		}
 	}
 }
 
-// cutTimestamp gives a line without one the timestamp of the line before.
-func cutTimestamp(line []byte, previous time.Time) (time.Time, []byte) {
-	stamp, rest, _ := bytes.Cut(line, []byte(" "))
-	at, err := time.Parse(time.RFC3339Nano, string(stamp))
-	if err != nil {
-		return previous, line
+func (c *logCopy) writeAt(data []byte, offset int64) error {
+	if offset+int64(len(data)) > MaxBytes {
+		return ErrTooLong
 	}
-	return at, rest
+	_, err := c.file.WriteAt(data, offset)
+	return err
 }

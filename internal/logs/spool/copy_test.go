@@ -10,7 +10,7 @@ import (
 	"testing/iotest"
 )
 
-// The stream breaks after each byte in turn, and the kubelet then sends the same second again.
+// The stream breaks after each possible byte, and the kubelet then sends the same second again.
 func TestABrokenStreamLosesAndRepeatsNothing(t *testing.T) {
 	long := strings.Repeat("x", 70_000)
 	stamped := "2026-01-01T00:00:00.1Z one\n2026-01-01T00:00:00.3Z two\n2026-01-01T00:00:00.3Z two\n" +
@@ -25,7 +25,8 @@ func TestABrokenStreamLosesAndRepeatsNothing(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := &logCopy{file: file}
-		if c.append(io.MultiReader(strings.NewReader(stamped[:cut]), iotest.ErrReader(errors.New("reset"))), false) == nil {
+		broken := io.MultiReader(strings.NewReader(stamped[:cut]), iotest.ErrReader(errors.New("reset")))
+		if c.append(broken, false) == nil {
 			t.Fatal("the break was not reported")
 		}
 		err = c.append(strings.NewReader(stamped), true)

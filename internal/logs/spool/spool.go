@@ -5,6 +5,7 @@ package spool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -18,7 +19,7 @@ import (
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 )
 
-// Source is one container's log.
+// Source names the container whose log is copied.
 type Source struct {
 	Namespace, Pod, Container string
 	UID                       types.UID
@@ -32,11 +33,12 @@ type Spool struct {
 	copies map[types.NamespacedName]map[Source]*logCopy
 }
 
-// NewSpool keeps its files in the directory for temporary files, unlinked, so a crash leaves none.
-func NewSpool(pods corev1client.PodsGetter) *Spool {
+// New returns an empty Spool. Its files are temporary and unlinked, so a crash leaves none behind.
+func New(pods corev1client.PodsGetter) *Spool {
 	return &Spool{pods: pods, copies: map[types.NamespacedName]map[Source]*logCopy{}}
 }
 
+// copyOf returns the copy of a container's log, and makes an empty one if there is none.
 func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -44,11 +46,11 @@ func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, err
 		return existing, nil
 	}
 	file, err := os.CreateTemp("", "quietbench-log-")
-	if err == nil {
-		err = os.Remove(file.Name())
-	}
 	if err != nil {
 		return nil, fmt.Errorf("making a file for the log: %w", err)
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(fmt.Errorf("unlinking the log's file: %w", err), file.Close())
 	}
 	if s.copies[trial] == nil {
 		s.copies[trial] = map[Source]*logCopy{}
@@ -57,13 +59,14 @@ func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, err
 	return s.copies[trial][source], nil
 }
 
-// Follow copies a running container's log in the background, until Read or Forget. Twice is harmless.
+// Follow copies a running container's log in the background, until Read or Forget. Calling it again does nothing.
 func (s *Spool) Follow(ctx context.Context, trial types.NamespacedName, source Source) error {
 	log, err := s.copyOf(trial, source)
-	if err == nil {
-		log.follow(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
 	}
-	return err
+	log.follow(context.WithoutCancel(ctx))
+	return nil
 }
 
 // Read fetches what is left of the logs, and returns them one after another.
@@ -72,18 +75,18 @@ func (s *Spool) Read(ctx context.Context, trial types.NamespacedName, sources []
 	var whole Log
 	for _, source := range sources {
 		log, err := s.copyOf(trial, source)
-		if err == nil {
-			err = log.finish(ctx)
-		}
 		if err != nil {
-			return nil, fmt.Errorf("the log of container %s in pod %s: %w", source.Container, source.Pod, err)
+			return nil, err
+		}
+		if err := log.finish(ctx); err != nil {
+			return nil, fmt.Errorf("reading the log of container %s in pod %s: %w", source.Container, source.Pod, err)
 		}
 		whole.parts = append(whole.parts, log)
 	}
 	return &whole, nil
 }
 
-// Pods returns by name those whose logs are kept for the trial. They may be gone.
+// Pods returns the UID of each pod whose log is kept for the trial, by the pod's name. The pods may be gone.
 func (s *Spool) Pods(trial types.NamespacedName) map[string]types.UID {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -94,7 +97,7 @@ func (s *Spool) Pods(trial types.NamespacedName) map[string]types.UID {
 	return pods
 }
 
-// FailingFor is how long ago Read first failed for the trial, or 0.
+// FailingFor returns how long ago Read first failed for the trial, or 0 if it has not.
 func (s *Spool) FailingFor(trial types.NamespacedName) time.Duration {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -129,10 +132,10 @@ func (s *Spool) Close() {
 	}
 }
 
-// Log is valid until its trial is forgotten.
+// Log is the logs of a trial's containers, one after another. It is valid until the trial is forgotten.
 type Log struct{ parts []*logCopy }
 
-// Reader starts at the beginning each time.
+// Reader returns a new reader at the start of the log.
 func (l *Log) Reader() io.Reader {
 	var readers []io.Reader
 	for _, part := range l.parts {
