@@ -26,14 +26,15 @@ type filler struct {
 }
 
 func (f *filler) errorAt(node *yaml.Node, format string, args ...any) error {
-	return fmt.Errorf("line %d: %s", f.run.templateLine(node.Line), fmt.Sprintf(format, args...))
+	return fmt.Errorf("line %d: %s", f.state.templateLine(node.Line), fmt.Sprintf(format, args...))
 }
 
 func (f *filler) fill(node *yaml.Node, shape Shape) (any, error) {
 	f.nodes++
 	f.depth++
 	defer func() { f.depth-- }()
-	if f.nodes > maxNodes || f.depth > maxDepth || f.bytes > maxOutputBytes {
+	overLimit := f.nodes > maxNodes || f.depth > maxDepth || f.bytes > maxOutputBytes
+	if overLimit {
 		return nil, f.errorAt(node, "the object grows too large or too deep")
 	}
 	switch {
@@ -59,7 +60,11 @@ func (f *filler) fill(node *yaml.Node, shape Shape) (any, error) {
 	return items, nil
 }
 
-var kindNames = map[yaml.Kind]string{yaml.MappingNode: "a map", yaml.SequenceNode: "a list", yaml.ScalarNode: "a single value"}
+var kindNames = map[yaml.Kind]string{
+	yaml.MappingNode:  "a map",
+	yaml.SequenceNode: "a list",
+	yaml.ScalarNode:   "a single value",
+}
 
 func kindFor(t reflect.Type) yaml.Kind {
 	switch {
@@ -79,8 +84,10 @@ func (f *filler) fillMap(node *yaml.Node, shape Shape) (map[string]any, error) {
 	for i := 0; i < len(node.Content); i += 2 {
 		keyNode, value := node.Content[i], node.Content[i+1]
 		if keyNode.Tag == "!!merge" {
-			if merged = append(merged, value); value.Kind == yaml.SequenceNode {
-				merged = append(merged[:len(merged)-1], value.Content...)
+			if value.Kind == yaml.SequenceNode {
+				merged = append(merged, value.Content...)
+			} else {
+				merged = append(merged, value)
 			}
 			continue
 		}
@@ -113,17 +120,19 @@ func (f *filler) fillMap(node *yaml.Node, shape Shape) (map[string]any, error) {
 	return object, nil
 }
 
-// substitute replaces the placeholders in a scalar. If the scalar is just one, it also returns that value.
+// substitute replaces the placeholders in a scalar. If the scalar is one placeholder and nothing else,
+// it also returns that placeholder's value.
 func (f *filler) substitute(text string) (string, *printed) {
 	var out strings.Builder
 	for f.bytes+out.Len() <= maxOutputBytes {
 		before, after, found := strings.Cut(text, f.marker)
 		digits, rest, _ := strings.Cut(after, "_")
 		index, err := strconv.Atoi(digits)
-		if !found || err != nil || index < 0 || index >= len(f.run.values) {
+		isPlaceholder := found && err == nil && index >= 0 && index < len(f.state.values)
+		if !isPlaceholder {
 			break
 		}
-		value := &f.run.values[index]
+		value := &f.state.values[index]
 		if out.Len() == 0 && before == "" && rest == "" {
 			f.bytes += len(value.text)
 			return value.text, value
@@ -145,7 +154,7 @@ func (f *filler) fillScalar(node *yaml.Node, t reflect.Type) (any, error) {
 		text, _ = textOf(whole.data)
 	}
 	if t == nil {
-		return natural(node, text, whole), nil
+		return untypedValue(node, text, whole), nil
 	}
 	// A leading zero means octal in a file's mode, and to YAML in what the template spelled out.
 	octal := f.key == "mode" || f.key == "defaultMode" || (text == node.Value && node.Style == 0)
@@ -156,14 +165,20 @@ func (f *filler) fillScalar(node *yaml.Node, t reflect.Type) (any, error) {
 	return value, nil
 }
 
-// natural is for a field of unknown type: a lone value keeps its own, and YAML decides for what the template spelled out.
-func natural(node *yaml.Node, text string, whole *printed) any {
+// untypedValue returns a scalar for a field of unknown type. A lone placeholder keeps
+// its value's type, and YAML decides for what the template spelled out.
+func untypedValue(node *yaml.Node, text string, whole *printed) any {
 	var data any
 	switch {
 	case node.Style != 0 && node.Style != yaml.TaggedStyle:
+		// It is quoted or a block, and so a string.
+		return text
 	case whole != nil:
 		data = whole.data
-	case text == node.Value && node.Decode(&data) != nil:
+	case text == node.Value:
+		if err := node.Decode(&data); err != nil {
+			return text
+		}
 	}
 	switch value := reflect.ValueOf(data); {
 	case value.Kind() == reflect.Bool:
@@ -178,32 +193,40 @@ func natural(node *yaml.Node, text string, whole *printed) any {
 
 // convert returns the text in a field's type, or says what the field needs.
 func convert(text string, t reflect.Type, octal bool) (value any, wanted string) {
-	whole, notInteger := strconv.ParseInt(text, 10, 64)
+	decimal, err := strconv.ParseInt(text, 10, 64)
+	isDecimal := err == nil
 	switch zero := reflect.Zero(t); {
 	case t == quantityType:
-		// An exponent of many digits would take minutes to expand.
-		if _, exponent, _ := strings.Cut(strings.ToLower(text), "e"); len(exponent) <= 3 {
-			if _, err := resource.ParseQuantity(text); err == nil {
-				return text, ""
-			}
+		if !isQuantity(text) {
+			return nil, "a quantity such as 500m or 2Gi"
 		}
-		return nil, "a quantity such as 500m or 2Gi"
-	case t == intOrStringType && notInteger == nil:
-		return whole, ""
+	case t == intOrStringType && isDecimal:
+		return decimal, ""
 	case zero.CanInt():
-		if notInteger != nil || octal {
-			whole, notInteger = strconv.ParseInt(text, 0, 64)
+		number := decimal
+		if !isDecimal || octal {
+			number, err = strconv.ParseInt(text, 0, 64)
 		}
-		if notInteger != nil || zero.OverflowInt(whole) {
+		if err != nil || zero.OverflowInt(number) {
 			return nil, fmt.Sprintf("an integer of %d bits", t.Bits())
 		}
-		return whole, ""
+		return number, ""
 	case t.Kind() == reflect.Bool:
 		var truth bool
-		if text == "" || (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).Decode(&truth) != nil {
+		scalar := yaml.Node{Kind: yaml.ScalarNode, Value: text}
+		if err := scalar.Decode(&truth); err != nil || text == "" {
 			return nil, "true or false"
 		}
 		return truth, ""
 	}
 	return text, ""
+}
+
+func isQuantity(text string) bool {
+	// An exponent of many digits would take minutes to expand.
+	if _, exponent, _ := strings.Cut(strings.ToLower(text), "e"); len(exponent) > 3 {
+		return false
+	}
+	_, err := resource.ParseQuantity(text)
+	return err == nil
 }

@@ -14,10 +14,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// unrepeatable are sprig's functions that are random, read the clock, or take seconds, beyond those that sprig itself lists.
+// unrepeatable are the functions that sprig calls hermetic, and yet are random, read the clock, or take seconds.
 var unrepeatable = []string{
-	"ago", "randInt", "shuffle", "bcrypt", "htpasswd", "derivePassword", "encryptAES", "buildCustomCert", "durationRound", "toDate", "mustToDate",
-	"genPrivateKey", "genCA", "genCAWithKey", "genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
+	"ago", "randInt", "shuffle", "bcrypt", "htpasswd", "derivePassword", "encryptAES", "buildCustomCert",
+	"durationRound", "toDate", "mustToDate", "genPrivateKey", "genCA", "genCAWithKey",
+	"genSelfSignedCert", "genSelfSignedCertWithKey", "genSignedCert", "genSignedCertWithKey",
 }
 
 func (t *Template) functions() template.FuncMap {
@@ -44,27 +45,29 @@ func (t *Template) functions() template.FuncMap {
 	for name, function := range functions {
 		functions[name] = t.guard(name, function)
 	}
-	functions[stepFunction] = t.run.step
+	functions[stepFunction] = t.state.step
 	return functions
 }
 
+// value returns the placeholder for what an action prints.
 func (t *Template) value(data any) (string, error) {
 	text, err := textOf(data)
-	return t.placeholder(printed{data, text}), err
+	return t.placeholder(printed{data: data, text: text}), err
 }
 
+// quoted is value for an action that ends in quote or squote.
 func (t *Template) quoted(function string, data any) (string, error) {
 	text, err := textOf(data)
 	quoted := strconv.Quote(text)
 	if function == "squote" {
 		quoted = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 	}
-	return t.placeholder(printed{text, quoted}), err
+	return t.placeholder(printed{data: text, text: quoted}), err
 }
 
 func (t *Template) placeholder(value printed) string {
-	t.run.values = append(t.run.values, value)
-	return t.marker + strconv.Itoa(len(t.run.values)-1) + "_"
+	t.state.values = append(t.state.values, value)
+	return t.marker + strconv.Itoa(len(t.state.values)-1) + "_"
 }
 
 func textOf(data any) (string, error) {

@@ -31,7 +31,8 @@ func (index lineIndex) lineOf(node parse.Node) int {
 	return before + 1
 }
 
-// instrument counts a step before each node, also in an empty loop, and sends what actions print through valueFunction.
+// instrument rewrites a template's syntax tree. It calls stepFunction before each node, also
+// in an empty loop, and sends what actions print through valueFunction.
 func instrument(list *parse.ListNode, lines lineIndex) {
 	if list == nil {
 		return
@@ -58,33 +59,47 @@ func instrument(list *parse.ListNode, lines lineIndex) {
 	list.Nodes = nodes
 }
 
+// stepAt returns an action that calls stepFunction with the node's line.
 func stepAt(node parse.Node, lines lineIndex) parse.Node {
-	pos, line := node.Position(), lines.lineOf(node)
-	number := &parse.NumberNode{NodeType: parse.NodeNumber, Pos: pos, IsInt: true, Int64: int64(line), Text: strconv.Itoa(line)}
-	pipe := &parse.PipeNode{NodeType: parse.NodePipe, Pos: pos, Cmds: []*parse.CommandNode{call(pos, stepFunction, number)}}
+	pos := node.Position()
+	line := lines.lineOf(node)
+	number := &parse.NumberNode{
+		NodeType: parse.NodeNumber, Pos: pos, IsInt: true, Int64: int64(line), Text: strconv.Itoa(line),
+	}
+	commands := []*parse.CommandNode{call(pos, stepFunction, number)}
+	pipe := &parse.PipeNode{NodeType: parse.NodePipe, Pos: pos, Cmds: commands}
 	return &parse.ActionNode{NodeType: parse.NodeAction, Pos: pos, Pipe: pipe}
 }
 
 func call(pos parse.Pos, function string, args ...parse.Node) *parse.CommandNode {
-	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: pos, Args: append([]parse.Node{parse.NewIdentifier(function).SetPos(pos)}, args...)}
+	name := parse.NewIdentifier(function).SetPos(pos)
+	return &parse.CommandNode{NodeType: parse.NodeCommand, Pos: pos, Args: append([]parse.Node{name}, args...)}
 }
 
+// capture makes a pipeline print a placeholder in place of its value.
 func capture(pipe *parse.PipeNode) {
 	if len(pipe.Decl) > 0 || usesToYAML(pipe) {
 		return
 	}
 	last := len(pipe.Cmds) - 1
-	switch final := pipe.Cmds[last]; functionOf(final) {
+	final := pipe.Cmds[last]
+	function := functionOf(final)
+	switch function {
 	case "quote", "squote":
 		// The quotes are YAML's if the value stands alone, and a shell's if it does not.
-		quoter := &parse.StringNode{NodeType: parse.NodeString, Pos: final.Pos, Quoted: strconv.Quote(functionOf(final)), Text: functionOf(final)}
+		quoter := &parse.StringNode{
+			NodeType: parse.NodeString, Pos: final.Pos, Quoted: strconv.Quote(function), Text: function,
+		}
 		pipe.Cmds[last] = call(final.Pos, quotedFunction, append([]parse.Node{quoter}, final.Args[1:]...)...)
 	case "indent", "nindent":
 		// The indentation is the placeholder's, not part of the value.
 		if last > 0 {
 			pipe.Cmds = slices.Insert(pipe.Cmds, last, call(pipe.Pos, valueFunction))
 		} else if end := len(final.Args) - 1; end > 1 {
-			pipe.Cmds = []*parse.CommandNode{call(pipe.Pos, valueFunction, final.Args[end]), call(final.Pos, functionOf(final), final.Args[1:end]...)}
+			pipe.Cmds = []*parse.CommandNode{
+				call(pipe.Pos, valueFunction, final.Args[end]),
+				call(final.Pos, function, final.Args[1:end]...),
+			}
 		}
 	default:
 		pipe.Cmds = append(pipe.Cmds, call(pipe.Pos, valueFunction))

@@ -13,16 +13,19 @@ import (
 )
 
 // JSON does not tell 1 from 1.0, so one axis can have integers and floats.
-// Here templates get one kind of number, which never prints with an exponent unasked.
+// Here templates get one kind of number, which never prints with an exponent unless the format asks for one.
 type (
 	integer  int64
 	fraction float64
 )
 
-// printers are the functions that turn their arguments into text.
-var printers = []string{"print", "printf", "println", "html", "js", "urlquery", "toString", "toStrings", "cat", "join", "sortAlpha", "quote", "squote", "toYaml"}
+// printers are the functions that convert their arguments to text.
+var printers = []string{
+	"print", "printf", "println", "html", "js", "urlquery", "toString", "toStrings",
+	"cat", "join", "sortAlpha", "quote", "squote", "toYaml",
+}
 
-// plainNumbers returns a copy of the data for a printer.
+// plainNumbers returns a copy of the data in which each number is an integer or a fraction.
 func plainNumbers(data any) any {
 	switch data := data.(type) {
 	case int:
@@ -61,8 +64,10 @@ func (n integer) Format(f fmt.State, verb rune) {
 func (n fraction) String() string { return strconv.FormatFloat(float64(n), 'f', -1, 64) }
 
 func (n fraction) Format(f fmt.State, verb rune) {
-	switch _, rounds := f.Precision(); {
-	case verb == 'd' && float64(n) == math.Trunc(float64(n)) && math.Abs(float64(n)) < 1<<62:
+	_, rounds := f.Precision()
+	isWhole := float64(n) == math.Trunc(float64(n)) && math.Abs(float64(n)) < 1<<62
+	switch {
+	case verb == 'd' && isWhole:
 		integer(n).Format(f, verb)
 	case (verb == 'v' || verb == 's') && !rounds:
 		fmt.Fprintf(f, fmt.FormatString(f, 's'), n.String())
@@ -84,7 +89,8 @@ func printf(format string, args ...any) (string, error) {
 	// The user's own text may have those characters, so look again without it.
 	blanked := make([]any, len(args))
 	for i, arg := range args {
-		if blanked[i] = arg; reflect.ValueOf(arg).Kind() == reflect.String {
+		blanked[i] = arg
+		if reflect.ValueOf(arg).Kind() == reflect.String {
 			blanked[i] = ""
 		}
 	}
@@ -97,7 +103,8 @@ func printf(format string, args ...any) (string, error) {
 // ordered makes lt, le, gt or ge, which is true for the given results of a comparison.
 func ordered(holds func(order int) bool) func(a, b any) (bool, error) {
 	return func(a, b any) (bool, error) {
-		switch x, y := reflect.ValueOf(a), reflect.ValueOf(b); {
+		x, y := reflect.ValueOf(a), reflect.ValueOf(b)
+		switch {
 		case x.Kind() == reflect.String && y.Kind() == reflect.String:
 			return holds(cmp.Compare(x.String(), y.String())), nil
 		case x.CanInt() && y.CanInt():
@@ -106,6 +113,6 @@ func ordered(holds func(order int) bool) func(a, b any) (bool, error) {
 			float := reflect.TypeFor[float64]()
 			return holds(cmp.Compare(x.Convert(float).Float(), y.Convert(float).Float())), nil
 		}
-		return false, errors.New("it compares two numbers or two strings")
+		return false, errors.New("only two numbers or two strings can be compared")
 	}
 }

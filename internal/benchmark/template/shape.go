@@ -2,6 +2,7 @@ package template
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"strings"
 	"sync"
@@ -15,7 +16,7 @@ type Shape struct {
 	Parts []Part
 }
 
-// Part is a typed place. In its path, * stands for any item or key.
+// Part is a field of known type inside an object of unknown type. In its path, * stands for any item or key.
 type Part struct {
 	Path []string
 	Type reflect.Type
@@ -31,27 +32,32 @@ func (s Shape) child(key string) (Shape, bool) {
 			case len(part.Path) == 1:
 				return Shape{Type: part.Type}, true
 			default:
-				inner.Parts = append(inner.Parts, Part{part.Path[1:], part.Type})
+				inner.Parts = append(inner.Parts, Part{Path: part.Path[1:], Type: part.Type})
 			}
 		}
 		return inner, true
 	}
-	t, ok := s.Type, true
-	if t.Kind() == reflect.Struct {
-		t, ok = fieldsOf(t)[key]
+	var t reflect.Type
+	if s.Type.Kind() == reflect.Struct {
+		t = fieldsOf(s.Type)[key]
 	} else {
+		t = s.Type.Elem()
+	}
+	if t == nil {
+		return Shape{}, false
+	}
+	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	for ok && t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if ok && t != quantityType && t != intOrStringType && reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]()) {
+	decodesItself := reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+	if decodesItself && t != quantityType && t != intOrStringType {
 		// Its JSON is not its Go structure.
-		t = nil
+		return Shape{}, true
 	}
-	return Shape{Type: t}, ok
+	return Shape{Type: t}, true
 }
 
+// knownFields caches fieldsOf.
 var knownFields sync.Map
 
 // fieldsOf maps a struct's JSON names to their types.
@@ -64,9 +70,7 @@ func fieldsOf(t reflect.Type) map[string]reflect.Type {
 		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
 			fields[name] = field.Type
 		} else if field.Anonymous {
-			for name, inner := range fieldsOf(field.Type) {
-				fields[name] = inner
-			}
+			maps.Copy(fields, fieldsOf(field.Type))
 		}
 	}
 	knownFields.Store(t, fields)

@@ -1,4 +1,4 @@
-// Package template fills a YAML template with values that stay values.
+// Package template renders a YAML template so that a value can never change the structure around it.
 //
 // The template runs with a placeholder in place of each thing that it prints.
 // The result is parsed as YAML, and only then do the values go in, each in the
@@ -29,7 +29,7 @@ const (
 
 var errTooLarge = fmt.Errorf("the template makes more than %d bytes", maxOutputBytes)
 
-// Template is safe for concurrent use.
+// Template is a compiled template. It is safe for concurrent use.
 type Template struct {
 	shape Shape
 	// marker starts each placeholder, and is nowhere in the template.
@@ -37,40 +37,21 @@ type Template struct {
 
 	mu       sync.Mutex
 	template *template.Template
-	run      run
-	// Most variants differ only in their values, so the last YAML often serves again.
+	state    renderState
+	// Most variants differ only in their values, so the last YAML can often be reused.
 	lastText string
 	lastYAML *yaml.Node
-}
-
-// run is the state of one rendering.
-type run struct {
-	output bytes.Buffer
-	values []printed
-	// origins maps lines of the output back to the template.
-	origins    []origin
-	lines      int
-	steps      int
-	bytesMoved int
-}
-
-type origin struct{ outputLine, templateLine int }
-
-// printed is a value that the template printed.
-type printed struct {
-	data any
-	// text is the value as part of a longer string.
-	text string
 }
 
 // Compile parses a template whose output must have the given shape.
 func Compile(text string, shape Shape) (*Template, error) {
 	sum := sha256.Sum256([]byte(text))
 	t := &Template{shape: shape, marker: fmt.Sprintf("qb%xn", sum[:5])}
-	var err error
-	if t.template, err = template.New(templateName).Option("missingkey=error").Funcs(t.functions()).Parse(text); err != nil {
+	parsed, err := template.New(templateName).Option("missingkey=error").Funcs(t.functions()).Parse(text)
+	if err != nil {
 		return nil, plainError(err)
 	}
+	t.template = parsed
 	for _, defined := range t.template.Templates() {
 		instrument(defined.Root, newLineIndex(text))
 	}
@@ -81,16 +62,17 @@ func Compile(text string, shape Shape) (*Template, error) {
 func (t *Template) Render(data map[string]any) (map[string]any, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.run = run{lines: 1}
-	if err := t.template.Execute(&t.run, data); err != nil {
+	t.state = renderState{lines: 1}
+	if err := t.template.Execute(&t.state, data); err != nil {
 		return nil, plainError(err)
 	}
-	if t.lastYAML == nil || t.lastText != t.run.output.String() {
+	if t.lastYAML == nil || t.lastText != t.state.output.String() {
 		root, err := t.parse()
 		if err != nil {
 			return nil, err
 		}
-		t.lastText, t.lastYAML = t.run.output.String(), root
+		t.lastText = t.state.output.String()
+		t.lastYAML = root
 	}
 	f := filler{Template: t}
 	filled, err := f.fill(t.lastYAML, t.shape)
@@ -106,53 +88,34 @@ func (t *Template) Render(data map[string]any) (map[string]any, error) {
 
 var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
+// parse reads the template's output, which must be one YAML document.
 func (t *Template) parse() (*yaml.Node, error) {
-	var document yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(t.run.output.Bytes()))
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(t.state.output.Bytes()))
 	err := decoder.Decode(&document)
 	if errors.Is(err, io.EOF) {
 		return nil, errors.New("the template gives nothing")
 	}
-	if err == nil {
-		var second yaml.Node
-		if err = decoder.Decode(&second); errors.Is(err, io.EOF) {
-			return document.Content[0], nil
-		} else if err == nil {
-			return nil, fmt.Errorf("line %d: the template must be one YAML document", t.run.templateLine(second.Line))
-		}
+	if err != nil {
+		return nil, t.yamlError(err)
 	}
+	err = decoder.Decode(&second)
+	if errors.Is(err, io.EOF) {
+		return document.Content[0], nil
+	}
+	if err != nil {
+		return nil, t.yamlError(err)
+	}
+	return nil, fmt.Errorf("line %d: the template must be one YAML document", t.state.templateLine(second.Line))
+}
+
+// yamlError restates an error about a line of the output as one about a line of the template.
+func (t *Template) yamlError(err error) error {
 	line := 1
 	if match := yamlLine.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
 		line, _ = strconv.Atoi(match[1])
 	}
-	return nil, fmt.Errorf("line %d: bad YAML: %s", t.run.templateLine(line), yamlLine.ReplaceAllString(err.Error(), ""))
-}
-
-func (r *run) Write(p []byte) (int, error) {
-	if r.output.Len()+len(p) > maxOutputBytes {
-		return 0, errTooLarge
-	}
-	r.lines += bytes.Count(p, []byte("\n"))
-	return r.output.Write(p)
-}
-
-// step notes where the template is, and ends one that loops without end.
-func (r *run) step(templateLine int) (string, error) {
-	if r.steps++; r.steps > maxSteps {
-		return "", fmt.Errorf("the template takes more than %d steps", maxSteps)
-	}
-	r.origins = append(r.origins, origin{r.lines, templateLine})
-	return "", nil
-}
-
-func (r *run) templateLine(outputLine int) int {
-	line := outputLine
-	for _, o := range r.origins {
-		if o.outputLine <= outputLine {
-			line = o.templateLine + outputLine - o.outputLine
-		}
-	}
-	return line
+	return fmt.Errorf("line %d: bad YAML: %s", t.state.templateLine(line), yamlLine.ReplaceAllString(err.Error(), ""))
 }
 
 const templateName = "workload"

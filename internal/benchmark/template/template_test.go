@@ -26,7 +26,9 @@ func rendered(text string, shape Shape, value any) string {
 }
 
 func TestAValueReachesThePodUnchanged(t *testing.T) {
-	for _, value := range []string{"1.10", "010", "no", "a: b", "", " ", "null", "x\ncommand: [rm]", `"'`, "*a", "# é", "{{ .v }}", "]"} {
+	for _, value := range []string{
+		"1.10", "010", "no", "a: b", "", " ", "null", "x\ncommand: [rm]", `"'`, "*a", "# é", "{{ .v }}", "]",
+	} {
 		for text, want := range map[string]string{
 			"name: {{ .v }}":                    value,
 			`name: "{{ .v }}"`:                  value,
@@ -44,7 +46,7 @@ func TestAValueReachesThePodUnchanged(t *testing.T) {
 }
 
 func TestValuesTakeTheTypeOfTheirField(t *testing.T) {
-	embedded := Shape{Parts: []Part{{[]string{"*", "c"}, container.Type}}}
+	embedded := Shape{Parts: []Part{{Path: []string{"*", "c"}, Type: container.Type}}}
 	for _, c := range []struct {
 		text  string
 		shape Shape
@@ -59,7 +61,10 @@ func TestValuesTakeTheTypeOfTheirField(t *testing.T) {
 		{"args: {{ toYaml .v | nindent 2 }}", container, []any{int64(1), "no"}, `{"args":["1","no"]}`},
 		{"name: echo {{ squote .v }}", container, "it's", `{"name":"echo 'it'\\''s'"}`},
 		{`name: {{ if eq .v "4" }}four{{ end }}`, container, int64(4), `{"name":"four"}`},
-		{"env: [&e {name: a, value: {{ .v }} }, {<<: *e, name: b}]", container, true, `{"env":[{"name":"a","value":"true"},{"name":"b","value":"true"}]}`},
+		{
+			"env: [&e {name: a, value: {{ .v }} }, {<<: *e, name: b}]", container, true,
+			`{"env":[{"name":"a","value":"true"},{"name":"b","value":"true"}]}`,
+		},
 		{`{a: {{ .v }}, b: "{{ .v }}", c: 2, d: x{{ .v }} }`, Shape{}, int64(4), `{"a":4,"b":"4","c":2,"d":"x4"}`},
 		{"a: {{ .v }}", Shape{}, "010", `{"a":"010"}`},
 		{"x: {c: {args: [{{ .v }}]}, d: {{ .v }} }", embedded, int64(4), `{"x":{"c":{"args":["4"]},"d":4}}`},
@@ -108,11 +113,16 @@ func TestEndlessTemplatesAreRefused(t *testing.T) {
 		`{{ indent 1000000000000 "x" }}`,
 		`{{ $s := repeat 500000 "x" }}{{ replace "x" $s $s }}`,
 		`{{ printf "%999999d" (until 10000) }}`,
-		"a: &a [x, x, x, x, x, x, x, x]\nb: &b [*a, *a, *a, *a, *a, *a, *a, *a]\nc: &c [*b, *b, *b, *b, *b, *b, *b, *b]\n" +
-			"d: &d [*c, *c, *c, *c, *c, *c, *c, *c]\ne: &e [*d, *d, *d, *d, *d, *d, *d, *d]\nf: [*e, *e, *e, *e, *e, *e, *e, *e]",
+		"a: &a [x, x, x, x, x, x, x, x]\n" +
+			"b: &b [*a, *a, *a, *a, *a, *a, *a, *a]\n" +
+			"c: &c [*b, *b, *b, *b, *b, *b, *b, *b]\n" +
+			"d: &d [*c, *c, *c, *c, *c, *c, *c, *c]\n" +
+			"e: &e [*d, *d, *d, *d, *d, *d, *d, *d]\n" +
+			"f: [*e, *e, *e, *e, *e, *e, *e, *e]",
 		"a: &a [*a]",
 	} {
-		if got := rendered(text, Shape{}, nil); !strings.Contains(got, "more than") && !strings.Contains(got, "too large") {
+		got := rendered(text, Shape{}, nil)
+		if !strings.Contains(got, "more than") && !strings.Contains(got, "too large") {
 			t.Errorf("%.80s: got %.200s", text, got)
 		}
 	}
@@ -139,7 +149,9 @@ func TestNumbersPrintPlainlyWhetherWholeOrNot(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", c.action, got, c.want)
 		}
 	}
-	for _, action := range []string{`printf "%d" .v`, `printf "%d" "a"`, `printf "%v %v" .v`, `printf "x" .v`, `gt .v "1"`} {
+	for _, action := range []string{
+		`printf "%d" .v`, `printf "%d" "a"`, `printf "%v %v" .v`, `printf "x" .v`, `gt .v "1"`,
+	} {
 		if got := rendered("name: {{ "+action+" }}", container, 0.5); !strings.HasPrefix(got, "line 1") {
 			t.Errorf("%s: got %s, want an error", action, got)
 		}

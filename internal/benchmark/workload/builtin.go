@@ -58,5 +58,5 @@ func Find(name string, kinds []v1alpha1.WorkloadKind) (*v1alpha1.WorkloadKind, e
 		known = append(known, kind.Name)
 	}
 	slices.Sort(known)
-	return nil, &UnknownKindError{name, slices.Compact(known)}
+	return nil, &UnknownKindError{Name: name, Known: slices.Compact(known)}
 }

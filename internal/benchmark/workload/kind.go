@@ -1,5 +1,5 @@
-// Package workload makes and reads the objects that trials run. A kind of
-// object is a row of data, a WorkloadKind; nothing here knows one by name.
+// Package workload makes and reads the objects that trials run. Each kind of
+// object is described by a WorkloadKind, and no code here is specific to one.
 package workload
 
 import (
@@ -32,21 +32,12 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewEnv(cel.Variable("object", cel.DynType), cel.Variable("pod", cel.DynType), cel.OptionalTypes())
 })
 
-// Compile checks a WorkloadKind.
+// Compile checks a WorkloadKind's expressions, and reports all that are invalid.
 func Compile(source *v1alpha1.WorkloadKind) (*Kind, error) {
 	k := &Kind{Spec: source.Spec, GVK: schema.FromAPIVersionAndKind(source.Spec.APIVersion, source.Spec.Kind)}
-	env, err := environment()
-	if err != nil {
-		return nil, err
-	}
 	var errs []error
 	compile := func(field, expression string) cel.Program {
-		ast, issues := env.Compile(expression)
-		err := issues.Err()
-		var program cel.Program
-		if err == nil {
-			program, err = env.Program(ast, cel.CostLimit(1_000_000))
-		}
+		program, err := compileExpression(expression)
 		if err != nil {
 			errs = append(errs, fmt.Errorf("WorkloadKind %q: %s: %w", source.Name, field, err))
 		}
@@ -57,6 +48,21 @@ func Compile(source *v1alpha1.WorkloadKind) (*Kind, error) {
 	k.logPods = compile("logs.pods", cmp.Or(k.Spec.Logs.Pods, "true"))
 	return k, errors.Join(errs...)
 }
+
+func compileExpression(expression string) (cel.Program, error) {
+	env, err := environment()
+	if err != nil {
+		return nil, err
+	}
+	ast, issues := env.Compile(expression)
+	if err := issues.Err(); err != nil {
+		return nil, err
+	}
+	return env.Program(ast, cel.CostLimit(1_000_000))
+}
+
+// HasPodTemplates reports whether the planner can mark the kind's pods itself. Otherwise the webhook must.
+func (k *Kind) HasPodTemplates() bool { return len(k.Spec.PodTemplates) > 0 }
 
 // Shape is what a template of the kind's spec must look like: all of it for a
 // built-in kind, and its pod templates for any other.
@@ -69,7 +75,8 @@ func (k *Kind) Shape() template.Shape {
 	var shape template.Shape
 	for _, path := range k.Spec.PodTemplates {
 		if inner, ok := strings.CutPrefix(path, "spec."); ok {
-			shape.Parts = append(shape.Parts, template.Part{Path: split(inner), Type: reflect.TypeFor[corev1.PodTemplateSpec]()})
+			part := template.Part{Path: split(inner), Type: reflect.TypeFor[corev1.PodTemplateSpec]()}
+			shape.Parts = append(shape.Parts, part)
 		}
 	}
 	return shape
@@ -88,15 +95,15 @@ const (
 // StateOf reads a workload's status. With Failed comes the message of its last true condition.
 func (k *Kind) StateOf(object *unstructured.Unstructured) (State, string) {
 	switch {
-	case holds(k.failed, "object", object.Object):
+	case isTrue(k.failed, "object", object.Object):
 		var message string
-		visit(object.Object, split("status.conditions.*"), nil, func(condition map[string]any, _ []string) {
-			if text, _ := condition["message"].(string); text != "" && condition["status"] == "True" {
+		for _, condition := range find(object.Object, split("status.conditions.*")) {
+			if text, _ := condition.fields["message"].(string); text != "" && condition.fields["status"] == "True" {
 				message = text
 			}
-		})
+		}
 		return Failed, message
-	case holds(k.succeeded, "object", object.Object):
+	case isTrue(k.succeeded, "object", object.Object):
 		return Succeeded, ""
 	}
 	return Active, ""
@@ -108,11 +115,11 @@ func (k *Kind) CountsLogOf(pod *corev1.Pod) bool {
 		return true
 	}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
-	return err == nil && holds(k.logPods, "pod", fields)
+	return err == nil && isTrue(k.logPods, "pod", fields)
 }
 
-// holds is false if the expression reads a field that is not there: a new object has no status.
-func holds(program cel.Program, variable string, object map[string]any) bool {
+// isTrue evaluates an expression. Reading a missing field makes it false, since a new object has no status.
+func isTrue(program cel.Program, variable string, object map[string]any) bool {
 	result, _, err := program.Eval(map[string]any{variable: object})
 	return err == nil && result.Value() == true
 }

@@ -33,25 +33,39 @@ func conditions(types ...string) string {
 
 func training(field string) documented {
 	return documented{
-		spec:   "{" + field + ": {Worker: {replicas: 2, template: %s}}}",
-		active: conditions("Created", "Running"), succeeded: conditions("Created", "Succeeded"), failed: conditions("Created", "Failed"),
+		spec:      "{" + field + ": {Worker: {replicas: 2, template: %s}}}",
+		active:    conditions("Created", "Running"),
+		succeeded: conditions("Created", "Succeeded"),
+		failed:    conditions("Created", "Failed"),
 	}
 }
 
 var documentedKinds = map[string]documented{
 	"job": {
-		spec:   "{completionMode: Indexed, completions: 2, template: %s}",
-		active: conditions("SuccessCriteriaMet"), succeeded: conditions("SuccessCriteriaMet", "Complete"), failed: conditions("FailureTarget"),
+		spec:      "{completionMode: Indexed, completions: 2, template: %s}",
+		active:    conditions("SuccessCriteriaMet"),
+		succeeded: conditions("SuccessCriteriaMet", "Complete"),
+		failed:    conditions("FailureTarget"),
 	},
-	"pod": {spec: "{containers: [{name: main}]}", active: "{phase: Running}", succeeded: "{phase: Succeeded}", failed: "{phase: Failed}"},
+	"pod": {
+		spec:      "{containers: [{name: main}]}",
+		active:    "{phase: Running}",
+		succeeded: "{phase: Succeeded}",
+		failed:    "{phase: Failed}",
+	},
 	"jobset": {
-		spec:   "{replicatedJobs: [{name: a, template: {spec: {template: %s}}}]}",
-		active: conditions("StartupPolicyCompleted"), succeeded: conditions("Completed"), failed: conditions("Failed"),
+		spec:      "{replicatedJobs: [{name: a, template: {spec: {template: %s}}}]}",
+		active:    conditions("StartupPolicyCompleted"),
+		succeeded: conditions("Completed"),
+		failed:    conditions("Failed"),
 	},
 	"mpijob": {
-		spec:   "{mpiReplicaSpecs: {Launcher: {template: %s}}}",
-		active: conditions("Created", "Running"), succeeded: conditions("Created", "Succeeded"), failed: conditions("Created", "Failed"),
-		result: "{labels: {training.kubeflow.org/job-role: launcher}}", other: "{labels: {training.kubeflow.org/job-role: worker}}",
+		spec:      "{mpiReplicaSpecs: {Launcher: {template: %s}}}",
+		active:    conditions("Created", "Running"),
+		succeeded: conditions("Created", "Succeeded"),
+		failed:    conditions("Created", "Failed"),
+		result:    "{labels: {training.kubeflow.org/job-role: launcher}}",
+		other:     "{labels: {training.kubeflow.org/job-role: worker}}",
 	},
 	"pytorchjob": training("pytorchReplicaSpecs"),
 	"tfjob":      training("tfReplicaSpecs"),
@@ -59,12 +73,20 @@ var documentedKinds = map[string]documented{
 	"paddlejob":  training("paddleReplicaSpecs"),
 	"jaxjob":     training("jaxReplicaSpecs"),
 	"trainjob": {
-		spec: "{runtimeRef: {name: torch}}", active: conditions(), succeeded: conditions("Complete"), failed: conditions("Failed"),
-		result: "{labels: {jobset.sigs.k8s.io/replicatedjob-name: node}}", other: "{labels: {jobset.sigs.k8s.io/replicatedjob-name: dataset-initializer}}",
+		spec:      "{runtimeRef: {name: torch}}",
+		active:    conditions(),
+		succeeded: conditions("Complete"),
+		failed:    conditions("Failed"),
+		result:    "{labels: {jobset.sigs.k8s.io/replicatedjob-name: node}}",
+		other:     "{labels: {jobset.sigs.k8s.io/replicatedjob-name: dataset-initializer}}",
 	},
 	"benchmark-operator": {
-		spec: "{workload: {name: fio_distributed}}", active: "{state: Clients Running}", succeeded: "{state: Complete}", failed: "{state: Failed}",
-		result: "{name: fio-client-0a1b2c3d-x7k2p}", other: "{name: fio-prefill-0a1b2c3d-x7k2p}",
+		spec:      "{workload: {name: fio_distributed}}",
+		active:    "{state: Clients Running}",
+		succeeded: "{state: Complete}",
+		failed:    "{state: Failed}",
+		result:    "{name: fio-client-0a1b2c3d-x7k2p}",
+		other:     "{name: fio-prefill-0a1b2c3d-x7k2p}",
 	},
 }
 
@@ -85,9 +107,13 @@ func TestBuiltinKindsReadTheirDocumentedStatus(t *testing.T) {
 				t.Fatalf("documented: %t; %v", ok, err)
 			}
 			for status, state := range map[string]workload.State{
-				"null": workload.Active, want.active: workload.Active, want.succeeded: workload.Succeeded, want.failed: workload.Failed,
+				"null":         workload.Active,
+				want.active:    workload.Active,
+				want.succeeded: workload.Succeeded,
+				want.failed:    workload.Failed,
 			} {
-				if got, _ := kind.StateOf(&unstructured.Unstructured{Object: decode[map[string]any](t, "status: "+status)}); got != state {
+				object := &unstructured.Unstructured{Object: decode[map[string]any](t, "status: "+status)}
+				if got, _ := kind.StateOf(object); got != state {
 					t.Errorf("status %s gives state %d, not %d", status, got, state)
 				}
 			}
@@ -97,14 +123,16 @@ func TestBuiltinKindsReadTheirDocumentedStatus(t *testing.T) {
 				}
 			}
 
-			object, err := kind.New(decode[map[string]any](t, strings.ReplaceAll(want.spec, "%s", "{spec: {containers: [{name: main}]}}")))
-			found := 0
-			if err == nil {
-				err = kind.EachPod(object, func(_ string, pod *corev1.PodTemplateSpec) error {
-					found += len(pod.Spec.Containers)
-					return nil
-				})
+			spec := strings.ReplaceAll(want.spec, "%s", "{spec: {containers: [{name: main}]}}")
+			object, err := kind.New(decode[map[string]any](t, spec))
+			if err != nil {
+				t.Fatal(err)
 			}
+			found := 0
+			err = kind.EachPod(object, func(_ string, pod *corev1.PodTemplateSpec) error {
+				found += len(pod.Spec.Containers)
+				return nil
+			})
 			if err != nil || found != len(source.Spec.PodTemplates) {
 				t.Errorf("found %d pod templates: %v", found, err)
 			}
@@ -128,10 +156,12 @@ func objectOf(t *testing.T, name, spec string) (*workload.Kind, *unstructured.Un
 }
 
 func TestAJobCannotRetryByItself(t *testing.T) {
-	const job = "{backoffLimit: 6, backoffLimitPerIndex: 6, maxFailedIndexes: 6, ttlSecondsAfterFinished: 6, podFailurePolicy: {rules: [{action: Ignore}]}}"
+	const job = "{backoffLimit: 6, backoffLimitPerIndex: 6, maxFailedIndexes: 6, ttlSecondsAfterFinished: 6, " +
+		"podFailurePolicy: {rules: [{action: Ignore}]}}"
 	for name, spec := range map[string]string{"job": job, "jobset": "replicatedJobs: [{template: {spec: " + job + "}}]"} {
 		_, object := objectOf(t, name, spec)
-		if got := fmt.Sprint(object.Object["spec"]); !strings.Contains(got, "map[backoffLimit:0 template:map[spec:map[restartPolicy:Never]]]") {
+		got := fmt.Sprint(object.Object["spec"])
+		if !strings.Contains(got, "map[backoffLimit:0 template:map[spec:map[restartPolicy:Never]]]") {
 			t.Errorf("the %s is %s", name, got)
 		}
 	}
