@@ -11,7 +11,7 @@ OUT = out
 # Said before anything is compiled.
 REQUIRE_ROOT = [ "$$(uname -s) $$(id -u)" = "Linux 0" ] || { echo "The demo starts real nodes, which needs Linux and root."; cat test/demo/own-cluster.txt; exit 1; }
 
-.PHONY: build dist image demo demo-tune test test-race test-peers test-guards soak lint generate verify bench
+.PHONY: build dist image demo demo-tune test test-race test-peers test-guards soak lint generate verify record-release bench
 
 build: ## Build bin/quietbench.
 	go build -o bin/quietbench ./cmd/quietbench
@@ -59,9 +59,23 @@ generate: ## Regenerate the deep copies, the CRDs and what is derived from them.
 	{ echo '# Generated from deploy/chart by `make generate`. DO NOT EDIT.'; cat deploy/namespace.yaml; \
 		"$$($(FIND) helm)" template quietbench deploy/chart --namespace quietbench-system --kube-version 1.34.3 --no-hooks; } >deploy/quietbench.yaml
 
-verify: generate ## Fail if a generated file or go.mod is not current.
+GENERATED = pkg/api/v1alpha1/zz_generated.deepcopy.go deploy/crds deploy/chart/files/crds deploy/quietbench.yaml docs/reference.md
+
+# It compares with a copy, not with git, so it also works in a source archive and with uncommitted changes.
+verify: ## Fail if anything released is gone or has changed, or if a generated file or go.mod is not current.
+	@before=$$(mktemp -d) && trap 'rm -rf "$$before"' EXIT && tar -cf - $(GENERATED) | tar -xf - -C "$$before" && \
+		$(MAKE) --no-print-directory generate && go run ./tools/surface check && \
+		for path in $(GENERATED); do \
+			diff -ru "$$before/$$path" "$$path" || { echo "$$path was not current, and has been regenerated."; exit 1; }; \
+		done
 	go mod tidy -diff
-	git diff --exit-code
+
+SOURCE ?= .
+record-release: ## Record the checkout in SOURCE as test/releases/NAME, for `make verify` and the upgrade test.
+	@[ -n "$(NAME)" ] || { echo "Name the release: make record-release NAME=v0.2.0"; exit 1; }
+	go run ./tools/surface record "$(SOURCE)" "$(NAME)"
+	go -C "$(SOURCE)" build -o "$(CURDIR)/bin/quietbench-release" ./cmd/quietbench
+	QUIETBENCH_BINARY="$(CURDIR)/bin/quietbench-release" go test -count=1 ./test/upgrade -record "$(NAME)"
 
 bench: ## Print every speed figure that the docs quote.
 	go test -p 1 -timeout 90m -run '^$$' -bench . -benchtime 1x ./...

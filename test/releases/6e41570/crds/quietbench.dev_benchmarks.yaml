@@ -1,0 +1,744 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: benchmarks.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: Benchmark
+    listKind: BenchmarkList
+    plural: benchmarks
+    shortNames:
+    - bench
+    singular: benchmark
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.progress
+      name: Trials
+      type: string
+    - jsonPath: .status.trials.failed
+      name: Failed
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Benchmark runs a workload in every variant of matrix × profiles × builds, on
+          quiet nodes of its own, and compares the variants. Each run is a Trial.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says what to run and how to compare it.
+            properties:
+              buildConfigs:
+                description: BuildConfigs names OpenShift BuildConfigs in this namespace.
+                  Each completed Build adds its image to the builds.
+                items:
+                  type: string
+                maxItems: 16
+                type: array
+                x-kubernetes-list-type: set
+              builds:
+                description: Builds are versions or images. Templates read the current
+                  one as {{ .build }}.
+                items:
+                  type: string
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-type: set
+              compare:
+                description: |-
+                  Compare names the axes whose values compete, against their first values. The default is profile and build.
+                  The other axes make scenarios, which are reported side by side.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
+              customMetrics:
+                description: CustomMetrics are read from the log by regular expression
+                  or JSONPath.
+                items:
+                  description: CustomMetric reads a number from a log that no parser
+                    knows.
+                  properties:
+                    better:
+                      description: Better says which way is an improvement. The default
+                        is lower for times and higher for all else.
+                      enum:
+                      - higher
+                      - lower
+                      type: string
+                    jsonPath:
+                      description: JSONPath finds the number in a JSON document in
+                        the log, as in {.result.rate}.
+                      maxLength: 1024
+                      type: string
+                    name:
+                      description: Name is the metric's name.
+                      maxLength: 63
+                      minLength: 1
+                      type: string
+                    regex:
+                      description: Regex is matched against each line. Its first group
+                        is the number, and the last match counts.
+                      maxLength: 1024
+                      type: string
+                    unit:
+                      description: Unit is the unit that the log uses, such as ms
+                        or MiB/s. Known units are converted to base units.
+                      maxLength: 32
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-validations:
+                  - message: set either regex or jsonPath
+                    rule: has(self.regex) != has(self.jsonPath)
+                maxItems: 32
+                type: array
+              everyNode:
+                description: EveryNode runs all repetitions on each node that matches
+                  the placement, to accept a fleet.
+                type: boolean
+              exclude:
+                description: Exclude drops each variant that has all the values of
+                  an entry. An entry may also name profile and build.
+                items:
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                  description: 'Params maps a parameter''s name to its value: a scalar,
+                    a list, or a map whose fields vary together.'
+                  type: object
+                maxItems: 1000
+                type: array
+              include:
+                description: Include adds points to the matrix. Each gives a value
+                  for every parameter.
+                items:
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                  description: 'Params maps a parameter''s name to its value: a scalar,
+                    a list, or a map whose fields vary together.'
+                  type: object
+                maxItems: 1000
+                type: array
+              matrix:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: |-
+                  Matrix maps each parameter to a list of values, or to a range: {from, to, step} or {from, to, factor}.
+                  A value is a scalar, or a map whose fields vary together. Templates read it as {{ .name }}.
+                maxProperties: 32
+                type: object
+              metric:
+                description: Metric is the one to compare by. The default is the parser's
+                  first.
+                properties:
+                  better:
+                    description: Better overrides the direction that the parser gives.
+                    enum:
+                    - higher
+                    - lower
+                    type: string
+                  labels:
+                    additionalProperties:
+                      description: Text is a value that may be written as a string,
+                        a number or a boolean.
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Labels must all be on the metric.
+                    type: object
+                  name:
+                    description: Name is the metric's name. By default any name matches.
+                    type: string
+                type: object
+              parallelism:
+                description: Parallelism is the most blocks that run at once; 1 is
+                  sequential. By default all free nodes are used.
+                format: int32
+                minimum: 1
+                type: integer
+              parser:
+                description: |-
+                  Parser names the tool whose log to read. By default it is detected, and an unknown tool is measured
+                  by the run's duration. "none" reads no log and measures the duration.
+                type: string
+              pause:
+                description: Pause is the time between two trials.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
+              placement:
+                description: Placement says which nodes to use. The planner sets its
+                  group, profile and search space.
+                properties:
+                  group:
+                    description: Group makes pods of one namespace share their nodes.
+                      A pod without one is alone.
+                    maxLength: 63
+                    type: string
+                  nodeSelectorTerms:
+                    description: |-
+                      NodeSelectorTerms are ORed, and the requirements of a term are ANDed.
+                      No terms means any pool node. matchFields takes any field of the Node by
+                      its JSON path, and Gt and Lt compare integers, quantities and versions.
+                    items:
+                      description: |-
+                        A null or empty node selector term matches no objects. The requirements of
+                        them are ANDed.
+                        The TopologySelectorTerm type implements a subset of the NodeSelectorTerm.
+                      properties:
+                        matchExpressions:
+                          description: A list of node selector requirements by node's
+                            labels.
+                          items:
+                            description: |-
+                              A node selector requirement is a selector that contains values, a key, and an operator
+                              that relates the key and values.
+                            properties:
+                              key:
+                                description: The label key that the selector applies
+                                  to.
+                                type: string
+                              operator:
+                                description: |-
+                                  Represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                type: string
+                              values:
+                                description: |-
+                                  An array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. If the operator is Gt or Lt, the values
+                                  array must have a single element, which will be interpreted as an integer.
+                                  This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        matchFields:
+                          description: A list of node selector requirements by node's
+                            fields.
+                          items:
+                            description: |-
+                              A node selector requirement is a selector that contains values, a key, and an operator
+                              that relates the key and values.
+                            properties:
+                              key:
+                                description: The label key that the selector applies
+                                  to.
+                                type: string
+                              operator:
+                                description: |-
+                                  Represents a key's relationship to a set of values.
+                                  Valid operators are In, NotIn, Exists, DoesNotExist. Gt, and Lt.
+                                type: string
+                              values:
+                                description: |-
+                                  An array of string values. If the operator is In or NotIn,
+                                  the values array must be non-empty. If the operator is Exists or DoesNotExist,
+                                  the values array must be empty. If the operator is Gt or Lt, the values
+                                  array must have a single element, which will be interpreted as an integer.
+                                  This array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                                x-kubernetes-list-type: atomic
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                      x-kubernetes-map-type: atomic
+                    maxItems: 64
+                    type: array
+                  nodes:
+                    description: Nodes is how many nodes the group needs. It gets
+                      all or none. The default is 1.
+                    format: int32
+                    maximum: 1024
+                    minimum: 1
+                    type: integer
+                  profile:
+                    description: Profile names the TuningProfile to apply before the
+                      pod is bound.
+                    type: string
+                  searchSpace:
+                    description: SearchSpace names the SearchSpace that allows Settings.
+                    type: string
+                  settings:
+                    additionalProperties:
+                      description: Text is a value that may be written as a string,
+                        a number or a boolean.
+                      x-kubernetes-preserve-unknown-fields: true
+                    description: Settings are values for knobs of SearchSpace, inside
+                      their ranges.
+                    maxProperties: 256
+                    type: object
+                  utilization:
+                    description: |-
+                      Utilization says how busy a node may be. By default a node is refused
+                      when more than 50% of its CPU is requested.
+                    properties:
+                      deviation:
+                        description: Deviation makes Low and High points below and
+                          above the pool's mean.
+                        type: boolean
+                      high:
+                        additionalProperties:
+                          type: number
+                        description: High makes a node Busy when it is above the percentage
+                          in any resource listed.
+                        type: object
+                      low:
+                        additionalProperties:
+                          type: number
+                        description: Low makes a node Quiet when it is at or below
+                          the percentage in every resource listed.
+                        type: object
+                      require:
+                        description: Require is the worst class accepted. The default
+                          is Moderate.
+                        enum:
+                        - Quiet
+                        - Moderate
+                        type: string
+                      source:
+                        description: |-
+                          Source is what "in use" means: the pods' Requests (the default), or the
+                          load that the Metrics API or Prometheus reports.
+                        enum:
+                        - Requests
+                        - Metrics
+                        - Prometheus
+                        type: string
+                    type: object
+                type: object
+              profiles:
+                description: Profiles are TuningProfiles to run under. "default" is
+                  the node as found.
+                items:
+                  type: string
+                maxItems: 100
+                type: array
+                x-kubernetes-list-type: set
+              repetitions:
+                description: |-
+                  Repetitions is the number of blocks, or {min, max, precision}. A block runs each variant of a
+                  scenario once, in random order, on the same nodes. The default is {min: 5, max: 20, precision: 2%}.
+                properties:
+                  max:
+                    description: Max is the number of blocks at which to give up on
+                      the precision. The default is 20.
+                    format: int32
+                    type: integer
+                  min:
+                    description: Min is the number of blocks that always run. The
+                      default is 5.
+                    format: int32
+                    type: integer
+                  precision:
+                    description: Precision is the half-width of the intervals at which
+                      to stop. The default is 2%.
+                    type: string
+                x-kubernetes-preserve-unknown-fields: true
+              reruns:
+                description: Reruns is how often a disturbed trial is run again. The
+                  default is 3.
+                format: int32
+                maximum: 10
+                minimum: 0
+                type: integer
+              retries:
+                description: Retries is how often a failed trial is run again. The
+                  default is 0.
+                format: int32
+                maximum: 10
+                minimum: 0
+                type: integer
+              seed:
+                description: Seed decides the order within blocks, and the tuner's
+                  choices.
+                format: int64
+                type: integer
+              stopAfterFailures:
+                description: |-
+                  StopAfterFailures ends the Benchmark when this many trials have failed and none has succeeded.
+                  An edit or a new build starts the count again. The default is 3, and 0 never stops.
+                format: int32
+                minimum: 0
+                type: integer
+              suspend:
+                description: Suspend starts no more trials. Those that wait are withdrawn;
+                  those that run finish, and their nodes are freed.
+                type: boolean
+              timeout:
+                description: Timeout fails a trial that takes longer. Time spent waiting
+                  for a node does not count. The default is 1h.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
+              tuning:
+                description: Tuning searches for the best settings in each scenario,
+                  and compares them with the baseline.
+                properties:
+                  duration:
+                    description: Duration ends the search early enough for the closing
+                      comparison to fit in this time.
+                    pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                    type: string
+                  limits:
+                    description: Limits are bounds on other metrics. Settings that
+                      break one are not recommended.
+                    items:
+                      description: Limit bounds a metric, in its base unit.
+                      properties:
+                        max:
+                          description: Max is the highest value allowed.
+                          type: number
+                        metric:
+                          description: Metric is the one to bound.
+                          properties:
+                            better:
+                              description: Better overrides the direction that the
+                                parser gives.
+                              enum:
+                              - higher
+                              - lower
+                              type: string
+                            labels:
+                              additionalProperties:
+                                description: Text is a value that may be written as
+                                  a string, a number or a boolean.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: Labels must all be on the metric.
+                              type: object
+                            name:
+                              description: Name is the metric's name. By default any
+                                name matches.
+                              type: string
+                          type: object
+                        min:
+                          description: Min is the lowest value allowed.
+                          type: number
+                      required:
+                      - metric
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set min or max
+                        rule: has(self.min) || has(self.max)
+                    maxItems: 8
+                    type: array
+                  params:
+                    description: Params are workload parameters to search too. Templates
+                      read them like those of the matrix. Each needs a default.
+                    items:
+                      description: Knob is a number in a range, or one of a list of
+                        values. Numbers may be quoted.
+                      properties:
+                        default:
+                          description: |-
+                            Default is the value in effect when the knob is left alone. Without it, leaving
+                            the knob alone is one more choice.
+                          x-kubernetes-preserve-unknown-fields: true
+                        max:
+                          description: Max is the highest value.
+                          x-kubernetes-preserve-unknown-fields: true
+                        min:
+                          description: Min is the lowest value.
+                          x-kubernetes-preserve-unknown-fields: true
+                        name:
+                          description: Name is the setting's or the parameter's name.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        scale:
+                          description: Scale is Log for a knob whose ratios matter
+                            more than its differences.
+                          enum:
+                          - Linear
+                          - Log
+                          type: string
+                        step:
+                          description: |-
+                            Step puts the values on the grid min + k × step. Without it they are
+                            integers if min and max are, and otherwise any number.
+                          x-kubernetes-preserve-unknown-fields: true
+                        values:
+                          description: Values are the choices of a knob that is not
+                            a range.
+                          items:
+                            description: Text is a value that may be written as a
+                              string, a number or a boolean.
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxItems: 256
+                          type: array
+                      required:
+                      - name
+                      type: object
+                    maxItems: 40
+                    type: array
+                  searchSpace:
+                    description: SearchSpace names the node settings that may be tried.
+                    type: string
+                  trials:
+                    description: Trials is the budget for each scenario, the closing
+                      comparison included. The default is 60, or 500 with a duration.
+                    format: int32
+                    maximum: 500
+                    minimum: 12
+                    type: integer
+                type: object
+                x-kubernetes-validations:
+                - message: name a searchSpace, or list params to search
+                  rule: has(self.searchSpace) || has(self.params)
+              warmups:
+                description: Warmups is the number of uncounted runs at the start
+                  of each block. They take the block's variants in turn.
+                format: int32
+                maximum: 100
+                minimum: 0
+                type: integer
+              workload:
+                description: Workload is the object that each trial creates.
+                properties:
+                  container:
+                    description: Container names the container whose log holds the
+                      result. By default the WorkloadKind decides.
+                    type: string
+                  kind:
+                    description: Kind names a WorkloadKind. The default is Job.
+                    type: string
+                  server:
+                    description: |-
+                      Server is a Go template of a Pod's spec. Each trial starts that pod first, and the workload once it
+                      is ready. The workload's containers find its address in $QUIETBENCH_SERVER.
+                    maxLength: 262144
+                    type: string
+                  template:
+                    description: Template is a Go template of the object's spec, in
+                      YAML.
+                    maxLength: 262144
+                    minLength: 1
+                    type: string
+                required:
+                - template
+                type: object
+            required:
+            - workload
+            type: object
+          status:
+            description: Status sums up the Trials, which hold the results.
+            properties:
+              builds:
+                description: Builds are the images that the BuildConfigs have produced.
+                  They stay when their Builds are pruned.
+                items:
+                  type: string
+                maxItems: 100
+                type: array
+              conditions:
+                description: Conditions are Accepted and Finished.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              message:
+                description: Message says what the Benchmark waits for, or why it
+                  failed.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the generation that this status
+                  describes.
+                format: int64
+                type: integer
+              phase:
+                description: Phase sums up the conditions.
+                enum:
+                - Blocked
+                - Running
+                - Suspended
+                - Succeeded
+                - Failed
+                type: string
+              progress:
+                description: Progress is finished trials out of those now expected,
+                  as in 12/40.
+                type: string
+              trials:
+                description: Trials counts the Trials that are not superseded.
+                properties:
+                  active:
+                    description: Active trials are waiting for a node or running.
+                    format: int32
+                    type: integer
+                  disturbed:
+                    description: Disturbed trials ran beside noise and are left out.
+                    format: int32
+                    type: integer
+                  expected:
+                    description: Expected is the total as far as it is known. It grows
+                      with retries, and while the precision is not reached.
+                    format: int32
+                    type: integer
+                  failed:
+                    description: Failed trials gave none.
+                    format: int32
+                    type: integer
+                  succeeded:
+                    description: Succeeded trials gave a number.
+                    format: int32
+                    type: integer
+                required:
+                - active
+                - disturbed
+                - expected
+                - failed
+                - succeeded
+                type: object
+              tuning:
+                description: Tuning has the tuner's outcome for the first 8 scenarios.
+                  The Trials have them all.
+                items:
+                  description: TuningOutcome is what the tuner found in one scenario.
+                  properties:
+                    best:
+                      additionalProperties:
+                        description: Text is a value that may be written as a string,
+                          a number or a boolean.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Best has the knobs that the candidate changes.
+                      maxProperties: 256
+                      type: object
+                    improved:
+                      description: Improved is true when fresh paired runs show Best
+                        to be better than the baseline.
+                      type: boolean
+                    matter:
+                      description: Matter names the knobs of Best that surely help,
+                        the one that gains most first.
+                      items:
+                        type: string
+                      maxItems: 40
+                      type: array
+                    message:
+                      description: Message gives the gain with its interval, or says
+                        why there is none.
+                      type: string
+                    scenario:
+                      description: Scenario is the scenario's name.
+                      type: string
+                  required:
+                  - improved
+                  type: object
+                maxItems: 8
+                type: array
+              warnings:
+                description: Warnings are doubts about the spec that do not stop it
+                  from running.
+                items:
+                  type: string
+                maxItems: 10
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+        x-kubernetes-validations:
+        - message: the name must have at most 63 characters
+          rule: size(self.metadata.name) <= 63
+    served: true
+    storage: true
+    subresources:
+      status: {}

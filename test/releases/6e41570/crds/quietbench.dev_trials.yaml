@@ -1,0 +1,544 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: trials.quietbench.dev
+spec:
+  group: quietbench.dev
+  names:
+    categories:
+    - quietbench
+    kind: Trial
+    listKind: TrialList
+    plural: trials
+    singular: trial
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.variant
+      name: Variant
+      type: string
+    - jsonPath: .spec.block
+      name: Block
+      type: integer
+    - jsonPath: .status.phase
+      name: Phase
+      type: string
+    - jsonPath: .status.nodes[0].name
+      name: Node
+      type: string
+    - jsonPath: .status.metrics[0].value
+      name: Value
+      type: number
+    - jsonPath: .status.metrics[0].unit
+      name: Unit
+      type: string
+    - jsonPath: .status.reason
+      name: Reason
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .spec.purpose
+      name: Purpose
+      priority: 1
+      type: string
+    - jsonPath: .status.message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Trial is one run of one variant, and the record of its result. The planner
+          writes it. Deleting a Trial makes the planner run it again.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: Spec says what runs. It cannot be changed.
+            properties:
+              attempt:
+                description: Attempt counts from 0 the Trials of this variant and
+                  purpose in this block.
+                format: int32
+                type: integer
+              baseline:
+                description: Baseline is the variant that the others of this scenario
+                  are compared with.
+                type: string
+              benchmark:
+                description: Benchmark is the name of the Benchmark that made this
+                  Trial.
+                type: string
+              benchmarkUID:
+                description: BenchmarkUID tells that Benchmark from others that have
+                  had its name.
+                type: string
+              block:
+                description: Block counts the scenario's repetitions from 0. For a
+                  Search trial it counts the proposals.
+                format: int32
+                type: integer
+              build:
+                description: Build is the variant's build.
+                type: string
+              candidate:
+                description: Candidate is set if Knobs are the outcome of a search.
+                properties:
+                  limits:
+                    description: Limits are the bounds that it must keep.
+                    items:
+                      description: Limit bounds a metric, in its base unit.
+                      properties:
+                        max:
+                          description: Max is the highest value allowed.
+                          type: number
+                        metric:
+                          description: Metric is the one to bound.
+                          properties:
+                            better:
+                              description: Better overrides the direction that the
+                                parser gives.
+                              enum:
+                              - higher
+                              - lower
+                              type: string
+                            labels:
+                              additionalProperties:
+                                description: Text is a value that may be written as
+                                  a string, a number or a boolean.
+                                x-kubernetes-preserve-unknown-fields: true
+                              description: Labels must all be on the metric.
+                              type: object
+                            name:
+                              description: Name is the metric's name. By default any
+                                name matches.
+                              type: string
+                          type: object
+                        min:
+                          description: Min is the lowest value allowed.
+                          type: number
+                      required:
+                      - metric
+                      type: object
+                      x-kubernetes-validations:
+                      - message: set min or max
+                        rule: has(self.min) || has(self.max)
+                    maxItems: 8
+                    type: array
+                  matter:
+                    description: Matter names the knobs that surely help, the one
+                      that gains most first.
+                    items:
+                      type: string
+                    maxItems: 40
+                    type: array
+                  node:
+                    description: Node is all that it asks of a node, the baseline's
+                      profile included.
+                    properties:
+                      allowDangerous:
+                        description: AllowDangerous names settings to accept although
+                          they can cut a node off, run a program or not be undone.
+                        items:
+                          type: string
+                        maxItems: 256
+                        type: array
+                      dropCaches:
+                        description: DropCaches empties the page cache before each
+                          trial.
+                        type: boolean
+                      settings:
+                        additionalProperties:
+                          description: Text is a value that may be written as a string,
+                            a number or a boolean.
+                          x-kubernetes-preserve-unknown-fields: true
+                        description: |-
+                          Settings maps a name to a value. Names are sysctl.NAME, sysfs./sys/PATH,
+                          vm.transparent_hugepages, vm.transparent_hugepage.defrag, cpu.governor,
+                          cpu.energy_performance_preference, cpu.energy_perf_bias, cpu.min_perf_pct,
+                          cpu.max_perf_pct, cpu.no_turbo and cpu.boost.
+                        maxProperties: 256
+                        type: object
+                      tunedProfile:
+                        description: TunedProfile names an existing TuneD profile
+                          to start from. It needs the Node Tuning Operator.
+                        pattern: ^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$
+                        type: string
+                      unsafePodSysctls:
+                        description: |-
+                          UnsafePodSysctls is true if the kubelets allow these settings in pods (--allowed-unsafe-sysctls).
+                          Without it, a pod with its own network can get only the sysctls that Kubernetes calls safe.
+                        type: boolean
+                    type: object
+                type: object
+              criteria:
+                description: Criteria is a hash of the timeout and the metrics asked
+                  for. A trial that failed on them runs again when they change.
+                type: string
+              edition:
+                description: Edition is a hash of the whole Benchmark, its builds
+                  and its profiles. A Benchmark gives up within one edition only.
+                type: string
+              group:
+                description: Group is the placement group, which keeps its nodes from
+                  one trial to the next.
+                type: string
+              index:
+                description: Index is the variant's place in the plan when the Trial
+                  was made. It orders results.
+                format: int32
+                type: integer
+              knobs:
+                additionalProperties:
+                  description: Text is a value that may be written as a string, a
+                    number or a boolean.
+                  x-kubernetes-preserve-unknown-fields: true
+                description: Knobs are the tuner's choices, node settings and workload
+                  parameters alike. Absent knobs keep their defaults.
+                maxProperties: 256
+                type: object
+              node:
+                description: Node is the node that an everyNode Benchmark pins this
+                  trial to.
+                type: string
+              notBefore:
+                description: NotBefore delays the start, for the Benchmark's pause.
+                format: date-time
+                type: string
+              params:
+                additionalProperties:
+                  x-kubernetes-preserve-unknown-fields: true
+                description: Params are the variant's matrix values.
+                type: object
+              partners:
+                description: Partners are the other nodes that it is pinned to, if
+                  it needs several.
+                items:
+                  type: string
+                type: array
+              profile:
+                description: Profile is the TuningProfile's name, or "default".
+                type: string
+              purpose:
+                description: Purpose is why the trial runs.
+                enum:
+                - Warmup
+                - Measure
+                - Search
+                - Confirm
+                type: string
+              revision:
+                description: Revision is a hash of all that decides this variant's
+                  numbers.
+                type: string
+              scenario:
+                description: Scenario shows the values of the axes that do not compete.
+                  It is empty if there are none.
+                type: string
+              sequence:
+                description: Sequence counts from 0 all the Trials of this block.
+                format: int32
+                type: integer
+              settings:
+                additionalProperties:
+                  description: Text is a value that may be written as a string, a
+                    number or a boolean.
+                  x-kubernetes-preserve-unknown-fields: true
+                description: Settings are the node settings asked for.
+                maxProperties: 256
+                type: object
+              variant:
+                description: Variant shows the values of all axes, as in profile=default,streams=4.
+                type: string
+            required:
+            - attempt
+            - baseline
+            - benchmark
+            - block
+            - group
+            - index
+            - profile
+            - purpose
+            - revision
+            - sequence
+            - variant
+            type: object
+            x-kubernetes-validations:
+            - message: a Trial's spec cannot be changed
+              rule: self == oldSelf
+          status:
+            description: Status is the record of the run.
+            properties:
+              blockedSince:
+                description: BlockedSince is set while the workload cannot be created,
+                  or fits no node. If that lasts, the trial fails.
+                format: date-time
+                type: string
+              containers:
+                description: Containers says what ran.
+                items:
+                  description: ContainerRecord is the provenance of one container.
+                  properties:
+                    counted:
+                      description: Counted is true if its log holds the result.
+                      type: boolean
+                    image:
+                      description: Image is as the pod named it.
+                      type: string
+                    imageID:
+                      description: ImageID is the digest that the runtime reported.
+                      type: string
+                    injected:
+                      description: Injected is true for a container that the template
+                        did not ask for, such as a mesh's proxy.
+                      type: boolean
+                    limits:
+                      additionalProperties:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      description: Limits are its resource limits.
+                      type: object
+                    name:
+                      description: Name is the container's name.
+                      type: string
+                    node:
+                      description: Node is where its pod ran.
+                      type: string
+                    pod:
+                      description: Pod is its pod's name.
+                      type: string
+                    qosClass:
+                      description: QOSClass is its pod's class.
+                      type: string
+                  required:
+                  - image
+                  - name
+                  - node
+                  type: object
+                maxItems: 32
+                type: array
+              endTime:
+                description: EndTime is when the outcome was recorded.
+                format: date-time
+                type: string
+              hold:
+                description: Hold is the reservation that the trial ran under. Trials
+                  are paired only within one.
+                properties:
+                  expires:
+                    description: Expires is when the Hold would have been ended.
+                    format: date-time
+                    type: string
+                  id:
+                    description: ID is the Hold's ID.
+                    type: string
+                required:
+                - expires
+                - id
+                type: object
+              log:
+                description: Log is the URL of the archived log.
+                type: string
+              logTail:
+                description: LogTail is the end of a failed trial's log.
+                type: string
+              message:
+                description: Message says the same in a sentence, or what the trial
+                  waits for.
+                type: string
+              metrics:
+                description: Metrics are the run's numbers. The first is the one that
+                  the Benchmark compares by.
+                items:
+                  description: Metric is one number from a run.
+                  properties:
+                    better:
+                      description: Better says which way is an improvement.
+                      enum:
+                      - higher
+                      - lower
+                      type: string
+                    labels:
+                      additionalProperties:
+                        type: string
+                      description: Labels tell apart metrics of one name, such as
+                        the points of a curve.
+                      type: object
+                    name:
+                      description: Name says what was measured, such as throughput.
+                      type: string
+                    unit:
+                      description: 'Unit is a base unit: s, bytes, bytes/s, bit/s,
+                        1/s or FLOP/s.'
+                      type: string
+                    value:
+                      description: Value is in Unit.
+                      type: number
+                  required:
+                  - better
+                  - name
+                  - unit
+                  - value
+                  type: object
+                maxItems: 128
+                type: array
+              nodes:
+                description: Nodes says where the trial ran, and under which conditions.
+                items:
+                  description: NodeRecord is the provenance of a number on one node.
+                  properties:
+                    cachesDropped:
+                      description: CachesDropped is true if the page cache was dropped
+                        before the run.
+                      type: boolean
+                    kernel:
+                      description: Kernel is the kernel's version.
+                      type: string
+                    machine:
+                      description: Machine describes the CPU.
+                      properties:
+                        cpuModel:
+                          description: CPUModel is the processor's name.
+                          type: string
+                        governor:
+                          description: Governor is the CPU frequency governor, if
+                            the node has one.
+                          type: string
+                      type: object
+                    name:
+                      description: Name is the node's name.
+                      type: string
+                    noise:
+                      description: Noise was measured during the run. It is absent
+                        if the node was not checked for noise.
+                      properties:
+                        cpuPressurePercent:
+                          description: CPUPressurePercent is the share of time in
+                            which some task waited for a CPU.
+                          type: number
+                        cpuSet:
+                          description: CPUSet lists the CPUs that the holder's pods
+                            could use.
+                          type: string
+                        foreignCPUPercent:
+                          description: ForeignCPUPercent is CPU time not used by the
+                            holder's pods, in percent of the node's CPUs.
+                          type: number
+                        ioPressurePercent:
+                          description: IOPressurePercent is the share of time in which
+                            some task waited for I/O.
+                          type: number
+                        memoryPressurePercent:
+                          description: MemoryPressurePercent is the share of time
+                            in which some task waited for memory.
+                          type: number
+                        stealPercent:
+                          description: StealPercent is CPU time that the hypervisor
+                            gave to others.
+                          type: number
+                        throttledPercent:
+                          description: ThrottledPercent is the share of scheduling
+                            periods in which the holder's pods hit their CPU limit.
+                          type: number
+                      required:
+                      - cpuPressurePercent
+                      - foreignCPUPercent
+                      - ioPressurePercent
+                      - memoryPressurePercent
+                      - stealPercent
+                      - throttledPercent
+                      type: object
+                    settings:
+                      additionalProperties:
+                        description: Text is a value that may be written as a string,
+                          a number or a boolean.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Settings are the values that were read back after
+                        the run.
+                      maxProperties: 256
+                      type: object
+                  required:
+                  - name
+                  type: object
+                type: array
+              outcome:
+                description: Outcome is set once, when the run has ended.
+                enum:
+                - Succeeded
+                - Failed
+                - Disturbed
+                type: string
+              parser:
+                description: Parser is the tool whose log was read, or "none" if the
+                  metric is the run's duration.
+                type: string
+              phase:
+                description: Phase is Waiting, Running or the outcome.
+                enum:
+                - Waiting
+                - Running
+                - Succeeded
+                - Failed
+                - Disturbed
+                type: string
+              reason:
+                description: Reason says in a word why the trial failed, was disturbed,
+                  or is blocked.
+                type: string
+              startTime:
+                description: StartTime is when the first pod was seen on a node.
+                format: date-time
+                type: string
+              workload:
+                description: Workload is the object that was created for this trial.
+                properties:
+                  apiVersion:
+                    description: APIVersion is the object's group and version.
+                    type: string
+                  kind:
+                    description: Kind is the object's kind. Its name is the Trial's.
+                    type: string
+                  uid:
+                    description: UID tells the object from a later one of the same
+                      name.
+                    type: string
+                required:
+                - apiVersion
+                - kind
+                - uid
+                type: object
+            type: object
+            x-kubernetes-validations:
+            - message: an outcome is recorded once
+              rule: '!has(oldSelf.outcome) || (has(self.outcome) && self.outcome ==
+                oldSelf.outcome)'
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
