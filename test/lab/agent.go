@@ -3,13 +3,10 @@ package lab
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/google/renameio/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -17,94 +14,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// scratchSettings are the kernel settings that a Machine boots with.
-var scratchSettings = map[string]string{
-	"proc/sys/vm/swappiness":                                  "60",
-	"proc/sys/vm/dirty_ratio":                                 "20",
-	"proc/sys/vm/dirty_bytes":                                 "0",
-	"proc/sys/vm/dirty_background_ratio":                      "10",
-	"proc/sys/vm/dirty_background_bytes":                      "0",
-	"proc/sys/vm/vfs_cache_pressure":                          "100",
-	"proc/sys/vm/drop_caches":                                 "0",
-	"proc/sys/kernel/numa_balancing":                          "1",
-	"proc/sys/net/core/somaxconn":                             "4096",
-	"proc/sys/net/ipv4/tcp_rmem":                              "4096 131072 6291456",
-	"proc/sys/net/ipv4/tcp_wmem":                              "4096 16384 4194304",
-	"sys/kernel/mm/transparent_hugepage/enabled":              "madvise",
-	"sys/kernel/mm/transparent_hugepage/defrag":               "madvise",
-	"sys/devices/system/cpu/cpufreq/policy0/scaling_governor": "powersave",
-	"sys/devices/system/cpu/cpufreq/policy1/scaling_governor": "powersave",
-}
-
-const (
-	bootIDFile = "proc/sys/kernel/random/boot_id"
-	usageFile  = "sys/fs/cgroup/cpu.stat"
-)
-
-// Machine is the scratch tree that an agent tunes in place of the kernel: plain
-// files in Dir/proc/sys and Dir/sys. The agent's journal is in Dir/state.
-//
-// On a real node, net.* sysctls and all measurements are the node's real ones.
-// On a simulated node nothing is real, and the machine is idle until BurnCPU.
-type Machine struct {
-	Dir string
-}
-
-// NewMachine writes the scratch tree of a four-CPU machine into dir.
-func NewMachine(dir, bootID string) (*Machine, error) {
-	m := &Machine{Dir: dir}
-	return m, errors.Join(m.boot(bootID), writeFiles(dir, map[string]string{
-		"proc/stat":                           "cpu  0 0 0 0 0 0 0 0 0 0\n",
-		"proc/cpuinfo":                        "processor\t: 0\nmodel name\t: Simulated CPU\n",
-		"sys/fs/cgroup/cgroup.controllers":    "cpuset cpu\n",
-		"sys/fs/cgroup/cgroup.type":           "domain\n",
-		"sys/fs/cgroup/cpuset.cpus.effective": "0-3\n",
-		usageFile:                             "usage_usec 0\n",
-	}))
-}
-
-func (m *Machine) boot(id string) error {
-	return errors.Join(writeFiles(m.Dir, scratchSettings), m.Write(bootIDFile, id))
-}
-
-// Read returns a file's value, by its usual path such as /proc/sys/vm/swappiness. It is empty if there is none.
-func (m *Machine) Read(path string) string {
-	value, _ := os.ReadFile(filepath.Join(m.Dir, path))
-	return strings.Join(strings.Fields(string(value)), " ")
-}
-
-// Write changes or adds a file, by its usual path.
-func (m *Machine) Write(path, value string) error {
-	return writeFiles(m.Dir, map[string]string{path: value})
-}
-
-// Changed returns the paths of the settings that are not as at boot.
-func (m *Machine) Changed() []string {
-	var changed []string
-	for path, value := range scratchSettings {
-		if exists(filepath.Join(m.Dir, path)) && m.Read(path) != value && filepath.Base(path) != "drop_caches" {
-			changed = append(changed, "/"+path)
-		}
-	}
-	slices.Sort(changed)
-	return changed
-}
-
-// BurnCPU makes a simulated machine look as if something outside all pods had just used that much CPU time.
-func (m *Machine) BurnCPU(d time.Duration) error {
-	var used int64
-	if _, err := fmt.Sscanf(m.Read(usageFile), "usage_usec %d", &used); err != nil {
-		return err
-	}
-	return renameio.WriteFile(filepath.Join(m.Dir, usageFile), fmt.Appendf(nil, "usage_usec %d\n", used+d.Microseconds()), 0o644)
-}
-
 // AgentOptions shape an agent.
 type AgentOptions struct {
 	// Kubeconfig is the administrator's by default.
 	Kubeconfig string
 	// Flags are added to the command line, and override the lab's.
 	Flags []string
+	// Machine is a newly booted one by default.
+	Machine *Machine
 }
 
 // Agent is a quietbench agent, and the machine that it tunes.
@@ -127,24 +44,18 @@ func (c *Cluster) StartAgent(ctx context.Context, nodeName string, options Agent
 	if err != nil {
 		return nil, err
 	}
-	node := &corev1.Node{}
-	if err := c.Client.Get(ctx, client.ObjectKey{Name: nodeName}, node); err != nil {
-		return nil, err
-	}
-	dir, err := os.MkdirTemp(c.Dir, "machine-")
-	if err != nil {
-		return nil, err
-	}
-	a := &Agent{node: nodeName, cluster: c}
-	if a.Machine, err = NewMachine(dir, node.Status.NodeInfo.BootID); err != nil {
-		return nil, err
+	a := &Agent{Machine: options.Machine, node: nodeName, cluster: c}
+	if a.Machine == nil {
+		if a.Machine, err = c.BootMachine(ctx, nodeName); err != nil {
+			return nil, err
+		}
 	}
 	argv := []string{
 		quietbench, "agent", "--node=" + nodeName, "--kubeconfig=" + cmp.Or(options.Kubeconfig, c.Kubeconfig),
-		"--procfs=" + dir + "/proc", "--sysfs=" + dir + "/sys", "--state-dir=" + dir + "/state",
+		"--procfs=" + a.Dir + "/proc", "--sysfs=" + a.Dir + "/sys", "--state-dir=" + a.Dir + "/state",
 	}
 	if found, ok := c.realNodes.Load(nodeName); ok {
-		argv, err = found.(*Node).agentCommand(dir, argv)
+		argv, err = found.(*Node).agentCommand(a.Dir, argv)
 	} else {
 		var address string
 		address, err = FreeAddress()
@@ -168,7 +79,8 @@ func (n *Node) agentCommand(dir string, argv []string) ([]string, error) {
 	if err := os.RemoveAll(filepath.Join(dir, "sys/devices")); err != nil {
 		return nil, err
 	}
-	return slices.Concat(n.enterNetwork(), []string{"unshare", "--mount", "sh", "-c", bindNetSysctls, dir}, argv, []string{
+	bindMount := []string{"unshare", "--mount", "sh", "-c", bindNetSysctls, dir}
+	return slices.Concat(n.enterNetwork(), bindMount, argv, []string{
 		fmt.Sprintf("--cgroupfs=/proc/%d/root%s", n.init.PID(), cgroupRoot),
 		"--idle-window=500ms",
 		// A kubelet and containerd alone take a tenth of a one-core node.
@@ -190,5 +102,8 @@ func (a *Agent) Reboot(ctx context.Context) error {
 	node.Name = a.node
 	before := client.MergeFrom(node.DeepCopy())
 	node.Status.NodeInfo.BootID = id
-	return errors.Join(a.cluster.Client.Status().Patch(ctx, node, before), a.Start())
+	if err := a.cluster.Client.Status().Patch(ctx, node, before); err != nil {
+		return err
+	}
+	return a.Start()
 }

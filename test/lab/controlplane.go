@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 
 	"github.com/go-logr/logr"
@@ -30,11 +31,10 @@ func (c *Cluster) startControlPlane(ctx context.Context, options Options) (err e
 	if err := c.connect(); err != nil {
 		return err
 	}
-	etcdURL, err := c.startEtcd(ctx)
-	if err != nil {
+	if err := c.startEtcd(ctx); err != nil {
 		return err
 	}
-	if err := c.startAPIServer(ctx, etcdURL, options); err != nil {
+	if err := c.startAPIServer(ctx, options); err != nil {
 		return err
 	}
 	// The garbage collector would take 30 seconds to notice kinds that came after it.
@@ -70,39 +70,56 @@ func (c *Cluster) connect() (err error) {
 	return err
 }
 
-func (c *Cluster) startEtcd(ctx context.Context) (url string, err error) {
-	clients, clientsErr := FreeAddress()
-	peers, peersErr := FreeAddress()
-	if err := errors.Join(clientsErr, peersErr); err != nil {
-		return "", err
+// startControlPlaneProgram is StartProgram, except that under CI a program that this machine
+// cannot get is a failure. Skipping would let CI pass with the servers untested.
+func (c *Cluster) startControlPlaneProgram(ctx context.Context, program string, args ...string) (*Process, error) {
+	process, err := c.StartProgram(ctx, program, args...)
+	if errors.Is(err, ErrUnavailable) && os.Getenv("CI") != "" {
+		// The cause is not wrapped, because tests skip on it.
+		return nil, errors.New("$CI is set, so the tests must have a control plane: " + err.Error())
 	}
-	url = "http://" + clients
-	etcd, err := c.StartProgram(ctx, "etcd",
+	return process, err
+}
+
+func (c *Cluster) startEtcd(ctx context.Context) error {
+	clients, err := FreeAddress()
+	if err != nil {
+		return err
+	}
+	peers, err := FreeAddress()
+	if err != nil {
+		return err
+	}
+	c.etcdURL = "http://" + clients
+	etcd, err := c.startControlPlaneProgram(ctx, "etcd",
 		"--data-dir="+filepath.Join(c.Dir, "etcd"),
-		"--listen-client-urls="+url,
-		"--advertise-client-urls="+url,
+		"--listen-client-urls="+c.etcdURL,
+		"--advertise-client-urls="+c.etcdURL,
 		"--listen-peer-urls=http://"+peers,
 		"--heartbeat-interval=20", "--election-timeout=100",
 		"--quota-backend-bytes=8000000000",
 		"--unsafe-no-fsync")
 	if err != nil {
-		return "", err
+		return err
 	}
-	return url, c.AwaitURL(ctx, etcd, url+"/health")
+	return c.AwaitURL(ctx, etcd, c.etcdURL+"/health")
 }
 
-func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string, options Options) error {
+func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 	proxyCA, err := newAuthority(c.Dir, "front-proxy-ca")
 	if err != nil {
 		return err
 	}
-	proxy, proxyErr := proxyCA.issue(pkix.Name{CommonName: "front-proxy"})
-	own, ownErr := c.IssueCertificate("kube-apiserver", c.network.apiHost, "kubernetes.default.svc")
-	if err := errors.Join(proxyErr, ownErr); err != nil {
+	proxy, err := proxyCA.issue(pkix.Name{CommonName: "front-proxy"})
+	if err != nil {
+		return err
+	}
+	own, err := c.IssueCertificate("kube-apiserver", c.network.apiHost, "kubernetes.default.svc")
+	if err != nil {
 		return err
 	}
 	flags := []string{
-		"--etcd-servers=" + etcdURL,
+		"--etcd-servers=" + c.etcdURL,
 		"--bind-address=" + c.network.apiHost,
 		"--advertise-address=" + c.network.apiHost,
 		"--secure-port=" + c.network.apiPort,
@@ -133,7 +150,8 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string, options Op
 		// be on loopback: there, use an ExternalName Service for localhost.
 		fmt.Sprint("--enable-aggregator-routing=", c.network.bridge != ""),
 	}
-	if c.APIServer, err = c.StartProgram(ctx, "kube-apiserver", append(flags, options.APIServerFlags...)...); err != nil {
+	c.APIServer, err = c.startControlPlaneProgram(ctx, "kube-apiserver", append(flags, options.APIServerFlags...)...)
+	if err != nil {
 		return err
 	}
 	return c.AwaitURL(ctx, c.APIServer, c.Config.Host+"/readyz")
@@ -148,7 +166,7 @@ func (c *Cluster) RestartAPIServer(ctx context.Context) error {
 }
 
 func (c *Cluster) startControllerManager(ctx context.Context) error {
-	manager, err := c.StartProgram(ctx, "kube-controller-manager",
+	manager, err := c.startControlPlaneProgram(ctx, "kube-controller-manager",
 		"--kubeconfig="+c.Kubeconfig,
 		"--root-ca-file="+c.ca.file,
 		// Simulated nodes send no heartbeats, and would be tainted.
@@ -163,7 +181,8 @@ func (c *Cluster) startControllerManager(ctx context.Context) error {
 		return err
 	}
 	return manager.Await(ctx, func(ctx context.Context) error {
-		return c.Client.Get(ctx, client.ObjectKey{Namespace: corev1.NamespaceDefault, Name: "default"}, &corev1.ServiceAccount{})
+		account := client.ObjectKey{Namespace: corev1.NamespaceDefault, Name: "default"}
+		return c.Client.Get(ctx, account, &corev1.ServiceAccount{})
 	})
 }
 

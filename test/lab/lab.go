@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -53,6 +54,7 @@ type Cluster struct {
 	// APIServer can be stopped and started again on the same address.
 	APIServer *Process
 
+	etcdURL string
 	ca      *authority
 	network network
 	group   *processGroup
@@ -97,7 +99,8 @@ func (c *Cluster) start(ctx context.Context, options Options) error {
 	return err
 }
 
-// New starts a lab that ends with the test. It skips the test on a machine that cannot run one.
+// New starts a lab that ends with the test. On a machine that cannot get the control
+// plane it skips the test, or fails it if $CI is set.
 func New(t testing.TB, options Options) *Cluster {
 	t.Helper()
 	c, err := Start(t.Context(), options)
@@ -122,8 +125,8 @@ func Check(t testing.TB, err error) {
 	}
 }
 
-// LogOnFailure prints the end of every process's log if the test fails,
-// but for the control plane's while it runs.
+// LogOnFailure prints the end of each process's log if the test fails.
+// It leaves out the control plane's processes, unless they have exited.
 func (c *Cluster) LogOnFailure(t testing.TB) {
 	t.Cleanup(func() {
 		if !t.Failed() {
@@ -146,8 +149,8 @@ func (c *Cluster) Close() error {
 	c.cleanups = nil
 	c.mu.Unlock()
 	var errs []error
-	for i := len(cleanups) - 1; i >= 0; i-- {
-		errs = append(errs, cleanups[i]())
+	for _, cleanup := range slices.Backward(cleanups) {
+		errs = append(errs, cleanup())
 	}
 	return errors.Join(errs...)
 }
@@ -177,21 +180,22 @@ func FreeAddress() (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-// patience is long because it only ever runs out in a failing test.
-const patience = 2 * time.Minute
+// awaitTimeout is long, because it is only reached in a failing test.
+const awaitTimeout = 2 * time.Minute
 
 // Await calls check until it returns nil. It gives up after two minutes or with
 // the context, and then returns check's last error.
 func Await(ctx context.Context, check func(context.Context) error) error {
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, patience, true, func(ctx context.Context) (bool, error) {
+	passes := func(ctx context.Context) (bool, error) {
 		err := check(ctx)
+		// An error that only reports the end of the context would hide the real one.
 		if ctx.Err() == nil || last == nil {
 			last = err
 		}
 		return err == nil, nil
-	})
-	if err != nil {
+	}
+	if err := wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, awaitTimeout, true, passes); err != nil {
 		return fmt.Errorf("gave up waiting: %w", last)
 	}
 	return nil

@@ -39,7 +39,9 @@ func OwnScheduler(url string) SchedulerConfig {
 func ClusterScheduler(url string) SchedulerConfig {
 	config := OwnScheduler(url)
 	config.Profiles = nil
-	config.Extenders[0].ManagedResources = []configv1.ExtenderManagedResource{{Name: v1alpha1.ResourceSlot, IgnoredByScheduler: true}}
+	config.Extenders[0].ManagedResources = []configv1.ExtenderManagedResource{
+		{Name: v1alpha1.ResourceSlot, IgnoredByScheduler: true},
+	}
 	return config
 }
 
@@ -69,7 +71,7 @@ func (c *Cluster) StartScheduler(ctx context.Context, config SchedulerConfig) (*
 	if err != nil {
 		return nil, err
 	}
-	scheduler, err := c.StartProgram(ctx, "kube-scheduler", append(flags, "--config="+file.Name())...)
+	scheduler, err := c.startControlPlaneProgram(ctx, "kube-scheduler", append(flags, "--config="+file.Name())...)
 	if err != nil {
 		return nil, err
 	}
