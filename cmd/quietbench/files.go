@@ -50,7 +50,7 @@ func readDocuments(cmd *cobra.Command, paths []string) ([]manifest.Document, err
 type bundle struct {
 	benchmarks []*v1alpha1.Benchmark
 	pods       []*corev1.Pod
-	context    plan.Context
+	context    plan.Inputs
 	// documents has them all, also those of other kinds.
 	documents []manifest.Document
 }
@@ -60,7 +60,7 @@ func readBundle(cmd *cobra.Command, paths []string) (*bundle, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bundle{documents: documents, context: plan.Context{Catalog: profiles.NewCatalog()}}
+	b := &bundle{documents: documents, context: plan.Inputs{Catalog: profiles.NewCatalog()}}
 	for _, document := range documents {
 		if err := b.add(document); err != nil {
 			return nil, err

@@ -14,14 +14,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/pool/cache"
 	"github.com/quietbench/quietbench/internal/pool/placement"
-	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
@@ -72,7 +70,7 @@ func newPlanCommand() *cobra.Command {
 			return err
 		}
 		for _, p := range plans {
-			nodes, groups := describeNodes(p, pool, b.context.Catalog)
+			nodes, groups := describeNodes(p, pool)
 			fmt.Fprintf(cmd.ErrOrStderr(), "%s%s\n%s\n", summarize(p), nodes, describeDuration(p, *trialTime, groups))
 		}
 		return nil
@@ -138,16 +136,18 @@ func encodeVariants(p *plan.Plan, format string) ([][]byte, error) {
 }
 
 func renderVariant(p *plan.Plan, variant *matrix.Variant) (plannedVariant, error) {
-	trial := p.Preview(variant)
-	object, err := p.Workload(trial, plan.Site{})
-	server := &unstructured.Unstructured{}
-	if err == nil && p.HasServer() {
-		server, err = p.Server(trial, plan.Site{})
-	}
+	rendered, err := p.Render(variant)
 	if err != nil {
 		return plannedVariant{}, err
 	}
-	return plannedVariant{variant.Name, trial.Spec.Params, trial.Spec.Profile, trial.Spec.Build, object.Object, server.Object}, nil
+	spec := rendered.Trial.Spec
+	planned := plannedVariant{
+		Name: variant.Name, Params: spec.Params, Profile: spec.Profile, Build: spec.Build, Object: rendered.Workload.Object,
+	}
+	if rendered.Server != nil {
+		planned.Server = rendered.Server.Object
+	}
+	return planned, nil
 }
 
 func encodeVariant(variant plannedVariant, format string) ([]byte, error) {
@@ -183,11 +183,11 @@ func summarize(p *plan.Plan) string {
 }
 
 // describeNodes also returns how many blocks the nodes could run at once, which is 1 if it knows of none.
-func describeNodes(p *plan.Plan, pool *placement.Pool, catalog profiles.Catalog) (string, int) {
+func describeNodes(p *plan.Plan, pool *placement.Pool) (string, int) {
 	if pool == nil {
 		return "", 1
 	}
-	request, err := p.Request(catalog)
+	request, err := p.Request()
 	if err != nil {
 		return "", 1
 	}

@@ -97,7 +97,7 @@ func (b *bundle) request(cmd *cobra.Command) (*placement.Request, error) {
 		if err != nil {
 			return nil, err
 		}
-		return p.Request(b.context.Catalog)
+		return p.Request()
 	}
 	pod := b.pods[0]
 	if pod.UID == "" {

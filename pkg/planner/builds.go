@@ -3,7 +3,6 @@ package planner
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,9 +39,10 @@ type build struct {
 	} `json:"status"`
 }
 
-// image pins the output by digest, since every Build of a BuildConfig pushes to the same tag.
+// image returns the Build's output by digest, since every Build of a BuildConfig pushes to the same tag.
 func (b build) image() string {
-	repository, digest := b.Status.Reference, b.Status.Output.To.Digest
+	repository := b.Status.Reference
+	digest := b.Status.Output.To.Digest
 	if repository == "" || digest == "" {
 		return cmp.Or(repository, b.Name)
 	}
@@ -52,31 +52,42 @@ func (b build) image() string {
 	return repository + "@" + digest
 }
 
-// completedBuilds returns the Benchmark's known builds, and then those that have completed since, oldest first.
+// completedBuilds returns the builds in the Benchmark's status, followed by those that have completed since.
 func (p *planner) completedBuilds(ctx context.Context, benchmark *v1alpha1.Benchmark) ([]string, error) {
 	if len(benchmark.Spec.BuildConfigs) == 0 {
 		return nil, nil
 	}
+	builds, err := p.listBuilds(ctx, benchmark.Namespace)
+	if err != nil {
+		return nil, err
+	}
 	images := slices.Clone(benchmark.Status.Builds)
-	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(buildKind)
-	if err := p.live.List(ctx, list, client.InNamespace(benchmark.Namespace)); meta.IsNoMatchError(err) {
-		return images, &blocked{v1alpha1.ReasonMissingKind, errors.New("buildConfigs needs OpenShift's Build API, which this cluster lacks")}
-	} else if err != nil {
-		return images, fmt.Errorf("listing Builds: %w", err)
-	}
-	builds := make([]build, len(list.Items))
-	for i, item := range list.Items {
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &builds[i]); err != nil {
-			return images, fmt.Errorf("reading Build %s: %w", item.GetName(), err)
-		}
-	}
-	slices.SortStableFunc(builds, func(a, b build) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
 	for _, b := range builds {
-		followed := slices.Contains(benchmark.Spec.BuildConfigs, b.Status.Config.Name)
-		if followed && b.Status.Phase == "Complete" && !slices.Contains(images, b.image()) && len(images) < maxBuilds {
+		wanted := b.Status.Phase == "Complete" && slices.Contains(benchmark.Spec.BuildConfigs, b.Status.Config.Name)
+		if wanted && !slices.Contains(images, b.image()) && len(images) < maxBuilds {
 			images = append(images, b.image())
 		}
 	}
 	return images, nil
+}
+
+// listBuilds returns a namespace's Builds, oldest first.
+func (p *planner) listBuilds(ctx context.Context, namespace string) ([]build, error) {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(buildKind)
+	err := p.apiReader.List(ctx, list, client.InNamespace(namespace))
+	if meta.IsNoMatchError(err) {
+		return nil, blockedf(v1alpha1.ReasonMissingKind, "buildConfigs needs OpenShift's Build API, which this cluster lacks")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("listing Builds: %w", err)
+	}
+	builds := make([]build, len(list.Items))
+	for i, item := range list.Items {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &builds[i]); err != nil {
+			return nil, fmt.Errorf("reading Build %s: %w", item.GetName(), err)
+		}
+	}
+	slices.SortStableFunc(builds, func(a, b build) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	return builds, nil
 }

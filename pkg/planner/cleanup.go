@@ -2,8 +2,6 @@ package planner
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/go-logr/logr"
@@ -18,101 +16,116 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+// inBackground makes deleting a Job delete its pods too, which by default it does not.
+const inBackground = client.PropagationPolicy(metav1.DeletePropagationBackground)
+
 // cleanUp archives a finished trial's log and then deletes its workload. It
 // needs no plan, so it also works after the Benchmark was edited or deleted.
-func (p *planner) cleanUp(ctx context.Context, t *v1alpha1.Trial) error {
-	if metav1.GetControllerOfNoCopy(t) == nil && t.Labels[v1alpha1.LabelHolding] != "" {
-		return p.setLabel(ctx, t, v1alpha1.LabelHolding, false)
+func (p *planner) cleanUp(ctx context.Context, trial *v1alpha1.Trial) error {
+	// For a Trial that still has its Benchmark, the Benchmark's controller removes this label.
+	orphaned := metav1.GetControllerOfNoCopy(trial) == nil
+	if orphaned && trial.Labels[v1alpha1.LabelHolding] != "" {
+		return p.setFlagLabel(ctx, trial, v1alpha1.LabelHolding, false)
 	}
-	pods, err := p.podsOf(ctx, p.client, t)
+	pods, err := p.podsOf(ctx, p.client, trial)
 	if err != nil {
 		return err
 	}
 	for _, pod := range pods {
-		// The server holds no result, and the next trial waits for it to go.
-		if pod.Name == plan.ServerName(t) && pod.DeletionTimestamp == nil {
+		// The server's log has no result, and the next trial cannot start until the pod is gone.
+		if pod.Name == plan.ServerName(trial) && pod.DeletionTimestamp == nil {
 			if err := p.client.Delete(ctx, pod, client.GracePeriodSeconds(1)); client.IgnoreNotFound(err) != nil {
 				return err
 			}
 		}
 	}
-	log, err := p.logToArchive(ctx, t, pods)
+	log, err := p.logToArchive(ctx, trial, pods)
 	if err != nil {
 		return err
 	}
-	// While the archive is down, a workload that has ended stays, and so its log. One that
-	// still runs would keep its nodes, so it goes, and our copy of the log is the only one.
+	// A workload that has ended is kept until its log is archived. One that still runs would keep
+	// its nodes, so it is deleted first, and the spool then has the only copy of its log.
 	if slices.ContainsFunc(pods, isLiveWorkload) {
-		if err := p.deleteWorkload(ctx, t); err != nil {
+		if err := p.deleteWorkload(ctx, trial); err != nil {
 			return err
 		}
 	}
-	if err := p.archiveLog(ctx, t, log); err != nil {
+	if err := p.archiveLog(ctx, trial, log); err != nil {
 		return err
 	}
-	if err := p.deleteWorkload(ctx, t); err != nil {
+	if err := p.deleteWorkload(ctx, trial); err != nil {
 		return err
 	}
-	p.logs.Forget(client.ObjectKeyFromObject(t))
+	p.logs.Forget(client.ObjectKeyFromObject(trial))
 	return nil
 }
 
 func isLiveWorkload(pod *corev1.Pod) bool {
-	return pod.Labels[v1alpha1.LabelRole] != plan.ServerRole && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
+	ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+	return !ended && pod.Labels[v1alpha1.LabelRole] != plan.ServerRole
 }
 
-func (p *planner) deleteWorkload(ctx context.Context, t *v1alpha1.Trial) error {
-	if t.Status.Workload == nil {
+func (p *planner) deleteWorkload(ctx context.Context, trial *v1alpha1.Trial) error {
+	if trial.Status.Workload == nil {
 		return nil
 	}
-	kind := schema.FromAPIVersionAndKind(t.Status.Workload.APIVersion, t.Status.Workload.Kind)
-	if err := p.watchKind(ctx, kind); errors.As(err, new(*blocked)) {
+	kind := schema.FromAPIVersionAndKind(trial.Status.Workload.APIVersion, trial.Status.Workload.Kind)
+	err := p.watchKind(ctx, kind)
+	if isBlocked(err) {
+		// The kind is gone or out of reach, so there is nothing that the planner could delete.
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	object, err := findWorkload(ctx, p.client, t, kind)
+	object, err := findWorkload(ctx, p.client, trial, kind)
 	if err != nil || object == nil || object.GetDeletionTimestamp() != nil {
 		return err
 	}
-	return client.IgnoreNotFound(p.client.Delete(ctx, object, client.PropagationPolicy(metav1.DeletePropagationBackground)))
+	return client.IgnoreNotFound(p.client.Delete(ctx, object, inBackground))
 }
 
 // logToArchive returns nil if there is none, and an error if it is worth trying again.
-func (p *planner) logToArchive(ctx context.Context, t *v1alpha1.Trial, pods []*corev1.Pod) (*spool.Log, error) {
-	if p.archive == nil || t.Status.Log != "" {
+func (p *planner) logToArchive(ctx context.Context, trial *v1alpha1.Trial, pods []*corev1.Pod) (*spool.Log, error) {
+	if p.archive == nil || trial.Status.Log != "" {
 		return nil, nil
 	}
-	key := client.ObjectKeyFromObject(t)
+	key := client.ObjectKeyFromObject(trial)
 	uids := p.logs.Pods(key)
 	for _, pod := range pods {
 		uids[pod.Name] = pod.UID
 	}
 	var sources []spool.Source
-	for _, record := range t.Status.Containers {
+	for _, record := range trial.Status.Containers {
 		if uid, known := uids[record.Pod]; known && record.Counted {
-			sources = append(sources, spool.Source{Namespace: t.Namespace, Pod: record.Pod, UID: uid, Container: record.Name})
+			source := spool.Source{Namespace: trial.Namespace, Pod: record.Pod, UID: uid, Container: record.Name}
+			sources = append(sources, source)
 		}
 	}
 	if len(sources) == 0 {
 		return nil, nil
 	}
 	log, err := p.logs.Read(ctx, key, sources)
-	if err != nil && (t.Status.Outcome != v1alpha1.OutcomeSucceeded || p.logs.FailingFor(key) >= logPatience) {
-		logr.FromContextOrDiscard(ctx).Error(err, "The log is lost, so it is not archived")
-		return nil, nil
+	if err == nil {
+		return log, nil
 	}
-	return log, err
+	if trial.Status.Outcome == v1alpha1.OutcomeSucceeded && p.logs.FailingFor(key) < logRetryTimeout {
+		return nil, err
+	}
+	logr.FromContextOrDiscard(ctx).Error(err, "The log is lost, so it is not archived")
+	return nil, nil
 }
 
-func (p *planner) archiveLog(ctx context.Context, t *v1alpha1.Trial, log *spool.Log) (err error) {
+func (p *planner) archiveLog(ctx context.Context, trial *v1alpha1.Trial, log *spool.Log) error {
 	if log == nil {
 		return nil
 	}
-	status := *t.Status.DeepCopy()
-	if status.Log, err = p.archive.Put(ctx, archive.Key(t), log.Reader()); err != nil {
+	url, err := p.archive.Put(ctx, archive.Key(trial), log.Reader())
+	if err != nil {
 		p.metrics.archiveFailures.Inc()
-		return fmt.Errorf("archiving the log: %w", err)
+		return err
 	}
-	return p.setTrialStatus(ctx, t, status)
+	status := *trial.Status.DeepCopy()
+	status.Log = url
+	return p.setTrialStatus(ctx, trial, status)
 }

@@ -22,47 +22,64 @@ import (
 
 const (
 	logTailBytes = 2048
-	// logPatience is how long a kubelet may fail to serve a finished pod's log.
-	logPatience = 30 * time.Second
+	// logRetryTimeout is how long the kubelet may fail to serve a finished pod's log.
+	logRetryTimeout = 30 * time.Second
 )
 
-// conclude records a run that has ended. A success first needs the closing
-// read-back of every node, and then a whole run in the log.
-func (p *planner) conclude(ctx context.Context, run *outcome.Run, verdict outcome.Verdict) error {
-	var reading outcome.Reading
-	if verdict.Outcome == v1alpha1.OutcomeSucceeded {
-		if unclosed := run.Unclosed(); len(unclosed) > 0 {
-			return p.endRuns(ctx, unclosed)
-		}
-		doubt, err := p.unmarkedPod(ctx, run)
-		if err == nil && doubt == nil {
-			reading, doubt, err = p.read(ctx, run)
-		}
-		if err != nil {
+// conclude records a trial that has ended.
+func (p *planner) conclude(ctx context.Context, observed *outcome.Observation, end *outcome.Termination) error {
+	if end.Outcome == v1alpha1.OutcomeSucceeded {
+		return p.concludeSuccess(ctx, observed, end)
+	}
+	return p.record(ctx, observed, end, outcome.ParsedLog{})
+}
+
+// concludeSuccess records a trial whose workload has succeeded. The trial
+// succeeds too if its nodes report no noise, and its log has a whole result.
+func (p *planner) concludeSuccess(ctx context.Context, observed *outcome.Observation, end *outcome.Termination) error {
+	if awaited := observed.AwaitingReadBack(); len(awaited) > 0 {
+		return p.requestReadBack(ctx, awaited)
+	}
+	failure, err := p.findUnmarkedPod(ctx, observed)
+	if err != nil {
+		return err
+	}
+	var parsed outcome.ParsedLog
+	if failure == nil {
+		if parsed, failure, err = p.parseLog(ctx, observed); err != nil {
 			return err
 		}
-		// Noise can also be why a log is broken, so it is the better reason.
-		verdict = *cmp.Or(run.Noise(), doubt, &verdict)
 	}
-	status := run.Record(verdict, reading)
-	if verdict.Outcome == v1alpha1.OutcomeFailed {
-		if log, err := p.logs.Read(ctx, client.ObjectKeyFromObject(run.Trial), run.FailureLogs()); err == nil {
+	// Noise can also be why a log is broken, so it is the better reason.
+	noise := observed.Noise()
+	return p.record(ctx, observed, cmp.Or(noise, failure, end), parsed)
+}
+
+// record writes a Trial's final status, and reports it in the metrics and as an Event.
+func (p *planner) record(
+	ctx context.Context, observed *outcome.Observation, end *outcome.Termination, parsed outcome.ParsedLog,
+) error {
+	trial := observed.Trial
+	status := observed.FinalStatus(*end, parsed)
+	if end.Outcome == v1alpha1.OutcomeFailed {
+		if log, err := p.readLogs(ctx, trial, observed.FailureLogs()); err == nil {
 			status.LogTail = log.Tail(logTailBytes)
 		}
 	}
-	if err := p.setTrialStatus(ctx, run.Trial, status); err != nil {
+	if err := p.setTrialStatus(ctx, trial, status); err != nil {
 		return err
 	}
-	logr.FromContextOrDiscard(ctx).V(1).Info("Recorded the trial", "outcome", verdict.Outcome, "reason", verdict.Reason)
-	p.metrics.recorded(run.Trial)
-	if verdict.Outcome != v1alpha1.OutcomeSucceeded {
-		p.events.Eventf(run.Plan.Benchmark, run.Trial, corev1.EventTypeWarning, verdict.Reason, "Run", "%.200s: %.700s", run.Trial.Spec.Variant, verdict.Message)
+	logr.FromContextOrDiscard(ctx).V(1).Info("Recorded the trial", "outcome", end.Outcome, "reason", end.Reason)
+	p.metrics.recorded(trial)
+	if end.Outcome != v1alpha1.OutcomeSucceeded {
+		p.events.Eventf(observed.Plan.Benchmark, trial, corev1.EventTypeWarning, end.Reason, "Run",
+			"%.200s: %.700s", trial.Spec.Variant, end.Message)
 	}
 	return nil
 }
 
-// endRuns asks the back ends for their closing read-back. Their answer brings the trial back here.
-func (p *planner) endRuns(ctx context.Context, benches []*v1alpha1.BenchNode) error {
+// requestReadBack asks the nodes' back ends for the settings and the noise. Their answer triggers the next reconcile.
+func (p *planner) requestReadBack(ctx context.Context, benches []*v1alpha1.BenchNode) error {
 	for _, bench := range benches {
 		if !bench.Spec.Run.Ended {
 			bench.Spec.Run.Ended = true
@@ -74,45 +91,59 @@ func (p *planner) endRuns(ctx context.Context, benches []*v1alpha1.BenchNode) er
 	return nil
 }
 
-// unmarkedPod looks for a pod that the webhook missed, which ran wherever the scheduler liked.
-func (p *planner) unmarkedPod(ctx context.Context, run *outcome.Run) (*outcome.Verdict, error) {
-	if len(run.Plan.Kind.Spec.PodTemplates) > 0 {
+// findUnmarkedPod fails a trial with a pod that the webhook missed, and that so ran on any node.
+func (p *planner) findUnmarkedPod(ctx context.Context, observed *outcome.Observation) (*outcome.Termination, error) {
+	if observed.Plan.Kind.HasPodTemplates() {
 		return nil, nil
 	}
 	unmarked, err := labels.Parse("!" + v1alpha1.LabelTrial)
 	if err != nil {
 		return nil, err
 	}
+	trial := observed.Trial
 	var pods corev1.PodList
-	if err := p.live.List(ctx, &pods, client.InNamespace(run.Trial.Namespace), client.MatchingLabelsSelector{Selector: unmarked}); err != nil {
+	err = p.apiReader.List(ctx, &pods, &client.ListOptions{Namespace: trial.Namespace, LabelSelector: unmarked})
+	if err != nil {
 		return nil, err
 	}
 	for _, pod := range pods.Items {
-		if pod.CreationTimestamp.Before(&run.Trial.CreationTimestamp) {
+		if pod.CreationTimestamp.Before(&trial.CreationTimestamp) {
 			continue
 		}
-		if owner := kube.WorkloadOf(ctx, p.live, &pod); owner != nil && owner.UID == run.Workload.GetUID() {
+		if owner := kube.WorkloadOf(ctx, p.apiReader, &pod); owner != nil && owner.UID == observed.Workload.GetUID() {
 			return outcome.Unmarked("pod " + pod.Name + " was not marked"), nil
 		}
 	}
 	return nil, nil
 }
 
-// read returns the metrics, or a verdict if the log gives none, or an error if it is worth trying again.
-func (p *planner) read(ctx context.Context, run *outcome.Run) (outcome.Reading, *outcome.Verdict, error) {
+// parseLog returns the metrics, or a Termination if the log gives none, or an error if it is worth trying again.
+func (p *planner) parseLog(
+	ctx context.Context, observed *outcome.Observation,
+) (outcome.ParsedLog, *outcome.Termination, error) {
 	var text io.Reader = strings.NewReader("")
-	if run.Plan.Parser.NeedsLog() {
-		log, err := p.logs.Read(ctx, client.ObjectKeyFromObject(run.Trial), run.Logs())
-		if err != nil && !errors.Is(err, spool.ErrTooLong) && p.logs.FailingFor(client.ObjectKeyFromObject(run.Trial)) < logPatience {
-			return outcome.Reading{}, nil, err
-		} else if err != nil {
-			return outcome.Reading{}, outcome.Failed(v1alpha1.ReasonLogUnavailable, "%v", err), nil
+	if observed.Plan.Parser.NeedsLog() {
+		log, err := p.readLogs(ctx, observed.Trial, observed.Logs())
+		if err != nil {
+			failingFor := p.logs.FailingFor(client.ObjectKeyFromObject(observed.Trial))
+			if errors.Is(err, spool.ErrTooLong) || failingFor >= logRetryTimeout {
+				return outcome.ParsedLog{}, outcome.Failed(v1alpha1.ReasonLogUnavailable, "%v", err), nil
+			}
+			return outcome.ParsedLog{}, nil, err
 		}
 		text = log.Reader()
 	}
-	reading, err := run.Read(text)
+	parsed, err := observed.ParseLog(text)
 	if err != nil && !errors.Is(err, parse.ErrRead) {
-		return reading, outcome.Failed(v1alpha1.ReasonNoMetrics, "%v", err), nil
+		return parsed, outcome.Failed(v1alpha1.ReasonNoMetrics, "%v", err), nil
 	}
-	return reading, nil, err
+	return parsed, nil, err
+}
+
+func (p *planner) readLogs(ctx context.Context, trial *v1alpha1.Trial, logs []outcome.LogSource) (*spool.Log, error) {
+	var sources []spool.Source
+	for _, log := range logs {
+		sources = append(sources, spool.Source(log))
+	}
+	return p.logs.Read(ctx, client.ObjectKeyFromObject(trial), sources)
 }

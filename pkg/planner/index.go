@@ -15,11 +15,17 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-const byOwner = "owner"
+const (
+	byOwner = "owner"
 
-// trialIndex hands out the cache's own Trials, which nobody may change. A
-// Benchmark is planned again after each trial, and copying thousands each time
-// would make a trial cost more the more there are.
+	// These are for waiting until the cache shows a write.
+	cachePollInterval = 2 * time.Millisecond
+	cacheTimeout      = 2 * time.Second
+)
+
+// trialIndex returns the cache's own Trials, which callers must not change. A
+// Benchmark is planned again after each trial, and copying thousands of Trials
+// each time would make a trial cost more the more there are.
 type trialIndex struct{ toolscache.Indexer }
 
 func newTrialIndex(ctx context.Context, c cache.Cache) (trialIndex, error) {
@@ -29,14 +35,19 @@ func newTrialIndex(ctx context.Context, c cache.Cache) (trialIndex, error) {
 	}
 	indexed, ok := informer.(toolscache.SharedIndexInformer)
 	if !ok {
-		return trialIndex{}, errors.New("the cache has no index")
+		return trialIndex{}, errors.New("the informer for Trials does not expose its indexer")
 	}
-	return trialIndex{indexed.GetIndexer()}, indexed.AddIndexers(toolscache.Indexers{byOwner: func(object any) ([]string, error) {
-		if owner := metav1.GetControllerOfNoCopy(object.(*v1alpha1.Trial)); owner != nil {
-			return []string{string(owner.UID)}, nil
-		}
-		return nil, nil
-	}})
+	if err := indexed.AddIndexers(toolscache.Indexers{byOwner: ownerOf}); err != nil {
+		return trialIndex{}, err
+	}
+	return trialIndex{Indexer: indexed.GetIndexer()}, nil
+}
+
+func ownerOf(object any) ([]string, error) {
+	if owner := metav1.GetControllerOfNoCopy(object.(*v1alpha1.Trial)); owner != nil {
+		return []string{string(owner.UID)}, nil
+	}
+	return nil, nil
 }
 
 func (index trialIndex) ownedBy(benchmark types.UID, namespace string) []*v1alpha1.Trial {
@@ -54,12 +65,13 @@ func (index trialIndex) ownedBy(benchmark types.UID, namespace string) []*v1alph
 // await returns once the cache shows a write, so that the next decision starts from it.
 func (index trialIndex) await(ctx context.Context, written *v1alpha1.Trial) {
 	// A Trial that was deleted at once never shows. Names are deterministic, so going on is safe.
-	_ = wait.PollUntilContextTimeout(ctx, 2*time.Millisecond, 2*time.Second, true, func(context.Context) (bool, error) {
+	_ = wait.PollUntilContextTimeout(ctx, cachePollInterval, cacheTimeout, true, func(context.Context) (bool, error) {
 		cached, found, _ := index.Get(written)
 		if !found {
 			return false, nil
 		}
-		order, err := resourceversion.CompareResourceVersion(cached.(*v1alpha1.Trial).ResourceVersion, written.ResourceVersion)
+		cachedVersion := cached.(*v1alpha1.Trial).ResourceVersion
+		order, err := resourceversion.CompareResourceVersion(cachedVersion, written.ResourceVersion)
 		return order >= 0, err
 	})
 }

@@ -19,11 +19,13 @@ type collector struct {
 	archiveFailures prometheus.Counter
 }
 
-var trialsDesc = prometheus.NewDesc("quietbench_trials", "Trials that are not superseded, by phase.", []string{"namespace", "benchmark", "phase"}, nil)
+var trialsDesc = prometheus.NewDesc("quietbench_trials", "Trials that are not superseded, by phase.",
+	[]string{"namespace", "benchmark", "phase"}, nil)
 
 func newCollector(trials trialIndex, elected <-chan struct{}) *collector {
 	return &collector{
-		trials: trials, elected: elected,
+		trials:  trials,
+		elected: elected,
 		outcomes: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "quietbench_trials_finished_total", Help: "Trials recorded, by outcome and reason.",
 		}, []string{"outcome", "reason"}),
@@ -33,8 +35,8 @@ func newCollector(trials trialIndex, elected <-chan struct{}) *collector {
 	}
 }
 
-func (c *collector) recorded(t *v1alpha1.Trial) {
-	c.outcomes.WithLabelValues(string(t.Status.Outcome), t.Status.Reason).Inc()
+func (c *collector) recorded(trial *v1alpha1.Trial) {
+	c.outcomes.WithLabelValues(string(trial.Status.Outcome), trial.Status.Reason).Inc()
 }
 
 func (c *collector) Describe(out chan<- *prometheus.Desc) {
@@ -55,18 +57,19 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	}
 	byBenchmark := map[types.NamespacedName][]v1alpha1.Trial{}
 	for _, object := range c.trials.List() {
-		if t := object.(*v1alpha1.Trial); !isSuperseded(t) && len(t.OwnerReferences) > 0 {
-			key := types.NamespacedName{Namespace: t.Namespace, Name: t.Spec.Benchmark}
-			byBenchmark[key] = append(byBenchmark[key], *t)
+		if trial := object.(*v1alpha1.Trial); !isSuperseded(trial) && len(trial.OwnerReferences) > 0 {
+			key := types.NamespacedName{Namespace: trial.Namespace, Name: trial.Spec.Benchmark}
+			byBenchmark[key] = append(byBenchmark[key], *trial)
 		}
 	}
 	for key, trials := range byBenchmark {
 		phases := map[v1alpha1.TrialPhase]float64{}
-		for _, t := range trials {
-			phases[cmp.Or(t.Status.Phase, v1alpha1.TrialWaiting)]++
+		for _, trial := range trials {
+			phases[cmp.Or(trial.Status.Phase, v1alpha1.TrialWaiting)]++
 		}
 		for phase, count := range phases {
-			out <- prometheus.MustNewConstMetric(trialsDesc, prometheus.GaugeValue, count, key.Namespace, key.Name, string(phase))
+			out <- prometheus.MustNewConstMetric(trialsDesc, prometheus.GaugeValue, count,
+				key.Namespace, key.Name, string(phase))
 		}
 		format.CollectSeries(out, key.Namespace, results.FromTrials(key.Name, trials))
 	}

@@ -1,11 +1,10 @@
 // Package planner turns Benchmarks into Trials, runs each Trial's workload, and
-// records its result. All that it knows is in the API server, so it can be
-// killed at any moment and carries on where it was.
+// records its result. All its state is in the API server, so it can be
+// killed at any moment and continues where it was.
 package planner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -14,6 +13,7 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
 	"k8s.io/utils/lru"
 	ctrlcache "sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -30,7 +30,7 @@ import (
 	"github.com/quietbench/quietbench/pkg/config"
 )
 
-// Options configure a planner. The zero value serves for one replica.
+// Options configure a planner. The zero value is valid for one replica.
 type Options struct {
 	// LeaseNamespace turns leader election on, with its Lease in that namespace.
 	LeaseNamespace string
@@ -49,26 +49,35 @@ type Options struct {
 }
 
 type planner struct {
-	// client reads from the cache, and live from the API server.
+	// client reads from cache, and apiReader from the API server.
 	client    client.Client
-	live      client.Reader
+	apiReader client.Reader
 	cache     ctrlcache.Cache
-	inventory *cache.Cache
-	events    events.EventRecorder
-	mode      marking.Mode
-	logs      *spool.Spool
-	archive   *archive.Archive
 	trials    trialIndex
-	metrics   *collector
+	pool      *cache.Cache
 
+	clock   clock.PassiveClock
+	mode    marking.Mode
+	events  events.EventRecorder
+	metrics *collector
+	logs    *spool.Spool
+	// archive is nil if logs are not kept.
+	archive *archive.Archive
+
+	// trialController gets a watch for each of watchedKinds.
 	trialController controller.Controller
-	watchedKinds    sync.Map
-	plans           sync.Map
-	answers         *lru.Cache
+	watchedKinds    sync.Map // schema.GroupVersionKind to true
+	// These only save work, and can be lost.
+	plans      sync.Map // a Benchmark's types.NamespacedName to its cachedPlan
+	tunerCache *lru.Cache
 }
 
 // Run works until ctx ends. Running workloads outlive it, and are collected at the next start.
 func Run(ctx context.Context, cfg *rest.Config, options Options) error {
+	return run(ctx, cfg, options, clock.RealClock{})
+}
+
+func run(ctx context.Context, cfg *rest.Config, options Options, clock clock.WithTicker) error {
 	mgr, err := newManager(cfg, options)
 	if err != nil {
 		return err
@@ -78,8 +87,14 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 		return err
 	}
 	p := &planner{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), cache: mgr.GetCache(), events: mgr.GetEventRecorder("quietbench-planner"),
-		mode: marking.ModeOf(options.ClusterScheduler), logs: spool.New(clientset.CoreV1()), answers: lru.New(maxAnswers),
+		client:     mgr.GetClient(),
+		apiReader:  mgr.GetAPIReader(),
+		cache:      mgr.GetCache(),
+		clock:      clock,
+		mode:       marking.ModeOf(options.ClusterScheduler),
+		events:     mgr.GetEventRecorder("quietbench-planner"),
+		logs:       spool.New(clientset.CoreV1(), clock),
+		tunerCache: lru.New(tunerCacheSize),
 	}
 	defer p.logs.Close()
 	if options.Archive != "" {
@@ -88,24 +103,34 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 		}
 		defer p.archive.Close()
 	}
-	if p.inventory, err = cache.New(cfg, cache.Options{Pool: options.Pool}); err != nil {
+	if p.pool, err = cache.New(cfg, cache.Options{Pool: options.Pool, Clock: clock}); err != nil {
 		return err
 	}
 	if p.trials, err = newTrialIndex(ctx, p.cache); err != nil {
 		return fmt.Errorf("watching Trials (are the CRDs installed?): %w", err)
 	}
 	p.metrics = newCollector(p.trials, mgr.Elected())
+	if err := metrics.Registry.Register(p.metrics); err != nil {
+		return err
+	}
 	defer metrics.Registry.Unregister(p.metrics)
-	if err := errors.Join(
-		metrics.Registry.Register(p.metrics),
-		mgr.Add(p.inventory),
-		p.addBenchmarkController(mgr),
-		p.addTrialController(ctx, mgr),
-		kube.AddWebhooks(mgr, options.WebhookListen, options.CertDir, p.webhooks()),
-	); err != nil {
+	if err := p.addToManager(ctx, mgr, options); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
+}
+
+func (p *planner) addToManager(ctx context.Context, mgr manager.Manager, options Options) error {
+	if err := mgr.Add(p.pool); err != nil {
+		return err
+	}
+	if err := p.addBenchmarkController(mgr); err != nil {
+		return err
+	}
+	if err := p.addTrialController(ctx, mgr); err != nil {
+		return err
+	}
+	return kube.AddWebhooks(mgr, options.WebhookListen, options.CertDir, p.webhooks())
 }
 
 func newManager(cfg *rest.Config, options Options) (manager.Manager, error) {
@@ -115,17 +140,25 @@ func newManager(cfg *rest.Config, options Options) (manager.Manager, error) {
 	}
 	everything := ctrlcache.ByObject{Label: labels.Everything()}
 	return kube.NewManager(cfg, options.MetricsListen, options.HealthListen, manager.Options{
-		LeaderElection: options.LeaseNamespace != "", LeaderElectionNamespace: options.LeaseNamespace,
-		LeaderElectionID: "quietbench-planner", LeaderElectionReleaseOnCancel: true,
+		LeaderElection:                options.LeaseNamespace != "",
+		LeaderElectionNamespace:       options.LeaseNamespace,
+		LeaderElectionID:              "quietbench-planner",
+		LeaderElectionReleaseOnCancel: true,
 		Cache: ctrlcache.Options{
-			// Of pods, and of whatever kinds turn out to be workloads, only ours are cached.
+			// Pods and workloads are cached only if they belong to a Trial.
 			DefaultLabelSelector: ofTrials,
 			DefaultTransform:     ctrlcache.TransformStripManagedFields(),
 			ByObject: map[client.Object]ctrlcache.ByObject{
-				&v1alpha1.Benchmark{}: everything, &v1alpha1.Trial{}: everything,
-				&v1alpha1.WorkloadKind{}: everything, &v1alpha1.BenchNode{}: everything,
+				&v1alpha1.Benchmark{}:     everything,
+				&v1alpha1.Trial{}:         everything,
+				&v1alpha1.BenchNode{}:     everything,
+				&v1alpha1.TuningProfile{}: everything,
+				&v1alpha1.SearchSpace{}:   everything,
+				&v1alpha1.WorkloadKind{}:  everything,
 			},
 		},
-		Client: client.Options{Cache: &client.CacheOptions{Unstructured: true, DisableFor: []client.Object{&corev1.Node{}}}},
+		Client: client.Options{
+			Cache: &client.CacheOptions{Unstructured: true, DisableFor: []client.Object{&corev1.Node{}}},
+		},
 	})
 }

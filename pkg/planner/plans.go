@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,61 +16,68 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/benchmark/planinput"
 	"github.com/quietbench/quietbench/internal/benchmark/workload"
 	"github.com/quietbench/quietbench/internal/pool/placement"
-	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// blocked is a reason why a Benchmark cannot run that its user, or an administrator, can remove.
-type blocked struct {
+// blockedError is why a Benchmark cannot run until its user, or an administrator, changes something.
+type blockedError struct {
+	// reason is that of the Accepted condition.
 	reason string
 	error
 }
 
-// compiled is a plan, or why there is none, for as long as all that it was made from is unchanged.
-type compiled struct {
+func blockedf(reason, format string, args ...any) *blockedError {
+	return &blockedError{reason: reason, error: fmt.Errorf(format, args...)}
+}
+
+func isBlocked(err error) bool {
+	_, blocked := errors.AsType[*blockedError](err)
+	return blocked
+}
+
+// cachedPlan is a plan, or why there is none. It is valid while the objects that it was made from keep their versions.
+type cachedPlan struct {
 	versions string
 	plan     *plan.Plan
 	err      error
 }
 
-// planContext is what the cluster adds to a Benchmark.
-func (p *planner) planContext(ctx context.Context, reader client.Reader) (plan.Context, error) {
-	inputs := plan.Context{Mode: p.mode}
-	if err := p.inventory.WaitFor(ctx, func(pool *placement.Pool) bool {
-		inputs.Catalog = profiles.Catalog{Profiles: maps.Clone(pool.Profiles), Spaces: maps.Clone(pool.Spaces)}
-		return p.inventory.Ready()
-	}); err != nil {
-		return inputs, err
-	}
-	var kinds v1alpha1.WorkloadKindList
-	err := reader.List(ctx, &kinds)
-	inputs.Kinds = kinds.Items
+// planInputs returns what the cluster adds to a Benchmark.
+func (p *planner) planInputs(ctx context.Context, reader client.Reader) (plan.Inputs, error) {
+	inputs, err := planinput.List(ctx, reader)
+	inputs.Mode = p.mode
 	return inputs, err
 }
 
-// planOf returns a plan that can run, or an error that may be a *blocked.
+// planOf returns a plan that can run, or an error that may be a *blockedError.
 func (p *planner) planOf(ctx context.Context, benchmark *v1alpha1.Benchmark) (*plan.Plan, error) {
-	inputs, err := p.planContext(ctx, p.client)
+	// Running a plan reads the pool, and a pool that is still loading would look as if nodes were gone.
+	if err := p.pool.WaitFor(ctx, func(*placement.Pool) bool { return p.pool.Ready() }); err != nil {
+		return nil, err
+	}
+	inputs, err := p.planInputs(ctx, p.client)
 	if err != nil {
 		return nil, err
 	}
-	key, versions := client.ObjectKeyFromObject(benchmark), versionsOf(benchmark, inputs)
-	known, _ := p.plans.Load(key)
-	c, _ := known.(compiled)
-	if c.versions != versions {
-		c = compiled{versions: versions}
-		c.plan, c.err = compile(benchmark.DeepCopy(), inputs)
-		p.plans.Store(key, c)
+	key := client.ObjectKeyFromObject(benchmark)
+	stored, _ := p.plans.Load(key)
+	cached, _ := stored.(cachedPlan)
+	if versions := versionsOf(benchmark, inputs); cached.versions != versions {
+		cached = cachedPlan{versions: versions}
+		cached.plan, cached.err = newRunnablePlan(benchmark.DeepCopy(), inputs)
+		p.plans.Store(key, cached)
 	}
-	if c.err != nil {
-		return nil, c.err
+	if cached.err != nil {
+		return nil, cached.err
 	}
-	return c.plan, p.watchKind(ctx, c.plan.Kind.GVK)
+	return cached.plan, p.watchKind(ctx, cached.plan.Kind.GVK)
 }
 
-func versionsOf(benchmark *v1alpha1.Benchmark, inputs plan.Context) string {
+// versionsOf returns a text that changes whenever the plan may.
+func versionsOf(benchmark *v1alpha1.Benchmark, inputs plan.Inputs) string {
 	versions := []string{fmt.Sprint(benchmark.UID, benchmark.Generation, len(benchmark.Status.Builds))}
 	for name, profile := range inputs.Catalog.Profiles {
 		if slices.Contains(benchmark.Spec.Profiles, name) || benchmark.Spec.Placement.Profile == name {
@@ -88,48 +94,53 @@ func versionsOf(benchmark *v1alpha1.Benchmark, inputs plan.Context) string {
 	return strings.Join(versions, " ")
 }
 
-func compile(benchmark *v1alpha1.Benchmark, inputs plan.Context) (*plan.Plan, error) {
+// newRunnablePlan returns a plan or a *blockedError.
+func newRunnablePlan(benchmark *v1alpha1.Benchmark, inputs plan.Inputs) (*plan.Plan, error) {
 	p, err := plan.New(benchmark, inputs)
 	if _, unknown := errors.AsType[*workload.UnknownKindError](err); unknown {
-		return nil, &blocked{v1alpha1.ReasonMissingKind, err}
-	}
-	if err == nil && p.Missing != nil {
-		return nil, &blocked{v1alpha1.ReasonMissingInput, p.Missing}
-	}
-	if err == nil {
-		err = p.Sample()
+		return nil, &blockedError{reason: v1alpha1.ReasonMissingKind, error: err}
 	}
 	if err != nil {
-		return nil, &blocked{v1alpha1.ReasonInvalidSpec, err}
+		return nil, &blockedError{reason: v1alpha1.ReasonInvalidSpec, error: err}
+	}
+	if p.Missing != nil {
+		return nil, &blockedError{reason: v1alpha1.ReasonMissingInput, error: p.Missing}
+	}
+	if err := p.Sample(); err != nil {
+		return nil, &blockedError{reason: v1alpha1.ReasonInvalidSpec, error: err}
 	}
 	return p, nil
 }
 
-// watchKind makes sure that the trial controller hears of a kind's objects.
+// watchKind makes the trial controller watch a kind of workload, unless it does already.
 func (p *planner) watchKind(ctx context.Context, kind schema.GroupVersionKind) error {
 	if _, watched := p.watchedKinds.Load(kind); watched {
 		return nil
 	}
-	// A watch that cannot start would retry in silence, so ask once first.
+	// A watch that cannot start would retry in silence, so list once first.
 	probe := &unstructured.UnstructuredList{}
 	probe.SetGroupVersionKind(kind)
-	switch err := p.live.List(ctx, probe, client.Limit(1), client.HasLabels{v1alpha1.LabelTrial}); {
+	switch err := p.apiReader.List(ctx, probe, client.Limit(1), client.HasLabels{v1alpha1.LabelTrial}); {
 	case meta.IsNoMatchError(err) || apierrors.IsNotFound(err):
-		return &blocked{v1alpha1.ReasonMissingKind, fmt.Errorf("the cluster has no %s in %s: install its operator", kind.Kind, kind.GroupVersion())}
+		return blockedf(v1alpha1.ReasonMissingKind,
+			"the cluster has no %s in %s: install its operator", kind.Kind, kind.GroupVersion())
 	case apierrors.IsForbidden(err):
-		return &blocked{v1alpha1.ReasonMissingKind, fmt.Errorf("the planner needs a ClusterRole for this kind: %w", err)}
+		return blockedf(v1alpha1.ReasonMissingKind, "the planner needs a ClusterRole for this kind: %w", err)
 	case err != nil:
 		return err
 	}
 	object := &unstructured.Unstructured{}
 	object.SetGroupVersionKind(kind)
-	if namespaced, err := p.client.IsObjectNamespaced(object); err != nil {
+	namespaced, err := p.client.IsObjectNamespaced(object)
+	if err != nil {
 		return err
-	} else if !namespaced {
-		return &blocked{v1alpha1.ReasonMissingKind, fmt.Errorf("a %s is not namespaced, so it cannot be a workload", kind.Kind)}
+	}
+	if !namespaced {
+		return blockedf(v1alpha1.ReasonMissingKind, "a %s is not namespaced, so it cannot be a workload", kind.Kind)
 	}
 	if _, raced := p.watchedKinds.LoadOrStore(kind, true); raced {
 		return nil
 	}
-	return p.trialController.Watch(source.Kind[client.Object](p.cache, object, handler.EnqueueRequestsFromMapFunc(trialByLabel)))
+	toTrial := handler.EnqueueRequestsFromMapFunc(trialByLabel)
+	return p.trialController.Watch(source.Kind[client.Object](p.cache, object, toTrial))
 }

@@ -18,72 +18,86 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+// maxWarnings is the schema's bound on status.warnings.
 const maxWarnings = 10
 
-// settled reports whether a Benchmark finished as it is now, with the Trials
-// that it has now. It then stays finished, whatever becomes of its profiles or the pool.
-func settled(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) bool {
-	var current int32
-	for _, t := range trials {
-		if t.Status.Outcome == "" {
+// isStillFinished reports whether a Benchmark finished with the spec and the Trials that it
+// has now. It then stays finished, whatever becomes of its profiles or the pool.
+func isStillFinished(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) bool {
+	var counted int32
+	for _, trial := range trials {
+		if !isFinished(trial) {
 			return false
 		}
-		if !isSuperseded(t) {
-			current++
+		if !isSuperseded(trial) {
+			counted++
 		}
 	}
 	status := benchmark.Status
-	return status.ObservedGeneration == benchmark.Generation && current == status.Trials.Finished() &&
-		meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionFinished)
+	unchanged := status.ObservedGeneration == benchmark.Generation && counted == status.Trials.Finished()
+	return unchanged && meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionFinished)
 }
 
-func setCondition(benchmark *v1alpha1.Benchmark, kind string, holds bool, reason, message string) {
+func setCondition(benchmark *v1alpha1.Benchmark, kind string, isTrue bool, reason, message string) {
 	status := metav1.ConditionFalse
-	if holds {
+	if isTrue {
 		status = metav1.ConditionTrue
 	}
 	meta.SetStatusCondition(&benchmark.Status.Conditions, metav1.Condition{
-		Type: kind, Status: status, Reason: reason, Message: outcome.Shorten(message), ObservedGeneration: benchmark.Generation,
+		Type:               kind,
+		Status:             status,
+		Reason:             reason,
+		Message:            outcome.Shorten(message),
+		ObservedGeneration: benchmark.Generation,
 	})
 }
 
-func setUnfinished(benchmark *v1alpha1.Benchmark, phase v1alpha1.BenchmarkPhase, message string) {
+func setPhase(benchmark *v1alpha1.Benchmark, phase v1alpha1.BenchmarkPhase, message string) {
 	benchmark.Status.ObservedGeneration = benchmark.Generation
-	benchmark.Status.Phase, benchmark.Status.Message = phase, outcome.Shorten(message)
+	benchmark.Status.Phase = phase
+	benchmark.Status.Message = outcome.Shorten(message)
+}
+
+func setUnfinished(benchmark *v1alpha1.Benchmark, phase v1alpha1.BenchmarkPhase, message string) {
+	setPhase(benchmark, phase, message)
 	setCondition(benchmark, v1alpha1.ConditionFinished, false, string(phase), "")
 }
 
-func reopen(benchmark *v1alpha1.Benchmark) { setUnfinished(benchmark, v1alpha1.BenchmarkRunning, "") }
-
-func setBlocked(benchmark *v1alpha1.Benchmark, obstacle *blocked) {
-	setUnfinished(benchmark, v1alpha1.BenchmarkBlocked, obstacle.Error())
-	setCondition(benchmark, v1alpha1.ConditionAccepted, false, obstacle.reason, obstacle.Error())
+func setFinished(benchmark *v1alpha1.Benchmark, phase v1alpha1.BenchmarkPhase, reason, message string) {
+	setPhase(benchmark, phase, message)
+	setCondition(benchmark, v1alpha1.ConditionFinished, true, reason, message)
 }
 
-func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision nexttrial.Decision, trials []*v1alpha1.Trial, pool room) {
+func setBlocked(benchmark *v1alpha1.Benchmark, blocked *blockedError) {
+	setUnfinished(benchmark, v1alpha1.BenchmarkBlocked, blocked.Error())
+	setCondition(benchmark, v1alpha1.ConditionAccepted, false, blocked.reason, blocked.Error())
+}
+
+// setProgress sets the status of a Benchmark that has a plan.
+func setProgress(
+	benchmark *v1alpha1.Benchmark, current *plan.Plan, decision nexttrial.Decision,
+	trials []*v1alpha1.Trial, available plan.Availability,
+) {
 	status := &benchmark.Status
 	status.Trials = decision.Counts
 	status.Progress = fmt.Sprintf("%d/%d", decision.Counts.Finished(), decision.Counts.Expected)
-	status.Warnings = slices.Clone(current.Warnings[:min(len(current.Warnings), maxWarnings-1)])
-	if len(pool.unusable) > 0 {
-		status.Warnings = append(status.Warnings, outcome.Shorten("these nodes match, and are left out because they cannot run it now: "+strings.Join(pool.unusable, ", ")))
-	}
+	status.Warnings = warningsOf(current, available)
 	status.Tuning = tuningOutcomes(current, trials)
+
 	running, waitsFor := activity(trials)
 	// An everyNode Benchmark with no node has nothing to run, and yet is not done.
-	done := decision.Done && decision.Counts.Finished() > 0 && (!benchmark.Spec.EveryNode || pool.shortage == nil)
-	if !done && !running && pool.shortage != nil {
-		setBlocked(benchmark, &blocked{v1alpha1.ReasonNoNodes, pool.shortage})
+	awaitsNodes := benchmark.Spec.EveryNode && available.Shortage != nil
+	done := decision.Done && decision.Counts.Finished() > 0 && !awaitsNodes
+	if !done && !running && available.Shortage != nil {
+		setBlocked(benchmark, &blockedError{reason: v1alpha1.ReasonNoNodes, error: available.Shortage})
 		return
 	}
 	setCondition(benchmark, v1alpha1.ConditionAccepted, true, v1alpha1.ReasonValid, "")
 	switch {
 	case done && decision.Failure != "":
-		status.Phase, status.Message = v1alpha1.BenchmarkFailed, outcome.Shorten(decision.Failure)
-		setCondition(benchmark, v1alpha1.ConditionFinished, true, decision.Reason, decision.Failure)
+		setFinished(benchmark, v1alpha1.BenchmarkFailed, decision.Reason, decision.Failure)
 	case done:
-		status.Phase, status.Message = v1alpha1.BenchmarkSucceeded, ""
-		setCondition(benchmark, v1alpha1.ConditionFinished, true, v1alpha1.ReasonCompleted, "")
+		setFinished(benchmark, v1alpha1.BenchmarkSucceeded, v1alpha1.ReasonCompleted, "")
 	case benchmark.Spec.Suspend:
 		setUnfinished(benchmark, v1alpha1.BenchmarkSuspended, "")
 	case running:
@@ -91,20 +105,31 @@ func setProgress(benchmark *v1alpha1.Benchmark, current *plan.Plan, decision nex
 	default:
 		setUnfinished(benchmark, v1alpha1.BenchmarkRunning, waitsFor)
 	}
-	status.ObservedGeneration = benchmark.Generation
+}
+
+func warningsOf(current *plan.Plan, available plan.Availability) []string {
+	// One is kept free for the warning about nodes.
+	warnings := slices.Clone(current.Warnings[:min(len(current.Warnings), maxWarnings-1)])
+	if len(available.Unusable) > 0 {
+		const prefix = "these nodes match, and are left out because they cannot run it now: "
+		warnings = append(warnings, outcome.Shorten(prefix+strings.Join(available.Unusable, ", ")))
+	}
+	return warnings
 }
 
 // activity reports whether a trial is on a node, and what one that is not waits for.
 func activity(trials []*v1alpha1.Trial) (running bool, waitsFor string) {
-	for _, t := range trials {
-		if t.Status.Outcome == "" {
-			running = running || t.Status.StartTime != nil
-			waitsFor = max(waitsFor, t.Status.Message)
+	for _, trial := range trials {
+		if !isFinished(trial) {
+			running = running || trial.Status.StartTime != nil
+			// Any one message will do, but it must not depend on the order of the Trials.
+			waitsFor = max(waitsFor, trial.Status.Message)
 		}
 	}
 	return running, waitsFor
 }
 
+// writeStatus writes a status that has changed, and reports a new phase as an Event.
 func (p *planner) writeStatus(ctx context.Context, before, benchmark *v1alpha1.Benchmark) error {
 	if equality.Semantic.DeepEqual(before.Status, benchmark.Status) {
 		return nil
@@ -117,7 +142,8 @@ func (p *planner) writeStatus(ctx context.Context, before, benchmark *v1alpha1.B
 		if phase == v1alpha1.BenchmarkBlocked || phase == v1alpha1.BenchmarkFailed {
 			kind = corev1.EventTypeWarning
 		}
-		p.events.Eventf(benchmark, nil, kind, string(phase), "Plan", "%.900s", cmp.Or(benchmark.Status.Message, benchmark.Status.Progress+" trials"))
+		message := cmp.Or(benchmark.Status.Message, benchmark.Status.Progress+" trials")
+		p.events.Eventf(benchmark, nil, kind, string(phase), "Plan", "%.900s", message)
 	}
 	return nil
 }

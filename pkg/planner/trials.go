@@ -2,16 +2,10 @@ package planner
 
 import (
 	"context"
-	"errors"
-	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -22,17 +16,19 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/outcome"
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/logs/spool"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 const (
+	// byRun indexes pods by their run annotation, which is their Trial's UID.
 	byRun = "run"
-	// trialPoll is for what no watch reports: deadlines, and nodes that stop answering.
-	trialPoll = 2 * time.Second
+	// trialPollInterval is for what no watch reports: deadlines, and nodes that stop answering.
+	trialPollInterval = 2 * time.Second
 )
 
-var pollTrial = reconcile.Result{RequeueAfter: trialPoll}
+var pollTrial = reconcile.Result{RequeueAfter: trialPollInterval}
 
 func (p *planner) addTrialController(ctx context.Context, mgr manager.Manager) error {
 	err := p.cache.IndexField(ctx, &corev1.Pod{}, byRun, func(pod client.Object) []string {
@@ -51,178 +47,119 @@ func (p *planner) addTrialController(ctx context.Context, mgr manager.Manager) e
 }
 
 func trialByLabel(_ context.Context, object client.Object) []reconcile.Request {
-	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[v1alpha1.LabelTrial]}}}
+	trial := client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[v1alpha1.LabelTrial]}
+	return []reconcile.Request{{NamespacedName: trial}}
 }
 
+// trialOnNode returns the Trial that a BenchNode is prepared for.
 func (p *planner) trialOnNode(ctx context.Context, object client.Object) []reconcile.Request {
-	var pods corev1.PodList
 	run := object.(*v1alpha1.BenchNode).Spec.Run
-	if run == nil || p.client.List(ctx, &pods, client.MatchingFields{byRun: run.ID}, client.UnsafeDisableDeepCopy) != nil || len(pods.Items) == 0 {
+	if run == nil {
+		return nil
+	}
+	var pods corev1.PodList
+	err := p.client.List(ctx, &pods, client.MatchingFields{byRun: run.ID}, client.UnsafeDisableDeepCopy)
+	if err != nil || len(pods.Items) == 0 {
 		return nil
 	}
 	return trialByLabel(ctx, &pods.Items[0])
 }
 
 func (p *planner) reconcileTrial(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	t, err := kube.Find[v1alpha1.Trial](ctx, p.client, request.NamespacedName)
+	trial, err := kube.Find[v1alpha1.Trial](ctx, p.client, request.NamespacedName)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	if t == nil || t.DeletionTimestamp != nil {
+	if trial == nil || trial.DeletionTimestamp != nil {
 		// The garbage collector removes the workload.
 		p.logs.Forget(request.NamespacedName)
 		return reconcile.Result{}, nil
 	}
-	if t.Status.Outcome != "" {
-		return reconcile.Result{}, p.cleanUp(ctx, t)
+	if isFinished(trial) {
+		return reconcile.Result{}, p.cleanUp(ctx, trial)
 	}
-	if metav1.GetControllerOfNoCopy(t) == nil {
+	if metav1.GetControllerOfNoCopy(trial) == nil {
 		// Its Benchmark was deleted and left it behind. Without a result there is nothing to keep.
-		return reconcile.Result{}, p.deleteUnfinished(ctx, []*v1alpha1.Trial{t})
+		return reconcile.Result{}, p.deleteUnfinished(ctx, []*v1alpha1.Trial{trial})
 	}
-	current, err := p.planFor(ctx, t)
+	current, err := p.planFor(ctx, trial)
 	if current == nil {
 		return pollTrial, err
 	}
-	if notBefore := t.Spec.NotBefore; notBefore != nil && time.Now().Before(notBefore.Time) {
-		return reconcile.Result{RequeueAfter: time.Until(notBefore.Time) + time.Millisecond}, nil
-	}
-	run, err := p.observe(ctx, p.client, t, current)
-	if err != nil {
-		return reconcile.Result{}, err
-	}
-	verdict := run.Ended()
-	if verdict != nil && verdict.Outcome != v1alpha1.OutcomeSucceeded {
-		// Caches fill in any order: a pod can show before its hold, and a Job's end before its pod's.
-		if run, err = p.observe(ctx, p.live, t, current); err != nil {
-			return reconcile.Result{}, err
+	if notBefore := trial.Spec.NotBefore; notBefore != nil {
+		if remaining := notBefore.Sub(p.clock.Now()); remaining > 0 {
+			return reconcile.Result{RequeueAfter: remaining + time.Millisecond}, nil
 		}
-		verdict = run.Ended()
 	}
-	if verdict == nil {
-		verdict, err = p.proceed(ctx, run)
-	}
-	if verdict != nil {
-		err = p.conclude(ctx, run, *verdict)
-	}
-	return pollTrial, err
+	return pollTrial, p.syncTrial(ctx, trial, current)
 }
 
-// planFor returns nil if the Trial is not part of its Benchmark's plan as it is now. The Benchmark's controller deals with that.
-func (p *planner) planFor(ctx context.Context, t *v1alpha1.Trial) (*plan.Plan, error) {
-	benchmark, err := kube.Find[v1alpha1.Benchmark](ctx, p.client, client.ObjectKey{Namespace: t.Namespace, Name: t.Spec.Benchmark})
-	if err != nil || benchmark == nil || !metav1.IsControlledBy(t, benchmark) || benchmark.DeletionTimestamp != nil {
+// syncTrial takes an unfinished trial one step further.
+func (p *planner) syncTrial(ctx context.Context, trial *v1alpha1.Trial, current *plan.Plan) error {
+	observed, err := p.observe(ctx, p.client, trial, current)
+	if err != nil {
+		return err
+	}
+	end := observed.Termination()
+	if end != nil && end.Outcome != v1alpha1.OutcomeSucceeded {
+		// Confirm it with the API server. Caches fill in any order: a pod
+		// can show before its hold, and a Job's end before its pod's.
+		if observed, err = p.observe(ctx, p.apiReader, trial, current); err != nil {
+			return err
+		}
+		end = observed.Termination()
+	}
+	if end == nil {
+		end, err = p.proceed(ctx, observed)
+		if err != nil || end == nil {
+			return err
+		}
+	}
+	return p.conclude(ctx, observed, end)
+}
+
+// planFor returns the plan of a Trial's Benchmark, or nil if the Trial is not
+// part of it any more. The Benchmark's controller then deletes the Trial.
+func (p *planner) planFor(ctx context.Context, trial *v1alpha1.Trial) (*plan.Plan, error) {
+	key := client.ObjectKey{Namespace: trial.Namespace, Name: trial.Spec.Benchmark}
+	benchmark, err := kube.Find[v1alpha1.Benchmark](ctx, p.client, key)
+	if err != nil {
 		return nil, err
 	}
-	current, err := p.planOf(ctx, benchmark)
-	if _, isBlocked := errors.AsType[*blocked](err); isBlocked {
+	hasOwner := benchmark != nil && benchmark.DeletionTimestamp == nil && metav1.IsControlledBy(trial, benchmark)
+	if !hasOwner {
 		return nil, nil
 	}
-	if err != nil || !current.Current(t) {
+	current, err := p.planOf(ctx, benchmark)
+	if isBlocked(err) {
+		return nil, nil
+	}
+	if err != nil || !current.Current(trial) {
 		return nil, err
 	}
 	return current, nil
 }
 
-// observe gathers what belongs to a trial, from the cache or from the API server.
-func (p *planner) observe(ctx context.Context, reader client.Reader, t *v1alpha1.Trial, current *plan.Plan) (*outcome.Run, error) {
-	run := &outcome.Run{Trial: t, Plan: current, Now: time.Now()}
-	var err error
-	if run.Workload, err = findWorkload(ctx, reader, t, current.Kind.GVK); err != nil {
-		return nil, err
-	}
-	if run.Pods, err = p.podsOf(ctx, reader, t); err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, pod := range run.Pods {
-		if pod.Spec.NodeName != "" {
-			names = append(names, pod.Spec.NodeName)
+// proceed starts what is due, follows the logs and reports progress.
+// It returns a Termination if the workload cannot start.
+func (p *planner) proceed(ctx context.Context, observed *outcome.Observation) (*outcome.Termination, error) {
+	if observed.Workload == nil {
+		if end, err := p.start(ctx, observed); end != nil || err != nil {
+			return end, err
 		}
 	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		node := outcome.Node{Name: name}
-		if node.Bench, err = kube.Find[v1alpha1.BenchNode](ctx, reader, client.ObjectKey{Name: name}); err != nil {
-			return nil, err
-		}
-		if reader == p.live {
-			node.Object, err = kube.Find[corev1.Node](ctx, reader, client.ObjectKey{Name: name})
-		} else {
-			p.inventory.Read(func(pool *placement.Pool) {
-				if known := pool.Nodes[name]; known != nil {
-					node.Object = known.Node
-				}
-			})
-		}
-		if err != nil {
-			return nil, err
-		}
-		run.Nodes = append(run.Nodes, node)
+	if observed.Blocker == nil {
+		p.pool.Read(func(pool *placement.Pool) { observed.Blocker = observed.Unschedulable(pool) })
 	}
-	return run, nil
-}
-
-// findWorkload passes over what a deleted Trial of the same name has left for the garbage collector.
-func findWorkload(ctx context.Context, reader client.Reader, t *v1alpha1.Trial, kind schema.GroupVersionKind) (*unstructured.Unstructured, error) {
-	object := &unstructured.Unstructured{}
-	object.SetGroupVersionKind(kind)
-	if err := reader.Get(ctx, client.ObjectKeyFromObject(t), object); err != nil || !metav1.IsControlledBy(object, t) {
-		return nil, client.IgnoreNotFound(err)
+	if end := observed.BlockedTooLong(); end != nil {
+		return end, nil
 	}
-	return object, nil
-}
-
-func (p *planner) podsOf(ctx context.Context, reader client.Reader, t *v1alpha1.Trial) ([]*corev1.Pod, error) {
-	var which client.ListOption = client.MatchingFields{byRun: string(t.UID)}
-	if reader == p.live {
-		which = client.MatchingLabels{v1alpha1.LabelTrial: t.Name}
-	}
-	var list corev1.PodList
-	if err := reader.List(ctx, &list, client.InNamespace(t.Namespace), which); err != nil {
-		return nil, err
-	}
-	var pods []*corev1.Pod
-	for i, pod := range list.Items {
-		if pod.Annotations[v1alpha1.AnnotationRun] == string(t.UID) {
-			pods = append(pods, &list.Items[i])
-		}
-	}
-	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
-	return pods, nil
-}
-
-// proceed starts what is due, follows the logs and reports progress. It returns a verdict if the workload cannot start.
-func (p *planner) proceed(ctx context.Context, run *outcome.Run) (*outcome.Verdict, error) {
-	if run.Workload == nil {
-		if verdict, err := p.start(ctx, run); verdict != nil || err != nil {
-			return verdict, err
-		}
-	}
-	if run.Obstacle == nil {
-		p.inventory.Read(func(pool *placement.Pool) { run.Obstacle = run.Misfit(pool) })
-	}
-	if verdict := run.BlockedTooLong(); verdict != nil {
-		return verdict, nil
-	}
-	if run.Plan.Parser.NeedsLog() || p.archive != nil {
-		for _, source := range run.RunningLogs() {
-			if err := p.logs.Follow(ctx, client.ObjectKeyFromObject(run.Trial), source); err != nil {
+	if observed.Plan.Parser.NeedsLog() || p.archive != nil {
+		for _, log := range observed.RunningLogs() {
+			if err := p.logs.Follow(ctx, client.ObjectKeyFromObject(observed.Trial), spool.Source(log)); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return nil, p.setTrialStatus(ctx, run.Trial, run.Progress())
-}
-
-func (p *planner) setTrialStatus(ctx context.Context, t *v1alpha1.Trial, status v1alpha1.TrialStatus) error {
-	if equality.Semantic.DeepEqual(t.Status, status) {
-		return nil
-	}
-	t.Status = status
-	if err := p.client.Status().Update(ctx, t); err != nil {
-		return client.IgnoreNotFound(err)
-	}
-	p.trials.await(ctx, t)
-	return nil
+	return nil, p.setTrialStatus(ctx, observed.Trial, observed.Progress())
 }

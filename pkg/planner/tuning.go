@@ -17,62 +17,81 @@ import (
 )
 
 const (
+	// maxTuningOutcomes is the schema's bound on status.tuning.
 	maxTuningOutcomes = 8
-	// maxAnswers is enough for the next proposals of thousands of scenarios.
-	maxAnswers = 20_000
+	// tunerCacheSize is enough for the next proposals of thousands of scenarios.
+	tunerCacheSize = 20_000
 )
 
-// tuner puts a schedule's questions to the optimizer. The same question comes
-// with each reconcile until a trial ends, so the answers are remembered.
+// tuner is the optimizer as a nexttrial.Tuner. Each reconcile makes the same
+// calls until a trial ends, so their results are cached.
 type tuner struct {
-	plan    *plan.Plan
-	answers *lru.Cache
+	plan  *plan.Plan
+	cache *lru.Cache // tunerCacheKey to tunerResult
 }
 
-// question identifies all that an answer follows from.
-type question struct {
-	benchmark      types.UID
-	generation     int64
-	scenario       string
-	knobsAndRuns   uint64
-	wantsCandidate bool
+// tunerCacheKey identifies all the inputs of a call.
+type tunerCacheKey struct {
+	benchmark  types.UID
+	generation int64
+	scenario   string
+	// hash covers the knobs, the finished trials and the pending proposals.
+	hash uint64
+	// recommend is true for Recommend, and false for Propose.
+	recommend bool
 }
 
-type answer struct {
+type tunerResult struct {
 	choice plan.Choice
-	ok     bool
+	// proposed is false if Propose has nothing left to try.
+	proposed bool
 }
 
-func (t tuner) Propose(scenario string, runs []*v1alpha1.Trial, pending []v1alpha1.Settings) (v1alpha1.Settings, bool) {
-	a := t.ask(t.question(scenario, runs, pending), runs, func(o *optimizer.Optimizer, runs []optimizer.Run) answer {
-		knobs, ok := o.Propose(runs, pending)
-		return answer{plan.Choice{Knobs: knobs}, ok}
+func (t tuner) Propose(
+	scenario string, trials []*v1alpha1.Trial, pending []v1alpha1.Settings,
+) (v1alpha1.Settings, bool) {
+	result := t.cached(t.key(scenario, trials, pending), func() tunerResult {
+		search, runs := t.newOptimizer(trials)
+		knobs, proposed := search.Propose(runs, pending)
+		return tunerResult{choice: plan.Choice{Knobs: knobs}, proposed: proposed}
 	})
-	return a.choice.Knobs, a.ok
+	return result.choice.Knobs, result.proposed
 }
 
-func (t tuner) Recommend(scenario string, runs []*v1alpha1.Trial) plan.Choice {
-	q := t.question(scenario, runs, nil)
-	q.wantsCandidate = true
-	return t.ask(q, runs, func(o *optimizer.Optimizer, runs []optimizer.Run) answer {
-		candidate := o.Recommend(runs)
-		return answer{choice: plan.Choice{Knobs: candidate.Settings, Matter: candidate.Matter}}
-	}).choice
+func (t tuner) Recommend(scenario string, trials []*v1alpha1.Trial) plan.Choice {
+	key := t.key(scenario, trials, nil)
+	key.recommend = true
+	result := t.cached(key, func() tunerResult {
+		search, runs := t.newOptimizer(trials)
+		candidate := search.Recommend(runs)
+		return tunerResult{choice: plan.Choice{Knobs: candidate.Settings, Matter: candidate.Matter}}
+	})
+	return result.choice
 }
 
-func (t tuner) question(scenario string, runs []*v1alpha1.Trial, pending []v1alpha1.Settings) question {
+func (t tuner) key(scenario string, trials []*v1alpha1.Trial, pending []v1alpha1.Settings) tunerCacheKey {
 	hash := fnv.New64a()
 	fmt.Fprintf(hash, "%q %q", t.plan.Search.Knobs, pending)
-	for _, run := range runs {
-		fmt.Fprint(hash, run.Name, run.UID)
+	for _, trial := range trials {
+		fmt.Fprint(hash, trial.Name, trial.UID)
 	}
-	return question{benchmark: t.plan.Benchmark.UID, generation: t.plan.Benchmark.Generation, scenario: scenario, knobsAndRuns: hash.Sum64()}
+	benchmark := t.plan.Benchmark
+	return tunerCacheKey{
+		benchmark: benchmark.UID, generation: benchmark.Generation, scenario: scenario, hash: hash.Sum64(),
+	}
 }
 
-func (t tuner) ask(q question, trials []*v1alpha1.Trial, compute func(*optimizer.Optimizer, []optimizer.Run) answer) answer {
-	if known, ok := t.answers.Get(q); ok {
-		return known.(answer)
+func (t tuner) cached(key tunerCacheKey, compute func() tunerResult) tunerResult {
+	if known, ok := t.cache.Get(key); ok {
+		return known.(tunerResult)
 	}
+	result := compute()
+	t.cache.Add(key, result)
+	return result
+}
+
+// newOptimizer returns an optimizer for the plan's knobs, and the trials in the form that it takes.
+func (t tuner) newOptimizer(trials []*v1alpha1.Trial) (*optimizer.Optimizer, []optimizer.Run) {
 	spec := &t.plan.Benchmark.Spec
 	runs := make([]optimizer.Run, len(trials))
 	better := spec.Metric.Better
@@ -85,14 +104,14 @@ func (t tuner) ask(q question, trials []*v1alpha1.Trial, compute func(*optimizer
 			runs[i].Slack = new(run.Slack(limits))
 		}
 	}
-	// The plan has checked the knobs.
-	o, _ := optimizer.New(optimizer.Options{Knobs: t.plan.Search.Knobs, Seed: spec.Seed, Minimize: better == v1alpha1.Lower})
-	a := compute(o, runs)
-	t.answers.Add(q, a)
-	return a
+	// The only error is for invalid knobs, and the plan has checked them.
+	search, _ := optimizer.New(optimizer.Options{
+		Knobs: t.plan.Search.Knobs, Seed: spec.Seed, Minimize: better == v1alpha1.Lower,
+	})
+	return search, runs
 }
 
-// tuningOutcomes are those of `quietbench results`, so the two cannot disagree.
+// tuningOutcomes returns the first scenarios' outcomes. It computes them as `quietbench results` does, so both agree.
 func tuningOutcomes(current *plan.Plan, trials []*v1alpha1.Trial) []v1alpha1.TuningOutcome {
 	if current.Search == nil {
 		return nil
@@ -104,9 +123,9 @@ func tuningOutcomes(current *plan.Plan, trials []*v1alpha1.Trial) []v1alpha1.Tun
 		}
 	}
 	var chosen []v1alpha1.Trial
-	for _, t := range trials {
-		if shown[t.Spec.Scenario] {
-			chosen = append(chosen, *t)
+	for _, trial := range trials {
+		if shown[trial.Spec.Scenario] {
+			chosen = append(chosen, *trial)
 		}
 	}
 	var outcomes []v1alpha1.TuningOutcome

@@ -57,7 +57,7 @@ var guards = []struct {
 		w.Remove(pod)
 	}},
 	{once, []edit{
-		{"pkg/planner/trials.go", `if t.Status.Outcome != "" {`, "if false {"},
+		{"pkg/planner/trials.go", `if isFinished(trial) {`, "if false {"},
 	}, (*world).keepBusy},
 	{noBystanders, []edit{
 		{"pkg/extender/filter.go", "if !marking.AsksForExtender(args.Pod) {\n\t\tmaps.Copy", "if true {\n\t\tmaps.Copy"},

@@ -31,7 +31,7 @@ func planOf(t *testing.T, spec string) *plan.Plan {
 	if err := yaml.UnmarshalStrict([]byte("workload: {template: 'a: b'}\n"+spec), &benchmark.Spec); err != nil {
 		t.Fatal(err)
 	}
-	p, err := plan.New(benchmark, plan.Context{})
+	p, err := plan.New(benchmark, plan.Inputs{})
 	if err != nil {
 		t.Fatal(err)
 	}

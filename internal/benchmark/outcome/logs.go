@@ -6,56 +6,63 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
-	"github.com/quietbench/quietbench/internal/logs/spool"
 )
 
+// LogSource names a container whose log the planner is to read.
+type LogSource struct {
+	Namespace, Pod, Container string
+	// UID is the pod's.
+	UID types.UID
+}
+
 // Logs lists the containers whose logs hold the result and that have started.
-func (r *Run) Logs() []spool.Source {
-	return r.logsOf(func(pod *corev1.Pod, state corev1.ContainerState) bool {
-		return !isServer(pod) && r.Plan.Kind.CountsLogOf(pod) && state.Waiting == nil
-	})
+func (o *Observation) Logs() []LogSource {
+	return o.resultLogs(func(state corev1.ContainerState) bool { return state.Waiting == nil })
 }
 
-// RunningLogs are those of Logs that are still being written.
-func (r *Run) RunningLogs() []spool.Source {
-	return r.logsOf(func(pod *corev1.Pod, state corev1.ContainerState) bool {
-		return !isServer(pod) && r.Plan.Kind.CountsLogOf(pod) && state.Running != nil
-	})
+// RunningLogs lists those of Logs that are still being written.
+func (o *Observation) RunningLogs() []LogSource {
+	return o.resultLogs(func(state corev1.ContainerState) bool { return state.Running != nil })
 }
 
-// FailureLogs is the log that best explains a failure: that of a container that failed, or else Logs.
-func (r *Run) FailureLogs() []spool.Source {
-	for _, pod := range r.Pods {
+// FailureLogs lists the logs that best explain a failure: that of a container that failed, or else Logs.
+func (o *Observation) FailureLogs() []LogSource {
+	for _, pod := range o.Pods {
 		for _, container := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
 			if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
-				return []spool.Source{sourceOf(pod, container.Name)}
+				return []LogSource{sourceOf(pod, container.Name)}
 			}
 		}
 	}
-	return r.Logs()
+	return o.Logs()
 }
 
-func (r *Run) logsOf(counts func(*corev1.Pod, corev1.ContainerState) bool) []spool.Source {
-	var sources []spool.Source
-	for _, pod := range r.Pods {
-		if main := r.mainContainer(pod); main != nil && counts(pod, main.State) {
+func (o *Observation) resultLogs(inState func(corev1.ContainerState) bool) []LogSource {
+	var sources []LogSource
+	for _, pod := range o.Pods {
+		if main := o.resultContainer(pod); main != nil && inState(main.State) {
 			sources = append(sources, sourceOf(pod, main.Name))
 		}
 	}
 	return sources
 }
 
-func sourceOf(pod *corev1.Pod, container string) spool.Source {
-	return spool.Source{Namespace: pod.Namespace, Pod: pod.Name, UID: pod.UID, Container: container}
+func sourceOf(pod *corev1.Pod, container string) LogSource {
+	return LogSource{Namespace: pod.Namespace, Pod: pod.Name, UID: pod.UID, Container: container}
 }
 
-// mainContainer is nil if the pod lacks it or has no status for it yet.
-func (r *Run) mainContainer(pod *corev1.Pod) *corev1.ContainerStatus {
-	name := cmp.Or(r.Plan.Benchmark.Spec.Workload.Container, r.Plan.Kind.Spec.Logs.Container)
+// resultContainer returns the status of the container whose log holds the result. It
+// returns nil if the pod's log does not count, or if the container has no status yet.
+func (o *Observation) resultContainer(pod *corev1.Pod) *corev1.ContainerStatus {
+	if isServer(pod) || !o.Plan.Kind.CountsLogOf(pod) {
+		return nil
+	}
+	name := cmp.Or(o.Plan.Benchmark.Spec.Workload.Container, o.Plan.Kind.Spec.Logs.Container)
 	for _, container := range pod.Spec.Containers {
-		if name == "" && !r.injected(pod, container.Name) {
+		if name == "" && !o.injected(pod, container.Name) {
 			name = container.Name
 		}
 	}
@@ -67,7 +74,8 @@ func (r *Run) mainContainer(pod *corev1.Pod) *corev1.ContainerStatus {
 	return nil
 }
 
-func (r *Run) injected(pod *corev1.Pod, container string) bool {
+// injected reports whether a container is one that the template did not ask for.
+func (o *Observation) injected(pod *corev1.Pod, container string) bool {
 	asked, known := pod.Annotations[plan.AnnotationContainers]
 	return known && !slices.Contains(strings.Fields(asked), container)
 }

@@ -12,72 +12,94 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// BrokenReservation returns nil if every bound pod is on a node that has been held and tuned for this run throughout.
-func (r *Run) BrokenReservation() *Verdict {
-	for _, pod := range r.Pods {
-		if _, byUs := pod.Annotations[v1alpha1.AnnotationNoiseChecked]; pod.Spec.NodeName != "" && !byUs {
-			return Failed(v1alpha1.ReasonNotReserved, "pod %s was bound without a reservation: check that the scheduler calls the extender, with ignorable: false", pod.Name)
+// brokenHold returns nil if every bound pod is on a node that has been held and tuned for this trial throughout.
+func (o *Observation) brokenHold() *Termination {
+	for _, pod := range o.Pods {
+		_, boundByExtender := pod.Annotations[v1alpha1.AnnotationNoiseChecked]
+		if pod.Spec.NodeName != "" && !boundByExtender {
+			return Failed(v1alpha1.ReasonNotReserved, "pod %s was bound without a reservation: "+
+				"check that the scheduler calls the extender, with ignorable: false", pod.Name)
 		}
 	}
-	if hold := r.Trial.Status.Hold; hold.ID != "" && !r.Now.Before(hold.Expires.Time) {
+	if hold := o.Trial.Status.Hold; hold.ID != "" && !o.Now.Before(hold.Expires.Time) {
 		return Failed(v1alpha1.ReasonTimeout, "it had not ended when its hold reached the administrator's limit")
 	}
-	for _, node := range r.Nodes {
-		switch {
-		case node.Object == nil || node.Bench == nil || !r.heldOn(node.Bench):
-			return Disturbed(v1alpha1.ReasonNodeLost, "node %s is gone or no longer held", node.Name)
-		case !placement.IsReady(node.Object):
-			return Disturbed(v1alpha1.ReasonNodeLost, "node %s is not ready", node.Name)
-		case !r.needsClosing(node):
-		case benchnode.BackendOf(node.Bench, r.Now) == "":
-			return Disturbed(v1alpha1.ReasonNodeLost, "the agent on %s has stopped answering", node.Name)
-		case slices.Contains([]v1alpha1.RunPhase{v1alpha1.RunInterrupted, v1alpha1.RunFailed}, benchnode.RunPhaseOf(node.Bench)):
-			return Disturbed(v1alpha1.ReasonInterrupted, "node %s: %s", node.Name, node.Bench.Status.Run.Message)
+	for _, node := range o.Nodes {
+		if lost := o.nodeLost(node); lost != nil {
+			return lost
 		}
 	}
 	return nil
 }
 
-func (r *Run) heldOn(bench *v1alpha1.BenchNode) bool {
-	hold, run := bench.Spec.Hold, bench.Spec.Run
-	if hold == nil || run == nil || run.ID != string(r.Trial.UID) || (r.Trial.Status.Hold.ID != "" && hold.ID != r.Trial.Status.Hold.ID) {
+func (o *Observation) nodeLost(node Node) *Termination {
+	if node.Object == nil || !o.heldOn(node.Bench) {
+		return Disturbed(v1alpha1.ReasonNodeLost, "node %s is gone or no longer held", node.Name)
+	}
+	if !placement.IsReady(node.Object) {
+		return Disturbed(v1alpha1.ReasonNodeLost, "node %s is not ready", node.Name)
+	}
+	if !o.needsReadBack(node) {
+		return nil
+	}
+	if benchnode.BackendOf(node.Bench, o.Now) == "" {
+		return Disturbed(v1alpha1.ReasonNodeLost, "the agent on %s has stopped answering", node.Name)
+	}
+	if phase := benchnode.RunPhaseOf(node.Bench); phase == v1alpha1.RunInterrupted || phase == v1alpha1.RunFailed {
+		return Disturbed(v1alpha1.ReasonInterrupted, "node %s: %s", node.Name, node.Bench.Status.Run.Message)
+	}
+	return nil
+}
+
+// heldOn reports whether a BenchNode, which may be nil, is held for this trial and one of its pods.
+func (o *Observation) heldOn(bench *v1alpha1.BenchNode) bool {
+	if bench == nil || bench.Spec.Hold == nil || bench.Spec.Run == nil {
+		return false
+	}
+	hold := bench.Spec.Hold
+	recordedID := o.Trial.Status.Hold.ID
+	sameHold := recordedID == "" || hold.ID == recordedID
+	if !sameHold || bench.Spec.Run.ID != string(o.Trial.UID) {
 		return false
 	}
 	return slices.ContainsFunc(hold.Pods, func(held v1alpha1.HeldPod) bool {
-		return slices.ContainsFunc(r.Pods, func(p *corev1.Pod) bool { return p.UID == held.UID })
+		return slices.ContainsFunc(o.Pods, func(pod *corev1.Pod) bool { return pod.UID == held.UID })
 	})
 }
 
-// needsClosing reports whether a back end vouched for the node at the start, and so must do so again at the end.
-func (r *Run) needsClosing(node Node) bool {
-	return settings.ChangesNode(node.Bench.Spec.Run.NodeTuning) || slices.ContainsFunc(r.Pods, func(pod *corev1.Pod) bool {
+// needsReadBack reports whether a back end tuned or checked the node at the start, and so must check it at the end.
+func (o *Observation) needsReadBack(node Node) bool {
+	wasChecked := slices.ContainsFunc(o.Pods, func(pod *corev1.Pod) bool {
 		return pod.Spec.NodeName == node.Name && pod.Annotations[v1alpha1.AnnotationNoiseChecked] == "true"
 	})
+	return wasChecked || settings.ChangesNode(node.Bench.Spec.Run.NodeTuning)
 }
 
-// Unclosed returns the nodes whose closing read-back is outstanding. The reservation must not be broken.
-func (r *Run) Unclosed() []*v1alpha1.BenchNode {
-	var unclosed []*v1alpha1.BenchNode
-	for _, node := range r.Nodes {
-		if r.needsClosing(node) && benchnode.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
-			unclosed = append(unclosed, node.Bench)
+// AwaitingReadBack returns the nodes that have yet to report their settings and noise after the run.
+// Call it only if Termination has reported success.
+func (o *Observation) AwaitingReadBack() []*v1alpha1.BenchNode {
+	var awaited []*v1alpha1.BenchNode
+	for _, node := range o.Nodes {
+		if o.needsReadBack(node) && benchnode.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
+			awaited = append(awaited, node.Bench)
 		}
 	}
-	return unclosed
+	return awaited
 }
 
-// Noise returns nil if no node has reported a disturbance.
-func (r *Run) Noise() *Verdict {
-	for _, node := range r.Nodes {
-		if closed := r.closing(node); closed != nil && len(closed.Disturbances) > 0 {
+// Noise returns a Termination if a node has reported a disturbance, and otherwise nil.
+func (o *Observation) Noise() *Termination {
+	for _, node := range o.Nodes {
+		if closed := o.readBack(node); closed != nil && len(closed.Disturbances) > 0 {
 			return Disturbed(v1alpha1.ReasonNoise, "node %s: %s", node.Name, strings.Join(closed.Disturbances, "; "))
 		}
 	}
 	return nil
 }
 
-func (r *Run) closing(node Node) *v1alpha1.RunStatus {
-	if node.Bench == nil || !r.heldOn(node.Bench) || benchnode.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
+// readBack returns what the node reported after the run, or nil if it has not.
+func (o *Observation) readBack(node Node) *v1alpha1.RunStatus {
+	if !o.heldOn(node.Bench) || benchnode.RunPhaseOf(node.Bench) != v1alpha1.RunClosed {
 		return nil
 	}
 	return node.Bench.Status.Run

@@ -1,4 +1,4 @@
-package planner
+package plan
 
 import (
 	"fmt"
@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -23,19 +22,22 @@ func decode[T any](t *testing.T, format string, args ...any) *T {
 	return object
 }
 
-func TestRoom(t *testing.T) {
+func TestAvailability(t *testing.T) {
 	for _, c := range []struct {
 		nodes  int
 		memory string
 		limits placement.Limits
 		want   string
 	}{
-		{1, "1Gi", placement.Limits{}, "[[a0 a1 a2] [b0]] 4 [] <nil>"},
-		{1, "1Ti", placement.Limits{}, "[[a0 a1 a2] [b0]] 4 [] <nil>"},
-		{2, "1Gi", placement.Limits{}, "[[a0 a1 a2]] 1 [b0] <nil>"},
-		{4, "1Gi", placement.Limits{}, "4 of the pool's nodes could run this, and it needs 4 in one pool"},
-		{2, "1Gi", placement.Limits{NodesPerPool: 1}, "needs 2 nodes at once, and the administrator's limit for a pool is 1"},
-		{3, "1Gi", placement.Limits{NodesPerNamespace: 2}, "limit for a namespace is 2"},
+		{nodes: 1, memory: "1Gi", want: "[[a0 a1 a2] [b0]] 4 [] <nil>"},
+		{nodes: 1, memory: "1Ti", want: "[[a0 a1 a2] [b0]] 4 [] <nil>"},
+		{nodes: 2, memory: "1Gi", want: "[[a0 a1 a2]] 1 [b0] <nil>"},
+		{nodes: 4, memory: "1Gi", want: "4 of the pool's nodes could run this, and it needs 4 in one pool"},
+		{
+			nodes: 2, memory: "1Gi", limits: placement.Limits{NodesPerPool: 1},
+			want: "needs 2 nodes at once, and the administrator's limit for a pool is 1",
+		},
+		{nodes: 3, memory: "1Gi", limits: placement.Limits{NodesPerNamespace: 2}, want: "limit for a namespace is 2"},
 	} {
 		pool := placement.NewPool(c.limits)
 		for _, name := range []string{"a0", "a1", "a2", "b0"} {
@@ -43,16 +45,18 @@ func TestRoom(t *testing.T) {
 metadata: {name: %s, labels: {quietbench.dev/pool: %.1[1]s}}
 status: {allocatable: {cpu: 4, memory: 8Gi, pods: 10}, conditions: [{type: Ready, status: "True"}]}`, name))}
 		}
-		current, err := plan.New(decode[v1alpha1.Benchmark](t, `
+		benchmark := decode[v1alpha1.Benchmark](t, `
 spec:
   everyNode: true
   placement: {nodes: %d}
-  workload: {kind: pod, template: "containers: [{name: c, resources: {requests: {memory: %s}}}]"}`, c.nodes, c.memory), plan.Context{})
+  workload: {kind: pod, template: "containers: [{name: c, resources: {requests: {memory: %s}}}]"}`, c.nodes, c.memory)
+		p, err := New(benchmark, Inputs{})
 		if err != nil {
 			t.Fatal(err)
 		}
-		r, err := roomIn(pool, current, time.Now())
-		if got := fmt.Sprint(r.pools, r.freeGroups, r.unusable, r.shortage); err != nil || !strings.Contains(got, c.want) {
+		available, err := p.Availability(pool, time.Time{})
+		got := fmt.Sprint(available.Pools, available.FreeGroups, available.Unusable, available.Shortage)
+		if err != nil || !strings.Contains(got, c.want) {
 			t.Errorf("%+v: got %s (%v)", c, got, err)
 		}
 	}

@@ -4,11 +4,9 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -28,15 +26,17 @@ import (
 )
 
 const (
-	maxRepetitions = 1000
-	maxTerms       = 256
+	// maxTerms bounds the node selector terms of the placement and the profiles combined.
+	maxTerms = 256
 )
 
-// Context is all that a plan needs besides the Benchmark.
-type Context struct {
+// Inputs are all that a plan needs besides the Benchmark.
+type Inputs struct {
 	Catalog profiles.Catalog
-	Kinds   []v1alpha1.WorkloadKind
-	Mode    marking.Mode
+	// Kinds come before the built-in ones. Of two with one name, the first is used.
+	Kinds []v1alpha1.WorkloadKind
+	// Mode says which scheduler the pods are marked for.
+	Mode marking.Mode
 }
 
 // Plan is a Benchmark that has been checked. It is safe for concurrent use.
@@ -48,34 +48,78 @@ type Plan struct {
 	Parser    parse.Options
 	// Search is nil without tuning.
 	Search *Search
-	// Missing names the profiles that the catalog lacks. Such a plan can be shown, but not run.
+	// Missing names a profile, search space or build that does not exist yet. Such a plan can be shown, but not run.
 	Missing  error
 	Warnings []string
-	// Edition changes with any edit of the Benchmark, its builds, its profiles or its kind.
+	// Edition is a hash that changes with any edit of the Benchmark, its builds, its profiles or its kind.
 	Edition string
 
-	mode             marking.Mode
-	template, server *template.Template
-	serverKind       *workload.Kind
-	tunings          map[string]profiles.Tuning
+	inputs           Inputs
+	workloadTemplate *template.Template
+	// These two are nil without a server.
+	serverTemplate *template.Template
+	serverKind     *workload.Kind
+	// tunings are the resolved profiles, by name.
+	tunings map[string]profiles.Tuning
 	// terms select the nodes that suit the placement and every profile.
-	terms     []corev1.NodeSelectorTerm
-	byName    map[string]*matrix.Variant
-	revisions sync.Map
+	terms  []corev1.NodeSelectorTerm
+	byName map[string]*matrix.Variant
 	// revision is the part of their revisions that all variants share.
-	revision, criteria string
+	revision string
+	// criteria is a hash of the timeout and the required metrics.
+	criteria string
+
+	// These are computed on first use.
+	revisions sync.Map // *matrix.Variant to string
+	request   func() (*placement.Request, error)
 }
 
-// New checks all of a Benchmark but what shows only in some variant's workload; for that, see Sample.
-func New(benchmark *v1alpha1.Benchmark, context Context) (*Plan, error) {
+// New checks a Benchmark. It renders no workload: Sample does that.
+func New(benchmark *v1alpha1.Benchmark, inputs Inputs) (*Plan, error) {
 	p := &Plan{
-		Benchmark: benchmark, mode: context.Mode, byName: map[string]*matrix.Variant{},
-		Parser: parse.Options{Parser: benchmark.Spec.Parser, Custom: benchmark.Spec.CustomMetrics},
+		Benchmark: benchmark,
+		Parser:    parse.Options{Parser: benchmark.Spec.Parser, Custom: benchmark.Spec.CustomMetrics},
+		inputs:    inputs,
+		byName:    map[string]*matrix.Variant{},
 	}
-	spec := benchmark.Spec
-	spec.Builds = slices.Concat(spec.Builds, slices.DeleteFunc(slices.Clone(benchmark.Status.Builds), func(build string) bool {
-		return slices.Contains(spec.Builds, build)
-	}))
+	p.request = sync.OnceValues(p.newRequest)
+	spec, err := p.effectiveSpec()
+	if err != nil {
+		return nil, err
+	}
+	if p.Matrix, err = matrix.Expand(spec); err != nil {
+		return nil, err
+	}
+	for _, variant := range p.Variants {
+		p.byName[variant.Name] = variant
+	}
+	if p.Rule, err = ruleOf(spec.Repetitions); err != nil {
+		return nil, fmt.Errorf("repetitions: %w", err)
+	}
+	if err := p.Parser.Validate(); err != nil {
+		return nil, err
+	}
+	if err := checkSchema(benchmark); err != nil {
+		return nil, err
+	}
+	if err := p.resolveProfiles(spec, inputs.Catalog); err != nil {
+		return nil, err
+	}
+	if err := p.resolveSearch(inputs.Catalog); err != nil {
+		return nil, err
+	}
+	if err := p.compileTemplates(inputs.Kinds); err != nil {
+		return nil, err
+	}
+	p.computeHashes(spec)
+	return p, nil
+}
+
+// effectiveSpec returns a copy of the spec that lists all the builds and profiles that will run.
+func (p *Plan) effectiveSpec() (*v1alpha1.BenchmarkSpec, error) {
+	spec := p.Benchmark.Spec
+	isListed := func(build string) bool { return slices.Contains(spec.Builds, build) }
+	spec.Builds = slices.Concat(spec.Builds, slices.DeleteFunc(slices.Clone(p.Benchmark.Status.Builds), isListed))
 	if spec.Placement.Group != "" || spec.Placement.SearchSpace != "" || len(spec.Placement.Settings) > 0 {
 		return nil, errors.New("placement: the planner sets group, searchSpace and settings")
 	}
@@ -87,30 +131,22 @@ func New(benchmark *v1alpha1.Benchmark, context Context) (*Plan, error) {
 	}
 	if len(spec.Builds) == 0 && len(spec.BuildConfigs) > 0 {
 		spec.Builds = []string{"not-built-yet"}
-		p.Missing = fmt.Errorf("no Build of %s has completed yet", strings.Join(spec.BuildConfigs, " or "))
+		p.noteMissing(fmt.Errorf("no Build of %s has completed yet", strings.Join(spec.BuildConfigs, " or ")))
 	}
-	err := p.addTunedProfile(&spec)
-	if err != nil {
+	if err := p.addTunedProfile(&spec); err != nil {
 		return nil, err
 	}
-	if p.Matrix, err = matrix.Expand(&spec); err != nil {
-		return nil, err
-	}
-	for _, variant := range p.Variants {
-		p.byName[variant.Name] = variant
-	}
-	if p.Rule, err = ruleOf(spec.Repetitions); err != nil {
-		return nil, fmt.Errorf("repetitions: %w", err)
-	}
-	if err := cmp.Or(p.Parser.Validate(), checkSchema(benchmark), p.resolveProfiles(&spec, context.Catalog),
-		p.resolveSearch(context.Catalog), p.compileTemplates(context.Kinds)); err != nil {
-		return nil, err
-	}
-	p.takeHashes(&spec)
-	return p, nil
+	return &spec, nil
 }
 
-// Metrics are those that each run must report: the one to compare by, and then those that have a limit.
+// noteMissing keeps the first input that is found missing.
+func (p *Plan) noteMissing(err error) {
+	if p.Missing == nil {
+		p.Missing = err
+	}
+}
+
+// Metrics returns those that each run must report: the one to compare by, and then those that have a limit.
 func (p *Plan) Metrics() []v1alpha1.MetricSelector {
 	wanted := []v1alpha1.MetricSelector{p.Benchmark.Spec.Metric}
 	if p.Search != nil {
@@ -123,51 +159,6 @@ func (p *Plan) Metrics() []v1alpha1.MetricSelector {
 
 // Timeout bounds one trial.
 func (p *Plan) Timeout() time.Duration { return p.Benchmark.Spec.Timeout.Or(time.Hour) }
-
-// Trials is how many trials run at least and at most, if none fails, on one node or for each.
-func (p *Plan) Trials() (least, most int) {
-	perRound := len(p.Variants) + len(p.Scenarios)*int(p.Benchmark.Spec.Warmups)
-	if s := p.Search; s != nil {
-		searches := len(p.Scenarios) * s.Proposals * (1 + int(p.Benchmark.Spec.Warmups))
-		return searches + perRound*p.Rule.Min, searches + perRound*(s.Budget-s.Proposals)/2
-	}
-	return perRound * p.Rule.Min, perRound * p.Rule.Max
-}
-
-// Duration estimates the seconds that Trials take, if the nodes have room for so many groups.
-func (p *Plan) Duration(trialTime time.Duration, groups int) (least, most float64, blocksAtOnce int) {
-	spec := &p.Benchmark.Spec
-	each, width := (trialTime + spec.Pause.Or(0)).Seconds(), min(groups, cmp.Or(int(spec.Parallelism), groups))
-	fewest, all := p.Trials()
-	if spec.EveryNode {
-		// Each node leads a group of its own, through all the trials.
-		each *= float64(groups*max(1, int(spec.Placement.Nodes))) / float64(width)
-		return each * float64(fewest), each * float64(all), width
-	}
-	blocksAtOnce = min(width, len(p.Scenarios)*p.Rule.Min)
-	least = each * float64(fewest) / float64(blocksAtOnce)
-	// Past the minimum, a scenario gets one block at a time.
-	return least, least + each*float64(all-fewest)/float64(min(width, len(p.Scenarios))), blocksAtOnce
-}
-
-func ruleOf(r v1alpha1.Repetitions) (stopping.Rule, error) {
-	if err := r.Err(); err != nil {
-		return stopping.Rule{}, err
-	}
-	rule := stopping.Rule{Min: int(r.Min), Max: int(r.Max)}
-	rule.Max = cmp.Or(rule.Max, max(20, rule.Min))
-	rule.Min = cmp.Or(rule.Min, min(5, rule.Max))
-	if rule.Min < 1 || rule.Max < rule.Min || rule.Max > maxRepetitions {
-		return rule, fmt.Errorf("min and max must be in order, from 1 to %d", maxRepetitions)
-	}
-	digits, isPercent := strings.CutSuffix(cmp.Or(r.Precision, "2%"), "%")
-	percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
-	if err != nil || !isPercent || !(percent > 0 && percent <= 100) {
-		return rule, fmt.Errorf("precision %q must be a percentage, such as 2%%", r.Precision)
-	}
-	rule.Precision = percent / 100
-	return rule, nil
-}
 
 func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog profiles.Catalog) error {
 	rules, err := placement.Compile(spec.Placement)
@@ -182,7 +173,7 @@ func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog profiles.Ca
 		}
 		tuning, err := catalog.Resolve(v1alpha1.Placement{Profile: name})
 		if errors.Is(err, profiles.ErrNotInCatalog) {
-			p.Missing = cmp.Or(p.Missing, err)
+			p.noteMissing(err)
 		} else if err != nil {
 			return err
 		}
@@ -191,33 +182,39 @@ func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog profiles.Ca
 			continue
 		}
 		// A block runs all its profiles on the same nodes, so each trial must ask for nodes that suit them all.
-		if p.terms = selector.And(p.terms, catalog.Profiles[name].Spec.NodeSelectorTerms); len(p.terms) > maxTerms {
+		p.terms = selector.And(p.terms, catalog.Profiles[name].Spec.NodeSelectorTerms)
+		if len(p.terms) > maxTerms {
 			return fmt.Errorf("the selectors of the placement and the profiles combine to more than %d terms", maxTerms)
 		}
 		p.Warnings = append(p.Warnings, fmt.Sprintf(
-			"TuningProfile %q may fit fewer nodes than the placement asks for, and all profiles are compared on those alone", name))
+			"TuningProfile %q may fit fewer nodes than the placement asks for, "+
+				"and all profiles are compared on those alone", name))
 	}
 	return nil
 }
 
 func (p *Plan) compileTemplates(kinds []v1alpha1.WorkloadKind) (err error) {
 	source := p.Benchmark.Spec.Workload
-	if p.Kind, p.template, err = compileTemplate(source.Kind, source.Template, kinds); err != nil {
+	p.Kind, p.workloadTemplate, err = compileTemplate(source.Kind, source.Template, kinds)
+	if err != nil {
 		return fmt.Errorf("workload.template: %w", err)
 	}
 	if source.Server == "" {
 		return nil
 	}
-	if len(p.Kind.Spec.PodTemplates) == 0 {
+	if !p.Kind.HasPodTemplates() {
 		return fmt.Errorf("workload.server: a %s has no pod template to give the server's address to", p.Kind.GVK.Kind)
 	}
-	if p.serverKind, p.server, err = compileTemplate("pod", source.Server, nil); err != nil {
+	p.serverKind, p.serverTemplate, err = compileTemplate("pod", source.Server, nil)
+	if err != nil {
 		return fmt.Errorf("workload.server: %w", err)
 	}
 	return nil
 }
 
-func compileTemplate(kindName, text string, kinds []v1alpha1.WorkloadKind) (*workload.Kind, *template.Template, error) {
+func compileTemplate(
+	kindName, text string, kinds []v1alpha1.WorkloadKind,
+) (*workload.Kind, *template.Template, error) {
 	source, err := workload.Find(kindName, kinds)
 	if err != nil {
 		return nil, nil, err
@@ -226,6 +223,6 @@ func compileTemplate(kindName, text string, kinds []v1alpha1.WorkloadKind) (*wor
 	if err != nil {
 		return nil, nil, err
 	}
-	template, err := template.Compile(text, kind.Shape())
-	return kind, template, err
+	compiled, err := template.Compile(text, kind.Shape())
+	return kind, compiled, err
 }

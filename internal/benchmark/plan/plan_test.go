@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -16,13 +15,12 @@ import (
 
 func planOf(t *testing.T, spec, profile string) *Plan {
 	t.Helper()
-	benchmark, tuning := &v1alpha1.Benchmark{}, &v1alpha1.TuningProfile{}
-	benchmark.Name = "9." + strings.Repeat("long-", 12) + "x"
 	const workload = "workload: {template: 'template: {spec: {containers: [{name: c}]}}'}\nprofiles: [default, p]\n"
-	if err := cmp.Or(yaml.UnmarshalStrict([]byte(workload+spec), &benchmark.Spec), yaml.UnmarshalStrict([]byte(profile), &tuning.Spec)); err != nil {
-		t.Fatal(err)
-	}
-	p, err := New(benchmark, Context{Catalog: profiles.Catalog{Profiles: map[string]*v1alpha1.TuningProfile{"p": tuning}}})
+	benchmark := &v1alpha1.Benchmark{Spec: *decode[v1alpha1.BenchmarkSpec](t, "%s", workload+spec)}
+	benchmark.Name = "9." + strings.Repeat("long-", 12) + "x"
+	catalog := profiles.NewCatalog()
+	catalog.Profiles["p"] = &v1alpha1.TuningProfile{Spec: *decode[v1alpha1.TuningProfileSpec](t, "%s", profile)}
+	p, err := New(benchmark, Inputs{Catalog: catalog})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,10 +34,12 @@ func TestNamesAndLabelsAreValidAndDistinctForAnyValue(t *testing.T) {
 	for _, variant := range p.Variants {
 		trial := p.Preview(variant)
 		label := trial.Labels[v1alpha1.LabelParamPrefix+"v"]
-		if problems := append(validation.IsDNS1035Label(trial.Name), validation.IsValidLabelValue(label)...); len(problems) > 0 {
+		problems := append(validation.IsDNS1035Label(trial.Name), validation.IsValidLabelValue(label)...)
+		if len(problems) > 0 {
 			t.Errorf("%s: %v", variant.Name, problems)
 		}
-		names[trial.Name], labels[label] = true, true
+		names[trial.Name] = true
+		labels[label] = true
 	}
 	if len(names) != 18 || len(labels) != 9 {
 		t.Errorf("%d names and %d labels for 9 values under 2 profiles", len(names), len(labels))
@@ -51,13 +51,16 @@ func TestNamesAndLabelsAreValidAndDistinctForAnyValue(t *testing.T) {
 func TestHashesStayTheSameAcrossReleases(t *testing.T) {
 	p := planOf(t, "matrix: {size: [1]}", "settings: {sysctl.vm.swappiness: 1}")
 	trial := p.Preview(p.Variants[1])
-	if got, want := fmt.Sprint(trial.Name, " ", trial.Spec.Revision, " ", trial.Spec.Criteria, " ", trial.Spec.Edition), "b9-long-long-long-lo-s5se3vozxzot4 3o6335gagtrom uci3cxcj7gsga gdok43gmn735y"; got != want {
+	got := fmt.Sprint(trial.Name, " ", trial.Spec.Revision, " ", trial.Spec.Criteria, " ", trial.Spec.Edition)
+	const want = "b9-long-long-long-lo-s5se3vozxzot4 3o6335gagtrom uci3cxcj7gsga gdok43gmn735y"
+	if got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestAnEditedProfileOutdatesOnlyItsOwnTrials(t *testing.T) {
-	before, after := planOf(t, "", "settings: {sysctl.vm.swappiness: 1}"), planOf(t, "repetitions: 9", "settings: {sysctl.vm.swappiness: 2}")
+	before := planOf(t, "", "settings: {sysctl.vm.swappiness: 1}")
+	after := planOf(t, "repetitions: 9", "settings: {sysctl.vm.swappiness: 2}")
 	if !after.Current(before.Preview(before.Variants[0])) || after.Current(before.Preview(before.Variants[1])) {
 		t.Error("the baseline must stay current, and the profile's Trial must not")
 	}
@@ -65,25 +68,33 @@ func TestAnEditedProfileOutdatesOnlyItsOwnTrials(t *testing.T) {
 
 func TestAProfileThatNarrowsThePlacementWarnsAndNarrowsTheBaselineToo(t *testing.T) {
 	const nvme = "nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: In, values: [nvme]}]}]"
-	if p := planOf(t, "placement: {"+nvme+"}", "nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]"); len(p.Warnings) > 0 {
+	const anyDisk = "nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]"
+	if p := planOf(t, "placement: {"+nvme+"}", anyDisk); len(p.Warnings) > 0 {
 		t.Errorf("a profile that covers the placement gave %v", p.Warnings)
 	}
 	p := planOf(t, "", nvme)
-	baseline, err := p.Workload(p.Preview(p.Variants[0]), Site{})
-	if err != nil || len(p.Warnings) != 1 || !strings.Contains(baseline.GetAnnotations()[v1alpha1.AnnotationPlacement], "nvme") {
-		t.Errorf("the warnings are %v, and the baseline is %v (%v)", p.Warnings, baseline, err)
+	baseline, err := p.Workload(p.Preview(p.Variants[0]), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(p.Warnings) != 1 || !strings.Contains(baseline.GetAnnotations()[v1alpha1.AnnotationPlacement], "nvme") {
+		t.Errorf("the warnings are %v, and the baseline is %v", p.Warnings, baseline)
 	}
 }
 
 func TestAnEditedKindOutdatesTrials(t *testing.T) {
 	before := planOf(t, "", "")
-	for edit, current := range map[string]bool{"logs: {container: other}": false, "overrides: {spec.parallelism: 2}": false, "install: {manifests: [new.yaml]}": true} {
+	for edit, current := range map[string]bool{
+		"logs: {container: other}":         false,
+		"overrides: {spec.parallelism: 2}": false,
+		"install: {manifests: [new.yaml]}": true,
+	} {
 		kind := v1alpha1.WorkloadKind{Spec: *before.Kind.Spec.DeepCopy()}
 		kind.Name = "job"
 		if err := yaml.UnmarshalStrict([]byte(edit), &kind.Spec); err != nil {
 			t.Fatal(err)
 		}
-		after, err := New(before.Benchmark, Context{Kinds: []v1alpha1.WorkloadKind{kind}})
+		after, err := New(before.Benchmark, Inputs{Kinds: []v1alpha1.WorkloadKind{kind}})
 		if err != nil || after.Current(before.Preview(before.Variants[0])) != current {
 			t.Errorf("after %s, current should be %t (%v)", edit, current, err)
 		}
@@ -91,7 +102,7 @@ func TestAnEditedKindOutdatesTrials(t *testing.T) {
 }
 
 func TestDuration(t *testing.T) {
-	// Two variants, 5 to 20 times, at 10 s each, with room for four groups.
+	// Two variants, 5 to 20 times, at 10 s each, on nodes for four groups.
 	for spec, want := range map[string]string{
 		"":                                       "25 325 4",
 		"parallelism: 1\npause: 5s":              "150 600 1",

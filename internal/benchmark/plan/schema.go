@@ -11,40 +11,57 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// checkSchema repeats the API server's checks, for a Benchmark that comes from a file.
+// checkSchema repeats those of the API server's checks that planning relies on, for a Benchmark that comes
+// from a file. Validating against the CRD would need the API server's packages, and would answer a bad
+// duration with a regular expression. A test keeps the bounds equal to the CRD's.
 func checkSchema(benchmark *v1alpha1.Benchmark) error {
 	spec := &benchmark.Spec
-	var errs []error
-	refuse := func(fault bool, format string, args ...any) {
-		if fault {
-			errs = append(errs, fmt.Errorf(format, args...))
-		}
+	errs := []error{checkName(benchmark.Name)}
+	if spec.Pause != "" && spec.Pause.Or(-1) < 0 {
+		errs = append(errs, fmt.Errorf("pause %q is not a length of time, such as 30s", spec.Pause))
 	}
-	count := func(field string, value, most int32) {
-		refuse(value < 0, "%s must not be negative", field)
-		refuse(value > most, "%s must be at most %d", field, most)
+	if spec.Timeout != "" && spec.Timeout.Or(0) <= 0 {
+		errs = append(errs, fmt.Errorf("timeout %q is not a length of time, such as 10m", spec.Timeout))
 	}
-	direction := func(field string, better v1alpha1.Direction) {
-		refuse(better != "" && better != v1alpha1.Higher && better != v1alpha1.Lower, "%s.better must be higher or lower, not %q", field, better)
-	}
-	name := benchmark.Name
-	refuse(name != "" && (len(name) > validation.LabelValueMaxLength || len(validation.IsDNS1123Subdomain(name)) > 0),
-		"the name must be at most 63 lower-case letters, digits, hyphens and dots")
-	refuse(spec.Pause != "" && spec.Pause.Or(-1) < 0, "pause %q is not a length of time, such as 30s", spec.Pause)
-	refuse(spec.Timeout != "" && spec.Timeout.Or(0) <= 0, "timeout %q is not a length of time, such as 10m", spec.Timeout)
-	count("warmups", spec.Warmups, 100)
-	count("retries", spec.Retries, 10)
-	count("reruns", ptr.Deref(spec.Reruns, 0), 10)
-	count("parallelism", spec.Parallelism, math.MaxInt32)
-	count("stopAfterFailures", ptr.Deref(spec.StopAfterFailures, 0), math.MaxInt32)
-	direction("metric", spec.Metric.Better)
+	errs = append(errs,
+		checkCount("warmups", spec.Warmups, 100),
+		checkCount("retries", spec.Retries, 10),
+		checkCount("reruns", ptr.Deref(spec.Reruns, 0), 10),
+		checkCount("parallelism", spec.Parallelism, math.MaxInt32),
+		checkCount("stopAfterFailures", ptr.Deref(spec.StopAfterFailures, 0), math.MaxInt32),
+		checkDirection("metric", spec.Metric.Better))
 	for _, metric := range spec.CustomMetrics {
-		direction("customMetrics", metric.Better)
+		errs = append(errs, checkDirection("customMetrics", metric.Better))
 	}
 	if spec.Tuning != nil {
 		for _, limit := range spec.Tuning.Limits {
-			direction("tuning.limits.metric", limit.Metric.Better)
+			errs = append(errs, checkDirection("tuning.limits.metric", limit.Metric.Better))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+func checkName(name string) error {
+	valid := len(name) <= validation.LabelValueMaxLength && len(validation.IsDNS1123Subdomain(name)) == 0
+	if name != "" && !valid {
+		return errors.New("the name must be at most 63 lower-case letters, digits, hyphens and dots")
+	}
+	return nil
+}
+
+func checkCount(field string, value, most int32) error {
+	switch {
+	case value < 0:
+		return fmt.Errorf("%s must not be negative", field)
+	case value > most:
+		return fmt.Errorf("%s must be at most %d", field, most)
+	}
+	return nil
+}
+
+func checkDirection(field string, better v1alpha1.Direction) error {
+	if better != "" && better != v1alpha1.Higher && better != v1alpha1.Lower {
+		return fmt.Errorf("%s.better must be higher or lower, not %q", field, better)
+	}
+	return nil
 }

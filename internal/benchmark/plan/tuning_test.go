@@ -15,7 +15,8 @@ import (
 
 func tunedPlan(t *testing.T, spec, space string) (*Plan, error) {
 	t.Helper()
-	benchmark, catalog := &v1alpha1.Benchmark{}, profiles.NewCatalog()
+	benchmark := &v1alpha1.Benchmark{}
+	catalog := profiles.NewCatalog()
 	catalog.Spaces["s"] = &v1alpha1.SearchSpace{}
 	catalog.Profiles["base"] = &v1alpha1.TuningProfile{}
 	catalog.Profiles["base"].Spec.Settings = v1alpha1.Settings{"cpu.governor": "performance"}
@@ -28,11 +29,11 @@ func tunedPlan(t *testing.T, spec, space string) (*Plan, error) {
 	if benchmark.Spec.Workload.Template == "" {
 		benchmark.Spec.Workload.Template = "template: {spec: {containers: [{name: c, image: i}]}}"
 	}
-	p, err := New(benchmark, Context{Catalog: catalog})
-	if err == nil {
-		err = p.Sample()
+	p, err := New(benchmark, Inputs{Catalog: catalog})
+	if err != nil {
+		return nil, err
 	}
-	return p, err
+	return p, p.Sample()
 }
 
 func TestTheTunersChoiceReachesThePod(t *testing.T) {
@@ -52,7 +53,7 @@ workload: {template: "template: {spec: {containers: [{name: c, image: i, args: [
 			`\"profile\":\"base\"`, `\"searchSpace\":\"s\"`, `\"settings\":{\"sysctl.net.ipv4.tcp_rmem\":\"1 2 3\"}`,
 		},
 	} {
-		object, err := p.Workload(trial, Site{})
+		object, err := p.Workload(trial, "")
 		text, _ := json.Marshal(object)
 		for _, want := range wanted {
 			if !strings.Contains(string(text), want) {
@@ -63,19 +64,26 @@ workload: {template: "template: {spec: {containers: [{name: c, image: i, args: [
 }
 
 func TestTuningsThatCannotRunAreRefused(t *testing.T) {
-	const search, param = "tuning: {searchSpace: s}\n", "{name: a, values: [1, 2], default: 1}"
+	const (
+		search = "tuning: {searchSpace: s}\n"
+		param  = "{name: a, values: [1, 2], default: 1}"
+	)
 	for want, c := range map[string]struct{ spec, knobs string }{
-		"needs spec.tuning":   {"profiles: [auto-tuned]", ""},
-		"everyNode":           {search + "everyNode: true", ""},
-		"needs a default":     {"tuning: {params: [{name: a, values: [1, 2]}]}", ""},
-		"taken by the matrix": {"matrix: {a: [1]}\ntuning: {params: [" + param + "]}", ""},
-		"none to search":      {"repetitions: 6\ntuning: {trials: 12, params: [" + param + "]}", ""},
-		"to be compared with": {search + "exclude: [{profile: default}]", ""},
-		"allowDangerous":      {search, "{name: sysctl.kernel.panic, values: [1]}"},
-		"would not reach":     {search, "{name: sysctl.net.core.somaxconn, min: 1, max: 9}"},
-		"cancel each other":   {search, "{name: sysctl.vm.dirty_ratio, values: [5]}, {name: sysctl.vm.dirty_bytes, values: [8192]}"},
+		"needs spec.tuning":   {spec: "profiles: [auto-tuned]"},
+		"everyNode":           {spec: search + "everyNode: true"},
+		"needs a default":     {spec: "tuning: {params: [{name: a, values: [1, 2]}]}"},
+		"taken by the matrix": {spec: "matrix: {a: [1]}\ntuning: {params: [" + param + "]}"},
+		"none to search":      {spec: "repetitions: 6\ntuning: {trials: 12, params: [" + param + "]}"},
+		"to be compared with": {spec: search + "exclude: [{profile: default}]"},
+		"allowDangerous":      {spec: search, knobs: "{name: sysctl.kernel.panic, values: [1]}"},
+		"would not reach":     {spec: search, knobs: "{name: sysctl.net.core.somaxconn, min: 1, max: 9}"},
+		"cancel each other": {
+			spec:  search,
+			knobs: "{name: sysctl.vm.dirty_ratio, values: [5]}, {name: sysctl.vm.dirty_bytes, values: [8192]}",
+		},
 	} {
-		if _, err := tunedPlan(t, c.spec, "spec: {knobs: ["+c.knobs+"]}"); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := tunedPlan(t, c.spec, "spec: {knobs: ["+c.knobs+"]}")
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -88,10 +96,10 @@ func TestTheShippedSearchSpacesSuitAnyPod(t *testing.T) {
 	}
 	for _, file := range files {
 		space, err := os.ReadFile(file)
-		if err == nil {
-			_, err = tunedPlan(t, "tuning: {searchSpace: s}", string(space))
-		}
 		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := tunedPlan(t, "tuning: {searchSpace: s}", string(space)); err != nil {
 			t.Errorf("%s: %v", file, err)
 		}
 	}

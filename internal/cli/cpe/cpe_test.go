@@ -74,14 +74,14 @@ func TestValuesRenderAsInCPE(t *testing.T) {
 	}
 	catalog := profiles.NewCatalog()
 	catalog.Spaces[space.Name] = &space
-	p, err := plan.New(&benchmark, plan.Context{Catalog: catalog, Kinds: []v1alpha1.WorkloadKind{kind}})
+	p, err := plan.New(&benchmark, plan.Inputs{Catalog: catalog, Kinds: []v1alpha1.WorkloadKind{kind}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	if len(p.Scenarios) != 4 || len(p.Scenarios[3].Variants) != 2 {
 		t.Fatalf("%d variants in %d scenarios", len(p.Variants), len(p.Scenarios))
 	}
-	object, err := p.Workload(p.Preview(p.Scenarios[3].Variants[0]), plan.Site{})
+	object, err := p.Workload(p.Preview(p.Scenarios[3].Variants[0]), "")
 	if err != nil {
 		t.Fatal(err)
 	}

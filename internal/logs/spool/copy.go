@@ -38,6 +38,7 @@ type logCopy struct {
 	size     atomic.Int64
 	position position
 	finished bool
+	// failedAt is when finishing first failed.
 	failedAt time.Time
 
 	cancel  context.CancelFunc
@@ -82,9 +83,6 @@ func (c *logCopy) finish(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, finishTimeout)
 	defer cancel()
 	if err := c.fetch(ctx, false); err != nil {
-		if c.failedAt.IsZero() {
-			c.failedAt = time.Now()
-		}
 		return err
 	}
 	c.finished = true

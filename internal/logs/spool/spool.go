@@ -17,6 +17,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/utils/clock"
 )
 
 // Source names the container whose log is copied.
@@ -27,15 +28,16 @@ type Source struct {
 
 // Spool keeps the logs of trials that are not yet cleaned up, by the trial's name.
 type Spool struct {
-	pods corev1client.PodsGetter
+	pods  corev1client.PodsGetter
+	clock clock.PassiveClock
 
 	mu     sync.Mutex
 	copies map[types.NamespacedName]map[Source]*logCopy
 }
 
 // New returns an empty Spool. Its files are temporary and unlinked, so a crash leaves none behind.
-func New(pods corev1client.PodsGetter) *Spool {
-	return &Spool{pods: pods, copies: map[types.NamespacedName]map[Source]*logCopy{}}
+func New(pods corev1client.PodsGetter, clock clock.PassiveClock) *Spool {
+	return &Spool{pods: pods, clock: clock, copies: map[types.NamespacedName]map[Source]*logCopy{}}
 }
 
 // copyOf returns the copy of a container's log, and makes an empty one if there is none.
@@ -79,6 +81,9 @@ func (s *Spool) Read(ctx context.Context, trial types.NamespacedName, sources []
 			return nil, err
 		}
 		if err := log.finish(ctx); err != nil {
+			if log.failedAt.IsZero() {
+				log.failedAt = s.clock.Now()
+			}
 			return nil, fmt.Errorf("reading the log of container %s in pod %s: %w", source.Container, source.Pod, err)
 		}
 		whole.parts = append(whole.parts, log)
@@ -104,7 +109,7 @@ func (s *Spool) FailingFor(trial types.NamespacedName) time.Duration {
 	var longest time.Duration
 	for _, log := range s.copies[trial] {
 		if !log.failedAt.IsZero() {
-			longest = max(longest, time.Since(log.failedAt))
+			longest = max(longest, s.clock.Since(log.failedAt))
 		}
 	}
 	return longest

@@ -1,0 +1,172 @@
+package outcome
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/quietbench/quietbench/internal/benchmark/workload"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// Failed returns the Termination of a trial that gives no metrics.
+func Failed(reason, format string, args ...any) *Termination {
+	return &Termination{Outcome: v1alpha1.OutcomeFailed, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Disturbed returns the Termination of a trial that says nothing about its variant, and so is run again.
+func Disturbed(reason, format string, args ...any) *Termination {
+	return &Termination{Outcome: v1alpha1.OutcomeDisturbed, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unmarked returns the Termination of a workload whose pods did not all go through the extender.
+func Unmarked(detail string) *Termination {
+	return Failed(v1alpha1.ReasonUnmarkedPod,
+		"%s: this kind has no pod template, so its namespace needs the label %s=true", detail, v1alpha1.LabelMarkPods)
+}
+
+// Termination returns how the trial ended, or nil if it has not. Success is provisional
+// until the nodes have reported their noise and the log has been parsed.
+func (o *Observation) Termination() *Termination {
+	var state workload.State
+	var message string
+	if o.Workload != nil {
+		state, message = o.Plan.Kind.StateOf(o.Workload)
+	}
+	if state == workload.Succeeded && !o.Plan.Kind.HasPodTemplates() && len(o.Pods) == 0 {
+		return Unmarked("none of its pods was marked")
+	}
+	if broken := cmp.Or(o.settingFailure(), o.brokenHold()); broken != nil {
+		return broken
+	}
+	if state == workload.Succeeded {
+		if len(o.Logs()) == 0 {
+			return Failed(v1alpha1.ReasonLogUnavailable, "the workload ended with no pod left whose log counts")
+		}
+		return &Termination{Outcome: v1alpha1.OutcomeSucceeded}
+	}
+	if ended := cmp.Or(o.interruption(), o.serverFailure()); ended != nil {
+		return ended
+	}
+	if state == workload.Failed {
+		message = cmp.Or(o.firstPodFailure(), message, "the workload failed")
+		return Failed(v1alpha1.ReasonWorkloadFailed, "%s", message)
+	}
+	return cmp.Or(o.onlySidecarsRemain(), o.cannotStart(), o.timedOut())
+}
+
+func (o *Observation) settingFailure() *Termination {
+	for _, pod := range o.Pods {
+		if message := pod.Annotations[v1alpha1.AnnotationSettingFailed]; message != "" {
+			return Failed(v1alpha1.ReasonSettingFailed, "%s", message)
+		}
+		if pod.Status.Reason == "SysctlForbidden" {
+			return Failed(v1alpha1.ReasonSettingFailed, "node %s: %s", pod.Spec.NodeName, pod.Status.Message)
+		}
+	}
+	return nil
+}
+
+func (o *Observation) interruption() *Termination {
+	workloadGone := o.Workload == nil || o.Workload.GetDeletionTimestamp() != nil
+	if o.Trial.Status.Workload != nil && workloadGone {
+		return Disturbed(v1alpha1.ReasonInterrupted, "the workload was deleted")
+	}
+	if o.Trial.Status.StartTime != nil && len(o.Nodes) == 0 {
+		return Disturbed(v1alpha1.ReasonInterrupted, "the pods were deleted")
+	}
+	for _, pod := range o.Pods {
+		// A controller deletes the other pods once one has failed or succeeded. That is no interruption.
+		deleted := pod.DeletionTimestamp != nil && o.firstPodFailure() == "" && !slices.ContainsFunc(o.Pods, hasSucceeded)
+		evicted := condition(pod, corev1.DisruptionTarget).Status == corev1.ConditionTrue
+		if deleted || evicted {
+			return Disturbed(v1alpha1.ReasonInterrupted, "pod %s was deleted or evicted", pod.Name)
+		}
+	}
+	return nil
+}
+
+func hasSucceeded(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodSucceeded }
+
+func (o *Observation) serverFailure() *Termination {
+	server := o.Server()
+	switch {
+	case server == nil:
+	case server.Status.Phase == corev1.PodFailed:
+		return Failed(v1alpha1.ReasonServerFailed, "%s", failureOf(server))
+	case server.Status.Phase == corev1.PodSucceeded && o.Workload == nil:
+		return Failed(v1alpha1.ReasonServerFailed, "the server ended before the workload could start")
+	}
+	return nil
+}
+
+func (o *Observation) firstPodFailure() string {
+	for _, pod := range o.Pods {
+		if failure := failureOf(pod); failure != "" && pod.DeletionTimestamp == nil {
+			return failure
+		}
+	}
+	return ""
+}
+
+func failureOf(pod *corev1.Pod) string {
+	for _, container := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+		if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
+			detail := cmp.Or(ended.Message, ended.Reason)
+			return fmt.Sprintf("container %s exited with %d (%s)", container.Name, ended.ExitCode, detail)
+		}
+	}
+	if pod.Status.Phase == corev1.PodFailed {
+		return fmt.Sprintf("pod %s failed: %s", pod.Name, cmp.Or(pod.Status.Message, pod.Status.Reason))
+	}
+	return ""
+}
+
+func (o *Observation) cannotStart() *Termination {
+	for _, pod := range o.Pods {
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if waiting := container.State.Waiting; waiting != nil && o.isFatalWait(waiting.Reason) {
+				return Failed(v1alpha1.ReasonWorkloadFailed,
+					"container %s cannot start: %s: %s", container.Name, waiting.Reason, waiting.Message)
+			}
+		}
+	}
+	return nil
+}
+
+// isFatalWait reports whether a container's reason to wait is permanent, or has lasted too long.
+func (o *Observation) isFatalWait(reason string) bool {
+	switch reason {
+	case "InvalidImageName", "ErrImageNeverPull":
+		return true
+	case "ImagePullBackOff", "CreateContainerConfigError", "CreateContainerError":
+		return o.hasRunLongerThan(containerStartTimeout)
+	}
+	return false
+}
+
+func (o *Observation) hasRunLongerThan(limit time.Duration) bool {
+	started := o.Trial.Status.StartTime
+	return started != nil && o.Now.Sub(started.Time) > limit
+}
+
+func (o *Observation) timedOut() *Termination {
+	if timeout := o.Plan.Timeout(); o.hasRunLongerThan(timeout) {
+		return Failed(v1alpha1.ReasonTimeout, "it had not ended after %s", timeout)
+	}
+	if o.Workload == nil || len(o.workloadPods()) > 0 {
+		return nil
+	}
+	timeout := o.blockedTimeout()
+	if o.Now.Sub(o.Workload.GetCreationTimestamp().Time) <= timeout {
+		return nil
+	}
+	if !o.Plan.Kind.HasPodTemplates() {
+		return Unmarked(fmt.Sprintf("no marked pod appeared in %s", timeout))
+	}
+	return Failed(v1alpha1.ReasonWorkloadRefused, "no pod appeared in %s: see kubectl events for a quota or "+
+		"an admission policy that refuses it, and check that its controller runs", timeout)
+}

@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/quietbench/quietbench/internal/benchmark/matrix"
+	"github.com/quietbench/quietbench/internal/pool/profiles"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// Choice is what the tuner asks of one trial.
+type Choice struct {
+	Knobs v1alpha1.Settings
+	// Searching is true for a proposal, and false for the candidate.
+	Searching bool
+	// Matter names the candidate's knobs that clearly improve the metric, the largest gain first.
+	Matter []string
+}
+
+// applyChoice makes a Trial of the tuner's variant run the tuner's choice.
+func (p *Plan) applyChoice(trial *v1alpha1.Trial, choice Choice) {
+	trial.Spec.Knobs = choice.Knobs
+	// An error shows again when the workload is rendered, and then fails the trial.
+	tuning, _ := p.tuningOf(trial)
+	trial.Spec.Settings = tuning.Settings
+	purpose := trial.Spec.Purpose
+	runsCandidate := purpose == v1alpha1.PurposeConfirm || purpose == v1alpha1.PurposeWarmup && !choice.Searching
+	if runsCandidate {
+		trial.Spec.Candidate = &v1alpha1.Candidate{Matter: choice.Matter, Limits: p.Search.Limits, Node: tuning.NodeTuning}
+	}
+}
+
+// tuningOf returns what a Trial asks of its nodes.
+func (p *Plan) tuningOf(trial *v1alpha1.Trial) (profiles.Tuning, error) {
+	variant := p.byName[trial.Spec.Variant]
+	if !IsTuned(variant) {
+		return p.tunings[variant.Profile()], nil
+	}
+	tuning := p.tunings[variant.Scenario.Variants[0].Profile()]
+	tuning.NodeTuning = *tuning.DeepCopy()
+	err := tuning.Overlay(p.Search.space, p.Search.nodeSettings(trial.Spec.Knobs))
+	return tuning, err
+}
+
+// paramValues gives templates the searched parameters, typed as the matrix would type them.
+func (s *Search) paramValues(knobs v1alpha1.Settings) map[string]any {
+	values := map[string]any{}
+	for _, param := range s.Params {
+		text := string(cmp.Or(knobs[param.Name], param.Default))
+		values[param.Name] = text
+		if value, err := matrix.ParseValue([]byte(text)); err == nil && value.Text() == text {
+			values[param.Name] = value.Data
+		}
+	}
+	return values
+}
+
+// nodeSettings returns the knobs that are not parameters of the workload.
+func (s *Search) nodeSettings(knobs v1alpha1.Settings) v1alpha1.Settings {
+	settings := maps.Clone(knobs)
+	for _, param := range s.Params {
+		delete(settings, param.Name)
+	}
+	return settings
+}
+
+// extremes returns the settings with each knob at its first, and at its last, value that is not the default.
+func (s *Search) extremes() (first, last v1alpha1.Settings) {
+	first, last = v1alpha1.Settings{}, v1alpha1.Settings{}
+	for _, knob := range s.knobs {
+		if values := nonDefaultValues(knob); len(values) > 0 {
+			first[knob.Name] = values[0]
+			last[knob.Name] = values[len(values)-1]
+		}
+	}
+	return first, last
+}
+
+// checkKnobExtremes renders the tuner's variant at both ends of all knobs, so that an error shows before the search.
+func (p *Plan) checkKnobExtremes(variant *matrix.Variant) error {
+	if !IsTuned(variant) {
+		return nil
+	}
+	first, last := p.Search.extremes()
+	for _, knobs := range []v1alpha1.Settings{first, last} {
+		slot := Slot{Purpose: v1alpha1.PurposeSearch, Choice: Choice{Knobs: knobs, Searching: true}}
+		if _, err := p.renderTrial(p.NewTrial(variant, slot)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

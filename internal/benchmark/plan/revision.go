@@ -1,0 +1,96 @@
+package plan
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/json"
+	"strings"
+
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"github.com/quietbench/quietbench/internal/benchmark/matrix"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// hashOf hashes the JSON of its arguments. Stored Trials carry these hashes, so no caller's arguments may change.
+func hashOf(parts ...any) string {
+	hash := sha256.New()
+	utilruntime.Must(json.NewEncoder(hash).Encode(parts))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(hash.Sum(nil))[:hashLength])
+}
+
+func (p *Plan) computeHashes(spec *v1alpha1.BenchmarkSpec) {
+	kind := p.Kind.Spec
+	kind.Install = nil
+	p.revision = hashOf(spec.Workload, kind, spec.Placement, spec.EveryNode, p.Parser)
+	p.criteria = hashOf(p.Timeout(), p.Metrics())
+	tunings := map[string]v1alpha1.NodeTuning{}
+	for name, tuning := range p.tunings {
+		tunings[name] = tuning.NodeTuning
+	}
+	p.Edition = hashOf(spec, p.revision, tunings)
+}
+
+// Revision returns a hash of all that affects a variant's numbers, and those of its baseline.
+func (p *Plan) Revision(variant *matrix.Variant) string {
+	if known, ok := p.revisions.Load(variant); ok {
+		return known.(string)
+	}
+	baseline := variant.Scenario.Variants[0]
+	revision := hashOf(p.revision+p.searchInputs(variant), variant.Scenario.Name,
+		variant.Params(), p.tunings[variant.Profile()].NodeTuning,
+		baseline.Name, baseline.Params(), p.tunings[baseline.Profile()].NodeTuning)
+	p.revisions.Store(variant, revision)
+	return revision
+}
+
+// Current reports whether the Trial ran what the Benchmark and its profiles ask for now,
+// and did not fail on a timeout or a metric that has been changed since.
+func (p *Plan) Current(trial *v1alpha1.Trial) bool {
+	reason := trial.Status.Reason
+	failedOnCriteria := reason == v1alpha1.ReasonTimeout || reason == v1alpha1.ReasonNoMetrics
+	if failedOnCriteria && trial.Spec.Criteria != p.criteria {
+		return false
+	}
+	variant := p.byName[trial.Spec.Variant]
+	return variant != nil && (trial.Spec.Revision == p.trialRevision(variant, false) || p.InSearch(trial))
+}
+
+// InSearch reports whether a current Trial belongs to a search, and not to a block of the comparison.
+func (p *Plan) InSearch(trial *v1alpha1.Trial) bool {
+	variant := p.byName[trial.Spec.Variant]
+	return variant != nil && IsTuned(variant) && trial.Spec.Revision == p.searchRevision(variant)
+}
+
+// searchRevision leaves out the budget, so that a larger one continues the search.
+func (p *Plan) searchRevision(variant *matrix.Variant) string { return p.Revision(variant) + "-search" }
+
+// candidateRevision has the budget, so that a larger one gets a new candidate.
+func (p *Plan) candidateRevision(variant *matrix.Variant) string {
+	return p.Revision(variant) + "-" + hashOf(p.Search.Budget, p.Search.Duration)
+}
+
+func (p *Plan) trialRevision(variant *matrix.Variant, searching bool) string {
+	switch {
+	case !IsTuned(variant):
+		return p.Revision(variant)
+	case searching:
+		return p.searchRevision(variant)
+	}
+	return p.candidateRevision(variant)
+}
+
+// searchInputs is what tuning adds to a variant's revision.
+func (p *Plan) searchInputs(variant *matrix.Variant) string {
+	if p.Search == nil {
+		return ""
+	}
+	if IsTuned(variant) {
+		spec := &p.Benchmark.Spec
+		return hashOf(p.Search.Knobs, p.Search.Limits, p.Search.space.Exceptions, spec.Metric, spec.Seed)
+	}
+	if len(p.Search.Params) == 0 {
+		return ""
+	}
+	return hashOf(p.Search.paramValues(nil))
+}
