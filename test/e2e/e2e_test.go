@@ -26,14 +26,14 @@ func TestRealNodes(t *testing.T) {
 		name string
 		run  func(stack.T, []*lab.Node)
 	}{
-		{"the pod sees the tuned value, and the node is put back", testTuned},
-		{"two Benchmarks that want one node take turns", testTurns},
-		{"an ordinary pod is kept off, and one that gets in is noise", testReservation},
-		{"a failing Job gives a failed Trial and no number", testFailure},
-		{"a log is read from its start although it was rotated", testRotation},
-		{"the examples run", testExamples},
-		{"the first benchmark runs as the manual says", testFirstBenchmark},
-		{"a hog's node is refused", testHog},
+		{name: "the pod sees the tuned value, and the node is put back", run: testTuned},
+		{name: "two Benchmarks that want one node run one after the other", run: testNoOverlap},
+		{name: "an ordinary pod is kept off, and one that gets in is noise", run: testReservation},
+		{name: "a failing Job gives a failed Trial and no number", run: testFailure},
+		{name: "a log is read from its start although it was rotated", run: testRotation},
+		{name: "the examples run", run: testExamples},
+		{name: "the first benchmark runs as the manual says", run: testFirstBenchmark},
+		{name: "a hog's node is refused", run: testHog},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			test.run(s.In(t), nodes)
@@ -42,24 +42,33 @@ func TestRealNodes(t *testing.T) {
 	}
 }
 
+// onNode is a placement that selects one node.
+func onNode(node *lab.Node) string {
+	return "nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [" + node.Name + "]}]}]"
+}
+
 func pinned(s stack.T, name string, node *lab.Node, script, spec string) *v1alpha1.Benchmark {
-	benchmark := s.Benchmark(name, fmt.Sprintf(
-		"placement: {nodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [%s]}]}]}\n%s", node.Name, spec))
+	benchmark := s.Benchmark(name, fmt.Sprintf("placement: {%s}\n%s", onNode(node), spec))
 	benchmark.Spec.Workload.Template = stack.Script(script)
 	return benchmark
 }
 
 // succeeded leaves out the runs that this machine's own load disturbed.
 func succeeded(trials []v1alpha1.Trial) []v1alpha1.Trial {
-	return slices.DeleteFunc(trials, func(t v1alpha1.Trial) bool { return t.Status.Outcome != v1alpha1.OutcomeSucceeded })
+	return slices.DeleteFunc(trials, func(trial v1alpha1.Trial) bool {
+		return trial.Status.Outcome != v1alpha1.OutcomeSucceeded
+	})
 }
 
 func testTuned(s stack.T, nodes []*lab.Node) {
 	const key = "net.ipv4.tcp_rmem"
 	before, err := nodes[0].Sysctl(s.Context(), key)
 	s.Must(err)
-	s.Must(s.Apply(s.Context(), []byte(`{apiVersion: quietbench.dev/v1alpha1, kind: TuningProfile, metadata: {name: small},
-spec: {settings: {sysctl.net.ipv4.tcp_rmem: 4096 8192 8192}}}`)))
+	s.Must(s.Apply(s.Context(), []byte(`
+apiVersion: quietbench.dev/v1alpha1
+kind: TuningProfile
+metadata: {name: small}
+spec: {settings: {sysctl.net.ipv4.tcp_rmem: 4096 8192 8192}}`)))
 	benchmark := pinned(s, "seen", nodes[0], "cat /proc/sys/net/ipv4/tcp_rmem", `
 profiles: [default, small]
 matrix: {hostNetwork: [true, false]}
@@ -73,26 +82,33 @@ customMetrics: [{name: most, regex: '(\d+)$'}]`)
 		if seen := trial.Status.Metrics[0].Value; (seen == 8192) != (trial.Spec.Profile == "small") {
 			s.Errorf("under %s the pod saw %v", trial.Spec.Variant, seen)
 		}
-		record, container := trial.Status.Nodes[0], trial.Status.Containers[0]
-		if record.Kernel == "" || record.Machine.CPUModel == "" || record.Noise == nil || container.ImageID == "" || container.QOSClass == "" || len(record.Settings) != len(trial.Spec.Settings) {
+		record := trial.Status.Nodes[0]
+		container := trial.Status.Containers[0]
+		describesNode := record.Kernel != "" && record.Machine.CPUModel != "" && record.Noise != nil
+		describesContainer := container.ImageID != "" && container.QOSClass != ""
+		if !describesNode || !describesContainer || len(record.Settings) != len(trial.Spec.Settings) {
 			s.Errorf("the provenance is incomplete: %+v %+v", record, container)
 		}
 	}
 	s.AwaitFree("")
 	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: nodes[0].Name}}
 	s.Must(s.Refresh(node))
-	if after, err := nodes[0].Sysctl(s.Context(), key); err != nil || after != before || len(node.Spec.Taints) > 0 || len(trials) != 4 {
-		s.Errorf("after %d trials %s is %q (%v), was %q, and the taints are %v", len(trials), key, after, err, before, node.Spec.Taints)
+	after, err := nodes[0].Sysctl(s.Context(), key)
+	s.Must(err)
+	if after != before || len(node.Spec.Taints) > 0 || len(trials) != 4 {
+		s.Errorf("after %d trials %s is %q, was %q, and the taints are %v",
+			len(trials), key, after, before, node.Spec.Taints)
 	}
 }
 
 // The watch on tenants fails the test if their pods overlap. This adds the nodes' own clock.
-func testTurns(s stack.T, nodes []*lab.Node) {
+func testNoOverlap(s stack.T, nodes []*lab.Node) {
 	var benchmarks []*v1alpha1.Benchmark
 	for _, name := range []string{"left", "right"} {
-		benchmarks = append(benchmarks, pinned(s, name, nodes[0], "echo from $(cat /proc/uptime); sleep 1; echo to $(cat /proc/uptime)",
-			`customMetrics: [{name: from, regex: 'from (\S+)'}, {name: to, regex: 'to (\S+)'}]`+"\nrepetitions: 1"))
-		s.Create(benchmarks[len(benchmarks)-1])
+		benchmark := pinned(s, name, nodes[0], "echo from $(cat /proc/uptime); sleep 1; echo to $(cat /proc/uptime)",
+			`customMetrics: [{name: from, regex: 'from (\S+)'}, {name: to, regex: 'to (\S+)'}]`+"\nrepetitions: 1")
+		s.Create(benchmark)
+		benchmarks = append(benchmarks, benchmark)
 	}
 	left := succeeded(s.AwaitFinished(benchmarks[0], v1alpha1.BenchmarkSucceeded))[0].Status.Metrics
 	right := succeeded(s.AwaitFinished(benchmarks[1], v1alpha1.BenchmarkSucceeded))[0].Status.Metrics
@@ -110,11 +126,14 @@ func testReservation(s stack.T, nodes []*lab.Node) {
 		}
 		return nil
 	})
-	polite, intruder := stack.OrdinaryPod("polite"), stack.OrdinaryPod("intruder")
-	polite.Spec.NodeSelector, intruder.Spec.NodeName = map[string]string{corev1.LabelHostname: nodes[0].Name}, nodes[0].Name
+	polite := stack.OrdinaryPod("polite")
+	polite.Spec.NodeSelector = map[string]string{corev1.LabelHostname: nodes[0].Name}
+	intruder := stack.OrdinaryPod("intruder")
+	intruder.Spec.NodeName = nodes[0].Name
 	s.Create(polite, intruder)
 	s.AwaitRefusal(polite, "untolerated taint")
-	if status := s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)[0].Status; status.Outcome != v1alpha1.OutcomeDisturbed || !strings.Contains(status.Message, "intruder") {
+	status := s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)[0].Status
+	if status.Outcome != v1alpha1.OutcomeDisturbed || !strings.Contains(status.Message, "intruder") {
 		s.Errorf("the trial is %s: %s", status.Outcome, status.Message)
 	}
 	s.AwaitBound(polite)
@@ -125,7 +144,9 @@ func testFailure(s stack.T, nodes []*lab.Node) {
 	benchmark := pinned(s, "failing", nodes[1], "sysbench cpu --time=1 run; exit 7", "repetitions: 1")
 	s.Create(benchmark)
 	status := s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)[0].Status
-	if status.Reason != v1alpha1.ReasonWorkloadFailed || len(status.Metrics) > 0 || !strings.Contains(status.Message, "exited with 7") || !strings.Contains(status.LogTail, "events per second") {
+	explained := strings.Contains(status.Message, "exited with 7") &&
+		strings.Contains(status.LogTail, "events per second")
+	if status.Reason != v1alpha1.ReasonWorkloadFailed || len(status.Metrics) > 0 || !explained {
 		s.Errorf("the trial's status is %+v", status)
 	}
 	s.AwaitNoWorkloads(benchmark)
@@ -133,8 +154,11 @@ func testFailure(s stack.T, nodes []*lab.Node) {
 
 // The kubelet looks every 10 s, and rotates a log that is past 10 MiB.
 func testRotation(s stack.T, nodes []*lab.Node) {
-	benchmark := pinned(s, "rotated", nodes[1], `echo first 1; yes $(seq 200) | head -c 12000000; echo; sleep 13; echo last 2`,
-		`customMetrics: [{name: first, regex: 'first (\d)'}, {name: last, regex: 'last (\d)'}]`+"\nrepetitions: 1\nreruns: 0")
+	const script = `echo first 1; yes $(seq 200) | head -c 12000000; echo; sleep 13; echo last 2`
+	benchmark := pinned(s, "rotated", nodes[1], script, `
+customMetrics: [{name: first, regex: 'first (\d)'}, {name: last, regex: 'last (\d)'}]
+repetitions: 1
+reruns: 0`)
 	s.Create(benchmark)
 	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Finished() == 1 })
 	// Serving the log is itself load on the node, so the trial may be Disturbed. It keeps its metrics.
@@ -143,12 +167,20 @@ func testRotation(s stack.T, nodes []*lab.Node) {
 	}
 }
 
-func testHog(s stack.T, nodes []*lab.Node) {
+// startHog starts a pod that requests nothing and uses a whole CPU.
+func startHog(s stack.T, node *lab.Node) *corev1.Pod {
 	hog := stack.OrdinaryPod("hog")
-	hog.Spec.NodeName, hog.Spec.Containers[0].Command = nodes[0].Name, []string{"sh", "-c", "while :; do :; done"}
+	hog.Spec.NodeName = node.Name
+	hog.Spec.Containers[0].Command = []string{"sh", "-c", "while :; do :; done"}
 	s.Create(hog)
+	return hog
+}
+
+func testHog(s stack.T, nodes []*lab.Node) {
+	hog := startHog(s, nodes[0])
 	s.Eventually(func() error {
-		if table := s.Output("", "explain", "-f", "../../examples/memory-blocks.yaml"); !strings.Contains(table, "measured noisy") {
+		table := s.Output("", "explain", "-f", "../../examples/memory-blocks.yaml")
+		if !strings.Contains(table, "measured noisy") {
 			return fmt.Errorf("explain printed:\n%s", table)
 		}
 		return nil

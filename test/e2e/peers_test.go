@@ -88,13 +88,10 @@ webhooks:
 }
 
 func testMetricsAPI(s stack.T, nodes []*lab.Node) {
-	const placement = "utilization: {source: Metrics, high: {cpu: 40}}\nnodeSelectorTerms: [{matchFields: [{key: metadata.name, operator: In, values: [%s]}]}]"
-	idle := stack.Pod("on-idle", fmt.Sprintf(placement, nodes[1].Name))
+	idle := stack.Pod("on-idle", "utilization: {source: Metrics, high: {cpu: 40}}\n"+onNode(nodes[1]))
 	s.Create(idle)
 	s.AwaitRefusal(idle, "no recent usage from Metrics")
-	hog := stack.OrdinaryPod("hog")
-	hog.Spec.NodeName, hog.Spec.Containers[0].Command = nodes[0].Name, []string{"sh", "-c", "while :; do :; done"}
-	s.Create(hog)
+	startHog(s, nodes[0])
 	_, err := s.StartMetricsServer(s.Context())
 	s.Must(err)
 	s.AwaitBound(idle)

@@ -16,7 +16,9 @@ import (
 )
 
 func helmTemplate(t *testing.T, values string, flags ...string) (string, error) {
-	args := []string{"template", "quietbench", chart, "-n", namespace, "--kube-version", programs.KubernetesVersion, "--values", "-"}
+	args := []string{
+		"template", "quietbench", chart, "-n", namespace, "--kube-version", programs.KubernetesVersion, "--values", "-",
+	}
 	return stack.Run(t, filepath.Join(t.TempDir(), "no-cluster"), values, "helm", append(args, flags...)...)
 }
 
@@ -31,8 +33,10 @@ func render(t *testing.T, flags ...string) []manifest.Document {
 // This covers the values that TestInstall leaves alone, and the agent's pod, which it cannot run.
 func TestContainersGetFlagsThatExistAndVolumesThatDo(t *testing.T) {
 	for _, values := range []string{
-		"archive.claim=logs,pool.prometheus.url=http://prometheus,pool.prometheus.tokenSecret=token,pool.prometheus.queries.cpu=load{a=\"b: c\"}",
-		"archive.url=s3://bucket,archive.credentialsSecret=s3,certificates.certManager=true,scheduler.mode=cluster,agent.extraArgs={--max-steal=1},server.user=null",
+		"archive.claim=logs,pool.prometheus.url=http://prometheus,pool.prometheus.tokenSecret=token," +
+			"pool.prometheus.queries.cpu=load{a=\"b: c\"}",
+		"archive.url=s3://bucket,archive.credentialsSecret=s3,certificates.certManager=true," +
+			"scheduler.mode=cluster,agent.extraArgs={--max-steal=1},server.user=null",
 		"agent.enabled=false,nodeTuningOperator.enabled=true",
 	} {
 		checked := 0

@@ -101,7 +101,8 @@ func (c *cluster) startAgent(t *testing.T) (*lab.Agent, string) {
 
 func (c *cluster) serverPods(t *testing.T) []corev1.Pod {
 	var pods corev1.PodList
-	lab.Check(t, c.Client.List(t.Context(), &pods, client.InNamespace(namespace), client.MatchingLabels{"app.kubernetes.io/component": "server"}))
+	servers := client.MatchingLabels{"app.kubernetes.io/component": "server"}
+	lab.Check(t, c.Client.List(t.Context(), &pods, client.InNamespace(namespace), servers))
 	return pods.Items
 }
 

@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,9 +21,13 @@ import (
 )
 
 const (
-	setting   = "net.ipv4.tcp_rmem"
-	tuned     = "4096 8192 8192"
-	profile   = "{apiVersion: quietbench.dev/v1alpha1, kind: TuningProfile, metadata: {name: small}, spec: {settings: {sysctl." + setting + ": " + tuned + "}}}"
+	setting = "net.ipv4.tcp_rmem"
+	tuned   = "4096 8192 8192"
+	profile = `
+apiVersion: quietbench.dev/v1alpha1
+kind: TuningProfile
+metadata: {name: small}
+spec: {settings: {sysctl.` + setting + ": " + tuned + "}}"
 	uninstall = "helm uninstall quietbench --wait --timeout=45s -n " + namespace
 )
 
@@ -51,12 +54,19 @@ spec:
 func TestInstall(t *testing.T) {
 	c := newCluster(t)
 	c.awaitDoctor(t, "the cluster has no kind")
-	_ = t.Run("own scheduler", c.testOwnScheduler) && t.Run("cluster's scheduler", c.testClusterScheduler) && t.Run("plain manifest", c.testPlainManifest)
+	if !t.Run("own scheduler", c.testOwnScheduler) {
+		return
+	}
+	if !t.Run("cluster's scheduler", c.testClusterScheduler) {
+		return
+	}
+	t.Run("plain manifest", c.testPlainManifest)
 }
 
 // openManual starts on the page about installing. The image that a reader would have pushed is on the servers' node.
 func (c *cluster) openManual(t *testing.T) *docs.Reader {
-	lab.Check(t, c.System.TagImage(t.Context(), c.Image, strings.Replace(c.Image, "localhost", "registry.example.com", 1)))
+	pushed := strings.Replace(c.Image, "localhost", "registry.example.com", 1)
+	lab.Check(t, c.System.TagImage(t.Context(), c.Image, pushed))
 	manual := docs.Open(t, docs.InstallPage, docs.Options{
 		Kubeconfig: c.Kubeconfig, Programs: []string{"helm"},
 		Placeholders: []string{"NODE", c.pool.Name, "helm install", "helm install --values lab.yaml"},
@@ -136,7 +146,8 @@ func (c *cluster) testPlainManifest(t *testing.T) {
 
 // runBenchmark runs as a user who has only the stock edit role, in one namespace.
 func (c *cluster) runBenchmark(t *testing.T, name string, repetitions int) {
-	if _, err := stack.Run(t, c.user(t, name, "edit"), benchmark(name, repetitions), "quietbench", "run", "-f", "-"); err != nil {
+	kubeconfig := c.user(t, name, "edit")
+	if _, err := stack.Run(t, kubeconfig, benchmark(name, repetitions), "quietbench", "run", "-f", "-"); err != nil {
 		t.Fatal(err)
 	}
 	trials := c.trials(t, name)
@@ -144,7 +155,9 @@ func (c *cluster) runBenchmark(t *testing.T, name string, repetitions int) {
 		t.Fatalf("%d trials ran", len(trials))
 	}
 	for _, trial := range trials {
-		if status := trial.Status; status.Outcome != v1alpha1.OutcomeSucceeded || (status.Metrics[0].Value == 8192) != (trial.Spec.Profile == "small") {
+		status := trial.Status
+		wantTuned := trial.Spec.Profile == "small"
+		if status.Outcome != v1alpha1.OutcomeSucceeded || (status.Metrics[0].Value == 8192) != wantTuned {
 			t.Errorf("%s gave %+v", trial.Spec.Variant, status)
 		}
 	}
@@ -172,11 +185,14 @@ func markedPod(name string) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: metav1.NamespaceDefault, Name: name,
-			Labels: map[string]string{v1alpha1.LabelBenchmark: "by-hand"}, Annotations: map[string]string{v1alpha1.AnnotationPlacement: "profile: small"},
+			Labels:      map[string]string{v1alpha1.LabelBenchmark: "by-hand"},
+			Annotations: map[string]string{v1alpha1.AnnotationPlacement: "profile: small"},
 		},
 		Spec: corev1.PodSpec{
 			TerminationGracePeriodSeconds: new(int64(0)),
-			Containers:                    []corev1.Container{{Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever}},
+			Containers: []corev1.Container{
+				{Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever},
+			},
 		},
 	}
 }
@@ -187,10 +203,14 @@ func (c *cluster) holdNode(t *testing.T, name string) func(context.Context) erro
 	restored := func(ctx context.Context) error {
 		var node corev1.Node
 		value, err := c.pool.Sysctl(ctx, setting)
-		if err = errors.Join(err, c.Client.Get(ctx, client.ObjectKey{Name: c.pool.Name}, &node)); err != nil {
+		if err != nil {
 			return err
 		}
-		if value == tuned || (before != "" && value != before) || slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) {
+		if err := c.Client.Get(ctx, client.ObjectKey{Name: c.pool.Name}, &node); err != nil {
+			return err
+		}
+		changed := value == tuned || before != "" && value != before
+		if changed || slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) {
 			return fmt.Errorf("%s is %s, and the taints are %v", setting, value, node.Spec.Taints)
 		}
 		before = value
@@ -206,8 +226,10 @@ func (c *cluster) holdNode(t *testing.T, name string) func(context.Context) erro
 
 func (c *cluster) checkUninstalled(t *testing.T, benchmark string) {
 	c.await(t, func(context.Context) error {
-		left := c.admin(t, "kubectl get -o name -n "+namespace+" pods,jobs,secrets,serviceaccounts,clusterroles,clusterrolebindings,"+
-			"validatingadmissionpolicies,validatingadmissionpolicybindings,mutatingwebhookconfigurations,validatingwebhookconfigurations")
+		const kinds = "pods,jobs,secrets,serviceaccounts,clusterroles,clusterrolebindings," +
+			"validatingadmissionpolicies,validatingadmissionpolicybindings," +
+			"mutatingwebhookconfigurations,validatingwebhookconfigurations"
+		left := c.admin(t, "kubectl get -o name -n "+namespace+" "+kinds)
 		for line := range strings.Lines(left) {
 			if strings.Contains(line, "quietbench") {
 				return fmt.Errorf("%s is left", line)

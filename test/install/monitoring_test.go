@@ -26,7 +26,8 @@ type prometheus struct {
 	dashboard string
 }
 
-// startPrometheus does the Prometheus Operator's part: it scrapes what the chart's ServiceMonitor names, and loads its PrometheusRule.
+// startPrometheus does the Prometheus Operator's part: it scrapes what the
+// chart's ServiceMonitor names, and loads its PrometheusRule.
 func (c *cluster) startPrometheus(t *testing.T) *prometheus {
 	var monitor struct {
 		Spec struct {
@@ -39,7 +40,8 @@ func (c *cluster) startPrometheus(t *testing.T) *prometheus {
 	}
 	var rule struct{ Spec json.RawMessage }
 	var dashboard corev1.ConfigMap
-	rendered := render(t, "--show-only=templates/monitoring.yaml", "--set=monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true")
+	rendered := render(t, "--show-only=templates/monitoring.yaml",
+		"--set=monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true")
 	objects := map[string]any{"ServiceMonitor": &monitor, "PrometheusRule": &rule, "ConfigMap": &dashboard}
 	for _, document := range rendered {
 		lab.Check(t, json.Unmarshal(document.JSON, objects[document.Kind]))
@@ -52,29 +54,32 @@ func (c *cluster) startPrometheus(t *testing.T) *prometheus {
 	}
 	config := "global: {scrape_interval: 1s, evaluation_interval: 1s}\nrule_files: [rules.json]\nscrape_configs:\n"
 	for _, endpoint := range monitor.Spec.Endpoints {
-		config += fmt.Sprintf("- job_name: %s\n  honor_labels: %t\n  static_configs:\n", endpoint.Port, endpoint.HonorLabels)
+		config += fmt.Sprintf("- job_name: %s\n  honor_labels: %t\n  static_configs:\n",
+			endpoint.Port, endpoint.HonorLabels)
 		for _, service := range services.Items {
 			for _, port := range service.Spec.Ports {
 				for _, host := range hosts[service.Name] {
 					if port.Name == endpoint.Port {
-						config += fmt.Sprintf("  - {targets: ['%s:%d'], labels: {job: %s}}\n", host, port.TargetPort.IntVal, service.Name)
+						config += fmt.Sprintf("  - {targets: ['%s:%d'], labels: {job: %s}}\n",
+							host, port.TargetPort.IntVal, service.Name)
 					}
 				}
 			}
 		}
 	}
 	dir := t.TempDir()
-	lab.Check(t, errors.Join(
-		os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(config), 0o644), os.WriteFile(filepath.Join(dir, "rules.json"), rule.Spec, 0o644)))
+	lab.Check(t, os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(config), 0o644))
+	lab.Check(t, os.WriteFile(filepath.Join(dir, "rules.json"), rule.Spec, 0o644))
 	address, err := lab.FreeAddress()
 	lab.Check(t, err)
-	process, err := c.StartProgram(t.Context(), "prometheus", "--config.file="+dir+"/config.yaml", "--storage.tsdb.path="+dir, "--web.listen-address="+address)
+	process, err := c.StartProgram(t.Context(), "prometheus",
+		"--config.file="+dir+"/config.yaml", "--storage.tsdb.path="+dir, "--web.listen-address="+address)
 	lab.Check(t, err)
 	t.Cleanup(process.Kill)
 	lab.Check(t, c.AwaitURL(t.Context(), process, "http://"+address+"/-/ready"))
 	connection, err := api.NewClient(api.Config{Address: "http://" + address})
 	lab.Check(t, err)
-	return &prometheus{prometheusv1.NewAPI(connection), dashboard.Data["quietbench.json"]}
+	return &prometheus{API: prometheusv1.NewAPI(connection), dashboard: dashboard.Data["quietbench.json"]}
 }
 
 func (p *prometheus) awaitData(t *testing.T, query string) {

@@ -18,6 +18,7 @@ import (
 	"github.com/go-logr/logr/testr"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -33,7 +34,8 @@ func (c *cluster) testRights(t *testing.T, agentKubeconfig string) {
 	author := c.user(t, "no-jobs", "quietbench-edit")
 	_, err := stack.Run(t, author, benchmark("borrowed", 1), "kubectl", "create", "-f", "-")
 	wantError(t, err, "no-jobs may not create jobs.batch")
-	_, err = stack.Run(t, author, "", "kubectl", "patch", "benchmark", "own", "--type=merge", "-p", `{"spec": {"repetitions": 3}}`)
+	_, err = stack.Run(t, author, "", "kubectl", "patch", "benchmark", "own",
+		"--type=merge", "-p", `{"spec": {"repetitions": 3}}`)
 	wantError(t, err, "no-jobs may not create jobs.batch")
 	var jobs batchv1.JobList
 	lab.Check(t, c.Client.List(t.Context(), &jobs, client.MatchingLabels{v1alpha1.LabelBenchmark: "borrowed"}))
@@ -46,7 +48,8 @@ func (c *cluster) testRights(t *testing.T, agentKubeconfig string) {
 		"create trials": false, "patch trials": false, "update trials --subresource=status": false,
 		"patch benchmarks --subresource=status": false, "create tuningprofiles -A": false, "update benchnodes -A": false,
 	} {
-		if _, err := stack.Run(t, author, "", "kubectl", strings.Fields("auth can-i "+action)...); (err == nil) != allowed {
+		_, err := stack.Run(t, author, "", "kubectl", strings.Fields("auth can-i "+action)...)
+		if (err == nil) != allowed {
 			t.Errorf("whether a user may %s should be %t: %v", action, allowed, err)
 		}
 	}
@@ -55,8 +58,8 @@ func (c *cluster) testRights(t *testing.T, agentKubeconfig string) {
 	lab.Check(t, err)
 	agent, err := client.New(config, client.Options{Scheme: c.Client.Scheme(), Log: testr.New(t)})
 	lab.Check(t, err)
-	own, other := &v1alpha1.BenchNode{}, &v1alpha1.BenchNode{}
-	own.Name, other.Name = c.pool.Name, "system"
+	own := &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: c.pool.Name}}
+	other := &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: "system"}}
 	patch := client.RawPatch(types.MergePatchType, []byte(`{"status": {"activeProfile": "x"}}`))
 	wantError(t, agent.Create(t.Context(), other), "only its own node")
 	lab.Check(t, c.Client.Create(t.Context(), other))
@@ -67,12 +70,16 @@ func (c *cluster) testRights(t *testing.T, agentKubeconfig string) {
 
 // testKindRights leaves a role behind, which uninstalling must not trip over.
 func (c *cluster) testKindRights(t *testing.T) {
-	lab.Check(t, c.Apply(t.Context(), []byte(`{apiVersion: quietbench.dev/v1alpha1, kind: WorkloadKind, metadata: {name: cron},
-  spec: {apiVersion: batch/v1, kind: CronJob, succeeded: "true", failed: "false"}}`)))
+	lab.Check(t, c.Apply(t.Context(), []byte(`
+apiVersion: quietbench.dev/v1alpha1
+kind: WorkloadKind
+metadata: {name: cron}
+spec: {apiVersion: batch/v1, kind: CronJob, succeeded: "true", failed: "false"}`)))
 	for _, verb := range []string{"install", "uninstall", "install"} {
 		c.admin(t, "quietbench kinds "+verb+" cron")
 		c.await(t, func(context.Context) error {
-			answer, err := stack.Run(t, c.Kubeconfig, "", "kubectl", "auth", "can-i", "create", "cronjobs", "--as=system:serviceaccount:"+namespace+":quietbench")
+			answer, err := stack.Run(t, c.Kubeconfig, "", "kubectl", "auth", "can-i", "create", "cronjobs",
+				"--as=system:serviceaccount:"+namespace+":quietbench")
 			if (err == nil) != (verb == "install") {
 				return fmt.Errorf("after kinds %s, whether the planner may create the kind: %s", verb, answer)
 			}
@@ -93,7 +100,7 @@ func (c *cluster) trust(t *testing.T) *tls.Config {
 	return config
 }
 
-// awaitRotation waits until a running server presents a new certificate that the old authority vouches for.
+// awaitRotation waits until a running server presents a new certificate that the old authority has signed.
 func (c *cluster) awaitRotation(t *testing.T) {
 	dialer := tls.Dialer{Config: c.trust(t)}
 	address := net.JoinHostPort(c.serverPods(t)[0].Status.PodIP, "9443")
@@ -122,7 +129,8 @@ func (c *cluster) testBindNeedsCertificate(t *testing.T, address string, pod *co
 		config := c.trust(t)
 		config.Certificates = certificates
 		caller := http.Client{Transport: &http.Transport{TLSClientConfig: config, DisableKeepAlives: true}}
-		body := fmt.Sprintf(`{"PodName": %q, "PodNamespace": %q, "PodUID": %q, "Node": %q}`, pod.Name, pod.Namespace, pod.UID, c.pool.Name)
+		body := fmt.Sprintf(`{"PodName": %q, "PodNamespace": %q, "PodUID": %q, "Node": %q}`,
+			pod.Name, pod.Namespace, pod.UID, c.pool.Name)
 		response, err := caller.Post(scheme+"://"+address+"/bind", "application/json", strings.NewReader(body))
 		if err != nil {
 			return err
@@ -151,13 +159,16 @@ func (c *cluster) testBindNeedsCertificate(t *testing.T, address string, pod *co
 // registerExtender restarts the cluster's scheduler with the chart's configuration, as docs/install.md says.
 func (c *cluster) registerExtender(t *testing.T, address string) {
 	var configMap corev1.ConfigMap
-	lab.Check(t, c.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "quietbench-scheduler"}, &configMap))
-	dir, files := filepath.Join(c.Dir, "scheduler-certs"), c.certificates(t)
+	key := client.ObjectKey{Namespace: namespace, Name: "quietbench-scheduler"}
+	lab.Check(t, c.Client.Get(t.Context(), key, &configMap))
+	files := c.certificates(t)
+	dir := filepath.Join(c.Dir, "scheduler-certs")
 	lab.Check(t, os.Mkdir(dir, 0o700))
 	for _, name := range []string{"ca.crt", "scheduler.crt", "scheduler.key"} {
 		lab.Check(t, os.WriteFile(filepath.Join(dir, name), files[name], 0o600))
 	}
-	text := strings.NewReplacer("/etc/kubernetes/quietbench", dir, serverName+":8888", address).Replace(configMap.Data["config.yaml"])
+	toLab := strings.NewReplacer("/etc/kubernetes/quietbench", dir, serverName+":8888", address)
+	text := toLab.Replace(configMap.Data["config.yaml"])
 	var config lab.SchedulerConfig
 	lab.Check(t, yaml.UnmarshalStrict([]byte(text), &config))
 	var err error

@@ -23,7 +23,11 @@ spec:
   group: %[1]s
   scope: Namespaced
   names: {kind: %[2]s, plural: %[3]s}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 `, group, kind, plural)
 }
 
@@ -37,16 +41,19 @@ kind: WorkloadKind
 metadata: {name: chore}
 spec: {apiVersion: example.com/v1, kind: Chore, succeeded: object.status.done, failed: "false"}`)))
 	benchmark := rated(s, "chores", 1, "", "matrix: {marked: [true, false]}\ncompare: [marked]\nrepetitions: 1")
-	benchmark.Namespace, benchmark.Spec.Workload = "custom", v1alpha1.Workload{Kind: "Chore", Template: "marked: {{ .marked }}"}
+	benchmark.Namespace = "custom"
+	benchmark.Spec.Workload = v1alpha1.Workload{Kind: "Chore", Template: "marked: {{ .marked }}"}
 	s.Create(benchmark)
-	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Phase == v1alpha1.BenchmarkBlocked })
+	s.AwaitPhase(benchmark, v1alpha1.BenchmarkBlocked)
 	contains(s, benchmark.Status.Message, "the cluster has no Chore")
 	s.Must(s.Apply(s.Context(), crd("example.com", "Chore", "chores")))
 
 	for range 2 {
 		chore := awaitNewChore(s)
 		pod := stack.OrdinaryPod(chore.GetName())
-		pod.Namespace, pod.Spec.Containers[0].Command, pod.Spec.Containers[0].Args = "custom", nil, []string{"echo rate 9"}
+		pod.Namespace = "custom"
+		pod.Spec.Containers[0].Command = nil
+		pod.Spec.Containers[0].Args = []string{"echo rate 9"}
 		owner := []metav1.OwnerReference{*metav1.NewControllerRef(chore, chore.GroupVersionKind())}
 		if chore.Object["spec"].(map[string]any)["marked"] == true {
 			pod.OwnerReferences = owner
@@ -72,12 +79,15 @@ spec: {apiVersion: example.com/v1, kind: Chore, succeeded: object.status.done, f
 func awaitNewChore(s stack.T) (chore *unstructured.Unstructured) {
 	s.Helper()
 	s.Eventually(func() error {
-		chores := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "example.com/v1", "kind": "ChoreList"}}
+		chores := &unstructured.UnstructuredList{}
+		chores.SetAPIVersion("example.com/v1")
+		chores.SetKind("ChoreList")
 		if err := s.Client.List(s.Context(), chores); err != nil {
 			return err
 		}
 		for _, item := range chores.Items {
-			if chore = &item; item.Object["status"] == nil {
+			if item.Object["status"] == nil {
+				chore = &item
 				return nil
 			}
 		}
@@ -89,12 +99,19 @@ func awaitNewChore(s stack.T) (chore *unstructured.Unstructured) {
 func testBuilds(s stack.T) {
 	s.Must(s.Apply(s.Context(), crd("build.openshift.io", "Build", "builds")))
 	build := func(name, config, phase string) {
-		s.Must(s.Apply(s.Context(), fmt.Appendf(nil, `{apiVersion: build.openshift.io/v1, kind: Build, metadata: {name: %[1]s},
-status: {phase: %[3]s, config: {name: %[2]s}, outputDockerImageReference: "registry.example:5000/app:latest", output: {to: {imageDigest: "sha256:%[1]s"}}}}`, name, config, phase)))
+		s.Must(s.Apply(s.Context(), fmt.Appendf(nil, `
+apiVersion: build.openshift.io/v1
+kind: Build
+metadata: {name: %[1]s}
+status:
+  phase: %[3]s
+  config: {name: %[2]s}
+  outputDockerImageReference: "registry.example:5000/app:latest"
+  output: {to: {imageDigest: "sha256:%[1]s"}}`, name, config, phase)))
 	}
 	benchmark := rated(s, "built", 1, "echo rate 1 {{ .build }}", "buildConfigs: [app]\nrepetitions: 1")
 	s.Create(benchmark)
-	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Phase == v1alpha1.BenchmarkBlocked })
+	s.AwaitPhase(benchmark, v1alpha1.BenchmarkBlocked)
 	build("a", "app", "Complete")
 	build("b", "app", "Failed")
 	build("c", "other", "Complete")

@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -26,12 +25,15 @@ import (
 
 func TestPlanner(t *testing.T) {
 	archive := t.TempDir()
-	s := start(t, lab.Options{}, stack.Options{Webhooks: true, PlannerFlags: []string{"--archive", "file://" + archive}})
+	s := start(t, lab.Options{}, stack.Options{
+		Webhooks:     true,
+		PlannerFlags: []string{"--archive", "file://" + archive},
+	})
 	cases(t, s, map[string]func(stack.T){
 		"blocks keep their node, and an edit runs only what is new": testBlocksAndEdits,
 		"failures end a trial with a reason and no number":          testFailures,
 		"a Benchmark whose first trials all fail stops":             testEarlyStop,
-		"a trial that cannot start says why, and fails":             testObstacles,
+		"a trial that cannot start says why, and fails":             testBlockedTrials,
 		"deleting a Benchmark frees its nodes":                      testDelete,
 		"suspend, pause, warm-ups and parallelism":                  testPacing,
 		"an indexed Job and a bare pod run":                         testBuiltInKinds,
@@ -53,20 +55,23 @@ func TestPlanner(t *testing.T) {
 // rated makes a Benchmark on a new pool, whose metric is the number after "rate" in its script.
 func rated(s stack.T, name string, nodes int, script, spec string) *v1alpha1.Benchmark {
 	s.Helper()
-	benchmark := s.Benchmark(name, fmt.Sprintf("placement: {%s}\ncustomMetrics: [{name: rate, regex: 'rate (\\d+)'}]\n%s", s.AddPool(name, nodes), spec))
+	const format = "placement: {%s}\ncustomMetrics: [{name: rate, regex: 'rate (\\d+)'}]\n%s"
+	benchmark := s.Benchmark(name, fmt.Sprintf(format, s.AddPool(name, nodes), spec))
 	benchmark.Spec.Workload.Template = stack.Script(script)
 	return benchmark
 }
 
 func testBlocksAndEdits(s stack.T) {
-	benchmark := rated(s, "edits", 2, "echo rate {{ .size }}", "matrix: {size: [10, 20]}\ncompare: [size]\nrepetitions: 2")
+	benchmark := rated(s, "edits", 2, "echo rate {{ .size }}",
+		"matrix: {size: [10, 20]}\ncompare: [size]\nrepetitions: 2")
 	s.Create(benchmark)
 	trials := s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
 	holds := map[int32]string{}
 	for _, trial := range trials {
 		size := trial.Labels[v1alpha1.LabelParamPrefix+"size"]
 		if got := fmt.Sprint(trial.Status.Metrics[0].Value); got != size || trial.Status.Nodes[0].Noise != nil {
-			s.Errorf("%s has the value %s and the noise %v, with no agent", trial.Spec.Variant, got, trial.Status.Nodes[0].Noise)
+			s.Errorf("%s has the value %s and the noise %v, with no agent",
+				trial.Spec.Variant, got, trial.Status.Nodes[0].Noise)
 		}
 		if first, seen := holds[trial.Spec.Block]; seen && first != trial.Status.Hold.ID {
 			s.Errorf("block %d ran under two holds", trial.Spec.Block)
@@ -78,19 +83,24 @@ func testBlocksAndEdits(s stack.T) {
 	}
 
 	s.Patch(benchmark, "spec: {matrix: {size: [10, 20, 30]}}")
-	want(s, "after a new value", variants(s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)[4:]), "size=10", "size=10", "size=30", "size=30")
+	trials = s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	want(s, "after a new value", variants(trials[4:]), "size=10", "size=10", "size=30", "size=30")
 
-	s.Patch(benchmark, fmt.Sprintf("spec: {matrix: {size: [10]}, workload: {template: %q}}", stack.Script("echo rate 7")))
+	edit := fmt.Sprintf("spec: {matrix: {size: [10]}, workload: {template: %q}}", stack.Script("echo rate 7"))
+	s.Patch(benchmark, edit)
 	trials = s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
 	for _, trial := range trials {
-		if superseded := trial.Labels[v1alpha1.LabelSuperseded] != ""; superseded == (trial.Status.Metrics[0].Value == 7) {
+		superseded := trial.Labels[v1alpha1.LabelSuperseded] != ""
+		if superseded == (trial.Status.Metrics[0].Value == 7) {
 			s.Errorf("a Trial with the value %v has superseded=%v", trial.Status.Metrics[0].Value, superseded)
 		}
 	}
 
 	s.Remove(&trials[9])
 	s.Eventually(func() error {
-		if again := s.Trials(benchmark); len(again) != 10 || again[9].UID == trials[9].UID || again[9].Status.Outcome == "" {
+		again := s.Trials(benchmark)
+		ranAgain := len(again) == 10 && again[9].UID != trials[9].UID && again[9].Status.Outcome != ""
+		if !ranAgain {
 			return fmt.Errorf("the deleted Trial has not run again: there are %d", len(again))
 		}
 		return nil
@@ -140,14 +150,15 @@ stopAfterFailures: 0`)
 		}
 	}
 	slices.Sort(got)
-	want(s, "reasons", got, `script="echo no number": NoMetrics 0`, `script="echo rate 5":  1`, `script="exit 3": WorkloadFailed 0`,
+	want(s, "reasons", got,
+		`script="echo no number": NoMetrics 0`, `script="echo rate 5":  1`, `script="exit 3": WorkloadFailed 0`,
 		"script=sleep: Timeout 0", "script=unpullable: WorkloadFailed 0")
 	s.AwaitNoWorkloads(benchmark)
 	s.AwaitFree("failing")
 }
 
 func testEarlyStop(s stack.T) {
-	benchmark := rated(s, "hopeless", 1, "exit 1", "repetitions: 20\nretries: 1\nparallelism: 1")
+	benchmark := rated(s, "all-fail", 1, "exit 1", "repetitions: 20\nretries: 1\nparallelism: 1")
 	s.Create(benchmark)
 	var got []string
 	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed) {
@@ -157,7 +168,7 @@ func testEarlyStop(s stack.T) {
 	contains(s, benchmark.Status.Message, "the first 3 trials all failed", "exited with 1")
 }
 
-func testObstacles(s stack.T) {
+func testBlockedTrials(s stack.T) {
 	const spec = "repetitions: 1\ntimeout: 10s\n"
 	sized := rated(s, "sized", 1, "echo rate 1", spec+"matrix: {memory: [1Pi, 1Mi]}")
 	sized.Spec.Workload.Template += "      resources: {requests: {memory: {{ .memory }} }}\n"
@@ -165,7 +176,10 @@ func testObstacles(s stack.T) {
 	rationed.Namespace = "rationed"
 	s.Must(s.CreateNamespace(s.Context(), "rationed"))
 	none := corev1.ResourceList{"count/jobs.batch": resource.MustParse("0")}
-	quota := &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: "rationed", Name: "none"}, Spec: corev1.ResourceQuotaSpec{Hard: none}}
+	quota := &corev1.ResourceQuota{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "rationed", Name: "none"},
+		Spec:       corev1.ResourceQuotaSpec{Hard: none},
+	}
 	s.Create(quota)
 	s.Must(s.Client.Status().Patch(s.Context(), quota, client.RawPatch(types.MergePatchType,
 		[]byte(`{"status": {"hard": {"count/jobs.batch": "0"}, "used": {"count/jobs.batch": "0"}}}`))))
@@ -175,7 +189,9 @@ func testObstacles(s stack.T) {
 		return status.Phase == v1alpha1.BenchmarkRunning && strings.Contains(status.Message, "exceeded quota")
 	})
 	var got []string
-	for _, trial := range append(s.AwaitFinished(sized, v1alpha1.BenchmarkFailed), s.AwaitFinished(rationed, v1alpha1.BenchmarkFailed)...) {
+	trials := s.AwaitFinished(sized, v1alpha1.BenchmarkFailed)
+	trials = append(trials, s.AwaitFinished(rationed, v1alpha1.BenchmarkFailed)...)
+	for _, trial := range trials {
 		got = append(got, string(trial.Status.Outcome)+" "+trial.Status.Reason)
 	}
 	slices.Sort(got)
@@ -201,7 +217,7 @@ func testDelete(s stack.T) {
 	benchmark := rated(s, "deleted", 1, "sleep", "profiles: [late]")
 	agent := startAgent(s, "deleted-0")
 	s.Create(benchmark)
-	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Phase == v1alpha1.BenchmarkBlocked })
+	s.AwaitPhase(benchmark, v1alpha1.BenchmarkBlocked)
 	contains(s, benchmark.Status.Message, `TuningProfile "late" does not exist`)
 	s.Create(profile("late", v1alpha1.Settings{"sysctl.vm.swappiness": "2"}))
 	running := awaitRunning(s, benchmark)
@@ -214,9 +230,10 @@ func testDelete(s stack.T) {
 }
 
 func testPacing(s stack.T) {
-	benchmark := rated(s, "paced", 3, "echo rate 1", "repetitions: 2\nwarmups: 1\nparallelism: 1\npause: 1s\nsuspend: true")
+	benchmark := rated(s, "paced", 3, "echo rate 1",
+		"repetitions: 2\nwarmups: 1\nparallelism: 1\npause: 1s\nsuspend: true")
 	s.Create(benchmark)
-	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Phase == v1alpha1.BenchmarkSuspended })
+	s.AwaitPhase(benchmark, v1alpha1.BenchmarkSuspended)
 	want(s, "trials while suspended", variants(s.Trials(benchmark)))
 	s.Patch(benchmark, "spec: {suspend: false}")
 	trials := s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
@@ -224,7 +241,8 @@ func testPacing(s stack.T) {
 	for i, trial := range trials {
 		purposes = append(purposes, string(trial.Spec.Purpose))
 		if i > 0 && trial.Status.StartTime.Sub(trials[i-1].Status.EndTime.Time) < time.Second {
-			s.Errorf("trial %d started at %v, within the pause after %v", i, trial.Status.StartTime, trials[i-1].Status.EndTime)
+			s.Errorf("trial %d started at %v, within the pause after %v",
+				i, trial.Status.StartTime, trials[i-1].Status.EndTime)
 		}
 	}
 	want(s, "purposes", purposes, "Warmup", "Measure", "Warmup", "Measure")
@@ -245,17 +263,19 @@ func testEveryNode(s stack.T) {
 }
 
 func testEveryNodeOutage(s stack.T) {
-	benchmark := rated(s, "ring", 2, "sleep", "everyNode: true\nrepetitions: 1")
+	benchmark := rated(s, "outage", 2, "sleep", "everyNode: true\nrepetitions: 1")
 	benchmark.Spec.Placement.Nodes = 2
 	s.Create(benchmark)
 	s.Eventually(func() error {
-		if !slices.ContainsFunc(s.Trials(benchmark), func(t v1alpha1.Trial) bool { return t.Status.StartTime != nil }) {
+		hasStarted := func(trial v1alpha1.Trial) bool { return trial.Status.StartTime != nil }
+		if !slices.ContainsFunc(s.Trials(benchmark), hasStarted) {
 			return errors.New("no trial runs")
 		}
 		return nil
 	})
-	s.Patch(node("ring-1"), "spec: {unschedulable: true}")
-	s.Must(s.Client.DeleteAllOf(s.Context(), &corev1.Pod{}, client.InNamespace(benchmark.Namespace), client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name}))
+	s.Patch(node("outage-1"), "spec: {unschedulable: true}")
+	s.Must(s.Client.DeleteAllOf(s.Context(), &corev1.Pod{},
+		client.InNamespace(benchmark.Namespace), client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name}))
 	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool {
 		return status.Trials.Disturbed > 0 && status.Phase == v1alpha1.BenchmarkBlocked
 	})
@@ -267,7 +287,8 @@ func testLeftoverWorkload(s stack.T) {
 	s.Create(benchmark)
 	awaitRunning := func(except types.UID) (trial v1alpha1.Trial) {
 		s.Eventually(func() error {
-			if trials := s.Trials(benchmark); len(trials) > 0 && trials[0].UID != except && trials[0].Status.StartTime != nil {
+			trials := s.Trials(benchmark)
+			if len(trials) > 0 && trials[0].UID != except && trials[0].Status.StartTime != nil {
 				trial = trials[0]
 				return nil
 			}
@@ -277,8 +298,10 @@ func testLeftoverWorkload(s stack.T) {
 	}
 	first := awaitRunning("")
 	s.Must(s.Client.Delete(s.Context(), &first, client.PropagationPolicy(metav1.DeletePropagationOrphan)))
-	if second := awaitRunning(first.UID); second.Name != first.Name || second.Status.Workload.UID == first.Status.Workload.UID {
-		s.Errorf("%s with %v was followed by %s with %v", first.Name, first.Status.Workload, second.Name, second.Status.Workload)
+	second := awaitRunning(first.UID)
+	if second.Name != first.Name || second.Status.Workload.UID == first.Status.Workload.UID {
+		s.Errorf("%s with %v was followed by %s with %v",
+			first.Name, first.Status.Workload, second.Name, second.Status.Workload)
 	}
 	s.Remove(benchmark)
 	s.AwaitNoWorkloads(benchmark)
@@ -289,7 +312,8 @@ func testBuiltInKinds(s stack.T) {
 	indexed.Spec.Placement.Nodes = 2
 	indexed.Spec.Workload.Template += "completionMode: Indexed\ncompletions: 2\nparallelism: 2\n"
 	bare := rated(s, "bare", 1, "", "repetitions: 1")
-	bare.Spec.Workload = v1alpha1.Workload{Kind: "Pod", Template: "containers: [{name: main, image: any, args: [echo rate 8]}]"}
+	bare.Spec.Workload.Kind = "Pod"
+	bare.Spec.Workload.Template = "containers: [{name: main, image: any, args: [echo rate 8]}]"
 	s.Create(indexed, bare)
 	if nodes := s.AwaitFinished(indexed, v1alpha1.BenchmarkSucceeded)[0].Status.Nodes; len(nodes) != 2 {
 		s.Errorf("the indexed Job ran on %v", nodes)
@@ -301,21 +325,23 @@ func testBuiltInKinds(s stack.T) {
 }
 
 func testServer(s stack.T) {
-	benchmark := rated(s, "pair", 2, "echo rate {{ .size }}", "matrix: {size: [1, 2, 3]}\ncompare: [size]\nrepetitions: 1")
+	benchmark := rated(s, "pair", 2, "echo rate {{ .size }}",
+		"matrix: {size: [1, 2, 3]}\ncompare: [size]\nrepetitions: 1")
 	benchmark.Spec.Placement.Nodes = 2
 	benchmark.Spec.Workload.Server = "containers: [{name: server, image: any, command: [sleep]}]"
 	s.Create(benchmark)
-	var places []string
+	var placements []string
 	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded) {
 		nodes := map[string]string{}
 		for _, container := range trial.Status.Containers {
 			nodes[container.Name] = container.Node
 		}
-		if places = append(places, fmt.Sprint(nodes)); len(nodes) != 2 || nodes["main"] == nodes["server"] {
+		placements = append(placements, fmt.Sprint(nodes))
+		if len(nodes) != 2 || nodes["main"] == nodes["server"] {
 			s.Errorf("the containers ran on %v", nodes)
 		}
 	}
-	want(s, "each role's node", places, places[0], places[0], places[0])
+	want(s, "each role's node", placements, placements[0], placements[0], placements[0])
 	s.AwaitNoWorkloads(benchmark)
 	s.AwaitFree("pair")
 }
@@ -347,27 +373,34 @@ func testNodeLoss(s stack.T) {
 	s.Remove(node(gone))
 	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Disturbed == 1 })
 	s.Must(s.Refresh(&first))
-	if second := awaitRunning(s, benchmark); first.Status.Reason != v1alpha1.ReasonNodeLost || second.Status.Nodes[0].Name == gone {
-		s.Errorf("the first trial ended with %q, and the second runs on %s", first.Status.Reason, second.Status.Nodes[0].Name)
+	second := awaitRunning(s, benchmark)
+	if first.Status.Reason != v1alpha1.ReasonNodeLost || second.Status.Nodes[0].Name == gone {
+		s.Errorf("the first trial ended with %q, and the second runs on %s",
+			first.Status.Reason, second.Status.Nodes[0].Name)
 	}
 	awaitGone(s, benchNode(gone))
 }
 
 func testArchive(s stack.T, directory string) {
 	s.Must(s.CreateNamespace(s.Context(), "archived"))
-	benchmark := rated(s, "archived", 1, "{{ .script }}", "matrix: {script: [echo rate 42, echo rate 43, sleep]}\nrepetitions: 1\ntimeout: 8s")
+	benchmark := rated(s, "archived", 1, "{{ .script }}",
+		"matrix: {script: [echo rate 42, echo rate 43, sleep]}\nrepetitions: 1\ntimeout: 8s")
 	benchmark.Namespace = "archived"
 	// A file where the namespace's directory must go makes each upload fail.
-	obstacle := filepath.Join(directory, filepath.Dir(filepath.Dir(archive.Key(&v1alpha1.Trial{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "archived", Name: "t"}, Spec: v1alpha1.TrialSpec{Benchmark: "archived"},
-	}))))
-	s.Must(cmp.Or(os.MkdirAll(filepath.Dir(obstacle), 0o755), os.WriteFile(obstacle, nil, 0o600)))
+	key := archive.Key(&v1alpha1.Trial{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "archived", Name: "t"},
+		Spec:       v1alpha1.TrialSpec{Benchmark: "archived"},
+	})
+	obstacle := filepath.Join(directory, filepath.Dir(filepath.Dir(key)))
+	s.Must(os.MkdirAll(filepath.Dir(obstacle), 0o755))
+	s.Must(os.WriteFile(obstacle, nil, 0o600))
 	s.Create(benchmark)
 	s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)
 	// The Job that timed out must go, or it would keep the node.
 	s.AwaitFree("archived")
 	var jobs batchv1.JobList
-	if s.Must(s.Client.List(s.Context(), &jobs, client.InNamespace("archived"))); len(jobs.Items) != 2 {
+	s.Must(s.Client.List(s.Context(), &jobs, client.InNamespace("archived")))
+	if len(jobs.Items) != 2 {
 		s.Errorf("%d Jobs are left while their logs are not archived, want 2", len(jobs.Items))
 	}
 	s.Must(os.Remove(obstacle))

@@ -18,7 +18,8 @@ tuning:
   params: [{name: threads, min: 1, max: 8, default: 2}]
   trials: 26
   limits: [{metric: {name: wait}, max: 6.5}]`)
-	benchmark.Spec.CustomMetrics = append(benchmark.Spec.CustomMetrics, v1alpha1.CustomMetric{Name: "wait", Regex: `wait (\d+)`})
+	wait := v1alpha1.CustomMetric{Name: "wait", Regex: `wait (\d+)`}
+	benchmark.Spec.CustomMetrics = append(benchmark.Spec.CustomMetrics, wait)
 	var agents []*lab.Agent
 	for i := range 3 {
 		agent, err := s.StartReadyAgent(t.Context(), fmt.Sprint("tuning-", i))
@@ -26,9 +27,12 @@ tuning:
 		agents = append(agents, agent)
 	}
 	s.Create(benchmark)
-	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Phase == v1alpha1.BenchmarkBlocked })
-	s.Must(s.Apply(t.Context(), []byte(`{apiVersion: quietbench.dev/v1alpha1, kind: SearchSpace, metadata: {name: tuning},
-  spec: {knobs: [{name: sysctl.vm.swappiness, min: 0, max: "100", step: 10}]}}`)))
+	s.AwaitPhase(benchmark, v1alpha1.BenchmarkBlocked)
+	s.Must(s.Apply(t.Context(), []byte(`
+apiVersion: quietbench.dev/v1alpha1
+kind: SearchSpace
+metadata: {name: tuning}
+spec: {knobs: [{name: sysctl.vm.swappiness, min: 0, max: "100", step: 10}]}`)))
 	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Succeeded >= 6 })
 	s.Must(s.Planner.Restart())
 
@@ -38,13 +42,15 @@ tuning:
 			continue
 		}
 		const knob = "sysctl.vm.swappiness"
-		if got, want := trial.Status.Nodes[0].Settings[knob], trial.Spec.Knobs[knob]; got != want || proposals[trial.Spec.Block] {
+		got, want := trial.Status.Nodes[0].Settings[knob], trial.Spec.Knobs[knob]
+		if got != want || proposals[trial.Spec.Block] {
 			t.Errorf("proposal %d ran twice, or with %q in place of %q", trial.Spec.Block, got, want)
 		}
 		proposals[trial.Spec.Block] = true
 	}
 	status := benchmark.Status
-	if len(status.Tuning) != 1 || !status.Tuning[0].Improved || fmt.Sprint(status.Tuning[0].Best) != "map[threads:6]" || status.Trials.Succeeded > 26 {
+	improved := len(status.Tuning) == 1 && status.Tuning[0].Improved
+	if !improved || fmt.Sprint(status.Tuning[0].Best) != "map[threads:6]" || status.Trials.Succeeded > 26 {
 		t.Errorf("after %d trials, the outcome is %+v", status.Trials.Succeeded, status.Tuning)
 	}
 	contains(s, s.Output("", "results", "tuning"), "profile=auto-tuned", "the candidate is better: +200", "threads=6")

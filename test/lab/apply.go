@@ -22,9 +22,11 @@ func (c *Cluster) Apply(ctx context.Context, manifest []byte) error {
 	decoder := yaml.NewYAMLToJSONDecoder(bytes.NewReader(manifest))
 	for {
 		object := &unstructured.Unstructured{}
-		if err := decoder.Decode(&object.Object); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&object.Object)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if len(object.Object) == 0 {
@@ -65,7 +67,8 @@ func (c *Cluster) apply(ctx context.Context, object *unstructured.Unstructured) 
 	if namespaced && object.GetNamespace() == "" {
 		object.SetNamespace(corev1.NamespaceDefault)
 	}
-	err = c.Client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner("lab"), client.ForceOwnership)
+	configuration := client.ApplyConfigurationFromUnstructured(object)
+	err = c.Client.Apply(ctx, configuration, client.FieldOwner("lab"), client.ForceOwnership)
 	if err != nil || object.GetKind() != "CustomResourceDefinition" {
 		return err
 	}

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -87,7 +88,8 @@ func configureCgroup(dir, cpus string) error {
 	if cpus == "" {
 		cpus = inherited("cpuset.cpus")
 	} else if cgroupV2() && !exists(filepath.Join(dir, "cpuset.cpus")) {
-		return errors.Join(errors.New("a node with its own CPUs needs the cpuset controller in "+cgroupRoot+"/cgroup.subtree_control"), ErrUnavailable)
+		return fmt.Errorf("a node with its own CPUs needs the cpuset controller in %s/cgroup.subtree_control: %w",
+			cgroupRoot, ErrUnavailable)
 	}
 	for file, value := range map[string]string{
 		"cpuset.cpus": cpus,
@@ -120,7 +122,8 @@ func delegateCgroup(dir string) error {
 			errs = append(errs, os.WriteFile(filepath.Join(leaf, "cgroup.procs"), []byte(pid), 0))
 		}
 		for controller := range strings.FieldsSeq(string(controllers)) {
-			errs = append(errs, os.WriteFile(filepath.Join(dir, "cgroup.subtree_control"), []byte("+"+controller), 0))
+			enable := []byte("+" + controller)
+			errs = append(errs, os.WriteFile(filepath.Join(dir, "cgroup.subtree_control"), enable, 0))
 		}
 		return errors.Join(errs...)
 	})
@@ -136,7 +139,8 @@ func removeCgroups(labDir string) error {
 	defer cancel()
 	for dir := range strings.Lines(string(list)) {
 		dir = filepath.Clean(strings.TrimSpace(dir))
-		if strings.HasPrefix(dir, cgroupRoot+"/") && strings.HasPrefix(filepath.Base(dir), filepath.Base(labDir)) {
+		isThisLabs := strings.HasPrefix(filepath.Base(dir), filepath.Base(labDir))
+		if isThisLabs && strings.HasPrefix(dir, cgroupRoot+"/") {
 			err = errors.Join(err, Await(ctx, func(context.Context) error { return removeCgroupTree(dir) }))
 		}
 	}

@@ -74,10 +74,11 @@ func writeImage(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
+	manifest := fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, Image)
 	image, err := archive(map[string]tarEntry{
 		"layer.tar":     {content: layer},
 		"config.json":   {content: fmt.Appendf(nil, imageConfig, runtime.GOARCH, sha256.Sum256(layer))},
-		"manifest.json": {content: fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, Image)},
+		"manifest.json": {content: manifest},
 	})
 	if err != nil {
 		return err
@@ -95,6 +96,7 @@ func addProgram(ctx context.Context, files map[string]tarEntry, name string) err
 	ldd := exec.CommandContext(ctx, "ldd", program.Path)
 	ldd.Env = append(os.Environ(), "LD_LIBRARY_PATH="+program.LibraryPath)
 	libraries, err := ldd.Output()
+	// ldd exits with an error for a static program.
 	if _, static := errors.AsType[*exec.ExitError](err); err != nil && !static {
 		return err
 	}
@@ -122,7 +124,7 @@ type tarEntry struct {
 	link    string
 }
 
-// archive has no times in it, so the image's digest is the same in every lab.
+// archive returns a tar file with no times in it, so that the image's digest is the same in every lab.
 func archive(files map[string]tarEntry) ([]byte, error) {
 	var buffer bytes.Buffer
 	w := tar.NewWriter(&buffer)

@@ -35,7 +35,7 @@ var neededPrograms = []string{
 // returns ErrUnavailable at once, and only simulated nodes can be used.
 func Isolate(ctx context.Context, extraPrograms ...string) error {
 	if os.Getenv(isolatedEnv) != "" && os.Getpid() == 1 {
-		errNotIsolated = furnishNamespaces(ctx)
+		errNotIsolated = setUpNamespaces(ctx)
 	} else {
 		errNotIsolated = runIsolated(ctx, extraPrograms)
 	}
@@ -97,13 +97,13 @@ func runIsolated(ctx context.Context, extraPrograms []string) error {
 			_ = cmd.Process.Signal(s) // It may have exited already.
 		}
 	}()
-	_ = cmd.Wait() // The exit code says it all.
+	_ = cmd.Wait() // Its exit code is passed on below.
 	sweep()
 	os.Exit(cmd.ProcessState.ExitCode()) //nolint:gocritic // Nothing deferred matters any more.
 	return nil
 }
 
-func furnishNamespaces(ctx context.Context) error {
+func setUpNamespaces(ctx context.Context) error {
 	if err := run(exec.CommandContext(ctx, "mount", "--make-rprivate", "/")); err != nil {
 		return err
 	}

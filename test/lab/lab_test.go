@@ -34,7 +34,9 @@ func newPod(name, node string, command ...string) *corev1.Pod {
 		Spec: corev1.PodSpec{
 			NodeName:      node,
 			RestartPolicy: corev1.RestartPolicyNever,
-			Containers:    []corev1.Container{{Name: "main", Image: Image, ImagePullPolicy: corev1.PullNever, Command: command}},
+			Containers: []corev1.Container{
+				{Name: "main", Image: Image, ImagePullPolicy: corev1.PullNever, Command: command},
+			},
 		},
 	}
 }
@@ -67,7 +69,8 @@ func TestSimulatedCluster(t *testing.T) {
 		if pod.Name == "server" {
 			return PodRun{UntilDeleted: true}
 		}
-		return PodRun{Duration: 100 * time.Millisecond, ExitCode: int32(len(pod.Spec.Containers[0].Command)), Log: "one\ntwo\n"}
+		exitCode := int32(len(pod.Spec.Containers[0].Command))
+		return PodRun{Duration: 100 * time.Millisecond, ExitCode: exitCode, Log: "one\ntwo\n"}
 	}))
 
 	t.Run("a Job completes", func(t *testing.T) {
@@ -87,7 +90,8 @@ func TestSimulatedCluster(t *testing.T) {
 		stamp, _, _ := strings.Cut(logOf(t, c, pod.Name, corev1.PodLogOptions{Timestamps: true}), " ")
 		printed, err := time.Parse(time.RFC3339Nano, stamp)
 		Check(t, err)
-		if got := logOf(t, c, pod.Name, corev1.PodLogOptions{SinceTime: &metav1.Time{Time: printed.Add(time.Second)}}); got != "" {
+		later := &metav1.Time{Time: printed.Add(time.Second)}
+		if got := logOf(t, c, pod.Name, corev1.PodLogOptions{SinceTime: later}); got != "" {
 			t.Errorf("the log since a later time is %q", got)
 		}
 	})
@@ -128,7 +132,9 @@ func TestSimulatedCluster(t *testing.T) {
 		pod := newPod("marked", "")
 		pod.Spec.SchedulerName = v1alpha1.SchedulerName
 		Check(t, c.Client.Create(ctx, pod))
-		awaitObject(t, c, pod, func() bool { return strings.Contains(fmt.Sprint(pod.Status.Conditions), nobody+"/filter") })
+		awaitObject(t, c, pod, func() bool {
+			return strings.Contains(fmt.Sprint(pod.Status.Conditions), nobody+"/filter")
+		})
 	})
 
 	t.Run("objects outlive the API server", func(t *testing.T) {

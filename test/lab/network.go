@@ -33,7 +33,8 @@ func (c *Cluster) newNetwork(ctx context.Context) (network, error) {
 	n := network{index: uint8(lastNetwork.Add(1))}
 	n.bridge = fmt.Sprint("lab", n.index)
 	// The API server takes the address of the kubernetes Service, so pods reach it without kube-proxy.
-	n.apiHost, n.apiPort = fmt.Sprintf("198.19.%d.1", n.index), "443"
+	n.apiHost = fmt.Sprintf("198.19.%d.1", n.index)
+	n.apiPort = "443"
 	c.onClose(func() error { return ip(context.Background(), "link delete "+n.bridge) })
 	return n, ip(ctx,
 		// Without an address of its own, a bridge changes it as nodes come and go.

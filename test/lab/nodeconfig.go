@@ -54,7 +54,9 @@ disabled_plugins = [
 const cniConfig = `{
   "cniVersion": "1.0.0",
   "name": "lab",
-  "plugins": [{"type": "bridge", "bridge": "cni0", "isDefaultGateway": true, "ipam": {"type": "host-local", "subnet": %q}}]
+  "plugins": [
+    {"type": "bridge", "bridge": "cni0", "isDefaultGateway": true, "ipam": {"type": "host-local", "subnet": %q}}
+  ]
 }
 `
 

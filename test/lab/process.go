@@ -21,22 +21,22 @@ import (
 // which also happens when we are killed. Ctrl-C does not reach the group, so
 // its members can be stopped in order.
 type processGroup struct {
-	leader   *exec.Cmd
-	lifeline io.Closer
+	leader      *exec.Cmd
+	leaderInput io.Closer
 }
 
 func newProcessGroup() (*processGroup, error) {
 	leader := exec.Command("/bin/sh", "-c", "read -r _; kill -s KILL 0")
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := leader.StdinPipe()
+	leaderInput, err := leader.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
-	return &processGroup{leader, lifeline}, leader.Start()
+	return &processGroup{leader: leader, leaderInput: leaderInput}, leader.Start()
 }
 
 func (g *processGroup) kill() error {
-	err := g.lifeline.Close()
+	err := g.leaderInput.Close()
 	_ = g.leader.Wait() // It kills itself too.
 	return err
 }
@@ -51,10 +51,11 @@ type Process struct {
 	group *processGroup
 
 	mu      sync.Mutex
-	current *incarnation
+	current *execution
 }
 
-type incarnation struct {
+// execution is one start of a Process.
+type execution struct {
 	process *os.Process
 	done    chan struct{}
 	err     error
@@ -93,7 +94,8 @@ func (c *Cluster) startProcess(name string, env, argv []string) (*Process, error
 		env:     slices.Concat(os.Environ(), []string{"KUBECONFIG=" + c.Kubeconfig}, env),
 		group:   c.group,
 	}
-	for n := 2; slices.ContainsFunc(c.processes, func(other *Process) bool { return other.LogFile == p.LogFile }); n++ {
+	sharesLog := func(other *Process) bool { return other.LogFile == p.LogFile }
+	for n := 2; slices.ContainsFunc(c.processes, sharesLog); n++ {
 		p.LogFile = filepath.Join(c.Dir, fmt.Sprintf("%s.%d.log", name, n))
 	}
 	if err := p.Start(); err != nil {
@@ -135,12 +137,13 @@ func (p *Process) Start() error {
 	}
 	defer log.Close()
 	cmd := exec.Command(p.argv[0], p.argv[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = p.env, log, log
+	cmd.Env = p.env
+	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: p.group.leader.Process.Pid}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	started := &incarnation{process: cmd.Process, done: make(chan struct{})}
+	started := &execution{process: cmd.Process, done: make(chan struct{})}
 	go func() {
 		started.err = cmd.Wait()
 		close(started.done)
@@ -149,7 +152,7 @@ func (p *Process) Start() error {
 	return nil
 }
 
-func (p *Process) latest() *incarnation {
+func (p *Process) latest() *execution {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.current
@@ -199,7 +202,8 @@ func (p *Process) Await(ctx context.Context, check func(context.Context) error) 
 		return check(ctx)
 	})
 	if err = errors.Join(err, exited); err != nil {
-		return fmt.Errorf("waiting for %s: %w\n%s", strings.TrimSuffix(filepath.Base(p.LogFile), ".log"), err, p.Tail())
+		name := strings.TrimSuffix(filepath.Base(p.LogFile), ".log")
+		return fmt.Errorf("waiting for %s: %w\n%s", name, err, p.Tail())
 	}
 	return nil
 }

@@ -31,7 +31,8 @@ func TestAKilledLabLeavesNothing(t *testing.T) {
 		Check(t, victim.Wait())
 		t.Skip("no lab can run on this machine")
 	}
-	if sweep(); !exists(dir) {
+	sweep()
+	if !exists(dir) {
 		t.Error("a living lab was swept")
 	}
 
@@ -42,7 +43,8 @@ func TestAKilledLabLeavesNothing(t *testing.T) {
 			connection.Close()
 			return errors.New("the API server still listens")
 		}
-		if sweep(); exists(dir) {
+		sweep()
+		if exists(dir) {
 			return errors.New("the directory is left")
 		}
 		return nil

@@ -109,15 +109,22 @@ func (c *Cluster) startNode(ctx context.Context, index int, options NodeOptions)
 	if err != nil {
 		return nil, err
 	}
-	n.init, err = c.startProcess(n.Name, []string{
+	env := []string{
 		"PATH=" + filepath.Join(c.Dir, "bin") + ":" + os.Getenv("PATH"),
-		"NODE_NAME=" + n.Name, "NODE_IP=" + n.IP, "NODE_DIR=" + n.dir, "GATEWAY=" + c.network.gateway(),
-		"NODE_CPUS=" + options.CPUs, "NODE_CGROUPS=" + strings.Join(cgroups, " "), "GUARDED_SYSCTLS=" + strings.Join(guardedSysctls, " "),
-	}, append([]string{
+		"NODE_NAME=" + n.Name,
+		"NODE_IP=" + n.IP,
+		"NODE_DIR=" + n.dir,
+		"NODE_CPUS=" + options.CPUs,
+		"NODE_CGROUPS=" + strings.Join(cgroups, " "),
+		"GATEWAY=" + c.network.gateway(),
+		"GUARDED_SYSCTLS=" + strings.Join(guardedSysctls, " "),
+	}
+	argv := []string{
 		"sh", "-c", enterNode, "sh",
 		"--config=" + filepath.Join(n.dir, "kubelet.yaml"), "--kubeconfig=" + kubeconfig,
 		"--node-ip=" + n.IP, "--node-labels=" + labels.Set(options.Labels).String(),
-	}, options.KubeletFlags...))
+	}
+	n.init, err = c.startProcess(n.Name, env, append(argv, options.KubeletFlags...))
 	if err != nil {
 		return nil, err
 	}
@@ -126,11 +133,13 @@ func (c *Cluster) startNode(ctx context.Context, index int, options NodeOptions)
 		_, err := os.Stat(filepath.Join(n.dir, "mounted"))
 		return err
 	})
-	if err == nil && cgroupV2() {
-		err = delegateCgroup(cgroups[0])
-	}
 	if err != nil {
 		return nil, err
+	}
+	if cgroupV2() {
+		if err := delegateCgroup(cgroups[0]); err != nil {
+			return nil, err
+		}
 	}
 	if err := c.network.connect(ctx, index, n.init.PID()); err != nil {
 		return nil, err

@@ -55,10 +55,14 @@ func TestRealNodes(t *testing.T) {
 		wget -O- http://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT || true`)
 	pod.Spec.Containers[0].Image = "tools:1"
 	Check(t, c.Client.Create(ctx, pod))
-	awaitObject(t, c, pod, func() bool { return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed })
+	awaitObject(t, c, pod, func() bool {
+		return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+	})
 	log := logOf(t, c, pod.Name, corev1.PodLogOptions{})
 	// The API server answers plain HTTP with 400.
-	for _, want := range []string{"iperf Done", "events per second", "Cpus_allowed_list:\t" + lastCPU + "\n", "400 Bad Request"} {
+	for _, want := range []string{
+		"iperf Done", "events per second", "Cpus_allowed_list:\t" + lastCPU + "\n", "400 Bad Request",
+	} {
 		if !strings.Contains(log, want) {
 			t.Errorf("the log lacks %q:\n%s", want, log)
 		}

@@ -5,13 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,17 +52,11 @@ type simulatedPod struct {
 	deleted context.CancelFunc
 }
 
-type podLog struct {
-	text    string
-	printed time.Time
-	ended   chan struct{}
-}
-
-func (c *Cluster) ensureSimulator() (*simulator, error) {
+func (c *Cluster) ensureSimulator() *simulator {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.simulator != nil {
-		return c.simulator, nil
+		return c.simulator
 	}
 	s := &simulator{clientset: c.Clientset}
 	mux := http.NewServeMux()
@@ -76,24 +67,26 @@ func (c *Cluster) ensureSimulator() (*simulator, error) {
 		server.Close()
 		return nil
 	})
-	address, err := net.ResolveTCPAddr("tcp", server.Listener.Addr().String())
-	s.address, c.simulator = address, s
-	return s, err
+	s.address = server.Listener.Addr().(*net.TCPAddr)
+	c.simulator = s
+	return s
 }
 
 // SimulateKubelets runs the pods that are bound to simulated nodes, serves
 // their logs and finishes their deletions. behaviour is called once for each
 // pod, concurrently. A later call replaces it for the pods that follow.
 func (c *Cluster) SimulateKubelets(behaviour func(*corev1.Pod) PodRun) error {
-	s, err := c.ensureSimulator()
-	if err != nil || s.behaviour.Swap(&behaviour) != nil {
-		return err
+	s := c.ensureSimulator()
+	previous := s.behaviour.Swap(&behaviour)
+	if previous != nil {
+		// The informer is running already.
+		return nil
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	c.onClose(func() error { cancel(); return nil })
 	informer := coreinformers.NewFilteredPodInformer(c.Clientset, metav1.NamespaceAll, 0, nil,
 		func(o *metav1.ListOptions) { o.FieldSelector = "spec.nodeName!=" })
-	_, err = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+	_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
 		AddFunc: func(object any) { s.observe(ctx, object.(*corev1.Pod)) },
 		UpdateFunc: func(old, object any) {
 			if old.(*corev1.Pod).UID != object.(*corev1.Pod).UID {
@@ -119,9 +112,9 @@ func (s *simulator) observe(ctx context.Context, pod *corev1.Pod) {
 	known, ok := s.pods.Load(pod.UID)
 	if !ok {
 		alive, deleted := context.WithCancel(ctx)
-		known = &simulatedPod{deleted}
+		known = &simulatedPod{deleted: deleted}
 		s.pods.Store(pod.UID, known)
-		go s.live(ctx, alive.Done(), pod.DeepCopy())
+		go s.runUntilDeleted(ctx, alive.Done(), pod.DeepCopy())
 	}
 	if pod.DeletionTimestamp != nil {
 		known.(*simulatedPod).deleted()
@@ -134,15 +127,15 @@ func (s *simulator) forget(pod *corev1.Pod) {
 	}
 }
 
-// live takes a pod from its binding to its deletion.
-func (s *simulator) live(ctx context.Context, deleted <-chan struct{}, pod *corev1.Pod) {
+// runUntilDeleted takes a pod from its binding to its deletion.
+func (s *simulator) runUntilDeleted(ctx context.Context, deleted <-chan struct{}, pod *corev1.Pod) {
 	if pod.Status.Phase == corev1.PodPending {
-		key, log := pod.Namespace+"/"+pod.Name, &podLog{ended: make(chan struct{})}
-		defer s.logs.CompareAndDelete(key, log)
-		s.run(ctx, deleted, pod, key, log)
+		log := &podLog{ended: make(chan struct{})}
+		defer s.logs.CompareAndDelete(logKey(pod.Namespace, pod.Name), log)
+		s.run(ctx, deleted, pod, log)
 	}
 	<-deleted
-	persist(ctx, func() error {
+	retryRequest(ctx, func() error {
 		return s.clientset.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{
 			GracePeriodSeconds: new(int64(0)),
 			Preconditions:      metav1.NewUIDPreconditions(string(pod.UID)),
@@ -150,10 +143,10 @@ func (s *simulator) live(ctx context.Context, deleted <-chan struct{}, pod *core
 	})
 }
 
-func (s *simulator) run(ctx context.Context, deleted <-chan struct{}, pod *corev1.Pod, logKey string, log *podLog) {
+func (s *simulator) run(ctx context.Context, deleted <-chan struct{}, pod *corev1.Pod, log *podLog) {
 	run := (*s.behaviour.Load())(pod)
-	n, started := s.lastIP.Add(1), metav1.Now()
-	status := corev1.PodStatus{StartTime: &started, HostIP: s.address.IP.String(), PodIP: net.IPv4(127, 1+byte(n>>16), byte(n>>8), byte(n)).String()}
+	started := metav1.Now()
+	status := corev1.PodStatus{StartTime: &started, HostIP: s.address.IP.String(), PodIP: s.nextPodIP()}
 	report := func(phase corev1.PodPhase, state corev1.ContainerState) {
 		status.Phase = phase
 		s.report(ctx, pod, status, state)
@@ -166,8 +159,9 @@ func (s *simulator) run(ctx context.Context, deleted <-chan struct{}, pod *corev
 	if run.Waiting != "" {
 		report(corev1.PodPending, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: run.Waiting}})
 	} else {
-		log.text, log.printed = run.Log, started.Time
-		s.logs.Store(logKey, log)
+		log.text = run.Log
+		log.printed = started.Time
+		s.logs.Store(logKey(pod.Namespace, pod.Name), log)
 		report(corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}})
 		if !run.UntilDeleted {
 			finished = time.After(run.Duration)
@@ -184,22 +178,31 @@ func (s *simulator) run(ctx context.Context, deleted <-chan struct{}, pod *corev
 	case <-deleted:
 	}
 	close(log.ended)
-	phase, reason := corev1.PodSucceeded, "Completed"
+	phase := corev1.PodSucceeded
+	end.Reason = cmp.Or(run.Reason, "Completed")
 	if end.ExitCode != 0 {
-		phase, reason = corev1.PodFailed, "Error"
+		phase = corev1.PodFailed
+		end.Reason = cmp.Or(run.Reason, "Error")
 	}
-	end.FinishedAt, end.Reason = metav1.Now(), cmp.Or(run.Reason, reason)
+	end.FinishedAt = metav1.Now()
 	report(phase, corev1.ContainerState{Terminated: end})
+}
+
+func (s *simulator) nextPodIP() string {
+	n := s.lastIP.Add(1)
+	return net.IPv4(127, 1+byte(n>>16), byte(n>>8), byte(n)).String()
 }
 
 // report writes the status, with every container in the same state.
 func (s *simulator) report(ctx context.Context, pod *corev1.Pod, status corev1.PodStatus, state corev1.ContainerState) {
-	running, ready := state.Running != nil, corev1.ConditionFalse
+	running := state.Running != nil
+	ready := corev1.ConditionFalse
 	if running {
 		ready = corev1.ConditionTrue
 	}
 	for _, kind := range []corev1.PodConditionType{corev1.PodReady, corev1.ContainersReady} {
-		status.Conditions = append(status.Conditions, corev1.PodCondition{Type: kind, Status: ready, LastTransitionTime: metav1.Now()})
+		condition := corev1.PodCondition{Type: kind, Status: ready, LastTransitionTime: metav1.Now()}
+		status.Conditions = append(status.Conditions, condition)
 	}
 	for _, container := range pod.Spec.Containers {
 		status.ContainerStatuses = append(status.ContainerStatuses, corev1.ContainerStatus{
@@ -207,48 +210,26 @@ func (s *simulator) report(ctx context.Context, pod *corev1.Pod, status corev1.P
 			ImageID: fmt.Sprintf("%s@sha256:%x", container.Image, sha256.Sum256([]byte(container.Image))),
 		})
 	}
-	persist(ctx, func() error {
+	retryRequest(ctx, func() error {
 		// The UID keeps the patch off a later pod of the same name.
-		patch, err := json.Marshal(map[string]any{"metadata": metav1.ObjectMeta{UID: pod.UID}, "status": status})
+		patch, err := json.Marshal(struct {
+			Metadata metav1.ObjectMeta `json:"metadata"`
+			Status   corev1.PodStatus  `json:"status"`
+		}{Metadata: metav1.ObjectMeta{UID: pod.UID}, Status: status})
 		if err != nil {
 			return err
 		}
-		_, err = s.clientset.CoreV1().Pods(pod.Namespace).Patch(ctx, pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{}, "status")
+		pods := s.clientset.CoreV1().Pods(pod.Namespace)
+		_, err = pods.Patch(ctx, pod.Name, types.StrategicMergePatchType, patch, metav1.PatchOptions{}, "status")
 		return err
 	})
 }
 
-// persist repeats a request until it succeeds or its pod is gone, so that pods outlive a restart of the API server.
-func persist(ctx context.Context, request func() error) {
+// retryRequest repeats a request until it succeeds or its pod is gone, so pods outlive a restart of the API server.
+func retryRequest(ctx context.Context, request func() error) {
 	_ = wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(context.Context) (bool, error) {
 		err := request()
-		return err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsInvalid(err), nil
+		podIsGone := apierrors.IsNotFound(err) || apierrors.IsConflict(err) || apierrors.IsInvalid(err)
+		return err == nil || podIsGone, nil
 	})
-}
-
-func (s *simulator) serveLog(w http.ResponseWriter, r *http.Request) {
-	found, ok := s.logs.Load(r.PathValue("namespace") + "/" + r.PathValue("pod"))
-	if !ok {
-		http.Error(w, "the container is waiting to start", http.StatusBadRequest)
-		return
-	}
-	log, query := found.(*podLog), r.URL.Query()
-	var text strings.Builder
-	if since, err := time.Parse(time.RFC3339, query.Get("sinceTime")); err != nil || !log.printed.Before(since) {
-		printed := log.printed
-		for line := range strings.Lines(log.text) {
-			if query.Get("timestamps") == "true" {
-				text.WriteString(printed.UTC().Format("2006-01-02T15:04:05.000000000Z "))
-			}
-			text.WriteString(line)
-			printed = printed.Add(time.Nanosecond)
-		}
-	}
-	_, err := io.WriteString(w, text.String())
-	if errors.Join(err, http.NewResponseController(w).Flush()) == nil && query.Get("follow") == "true" {
-		select {
-		case <-log.ended:
-		case <-r.Context().Done():
-		}
-	}
 }

@@ -41,10 +41,7 @@ func NodeObject(name string, labels map[string]string) *corev1.Node {
 // AddSimulatedNode creates a Node with no machine behind it. Pods that are
 // bound to it stay Pending unless SimulateKubelets has been called.
 func (c *Cluster) AddSimulatedNode(ctx context.Context, node *corev1.Node) error {
-	s, err := c.ensureSimulator()
-	if err != nil {
-		return err
-	}
+	s := c.ensureSimulator()
 	node.Status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: s.address.IP.String()}}
 	node.Status.DaemonEndpoints.KubeletEndpoint.Port = int32(s.address.Port)
 	s.nodes.Store(node.Name, true)

@@ -6,10 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"time"
-
-	"github.com/google/renameio/v2"
 )
 
 // DebianPackage returns a directory that holds the files of a Debian package,
@@ -74,7 +71,8 @@ func unpackDebian(ctx context.Context, pkg, dir string) error {
 		return err
 	}
 	apt := func(args ...string) error {
-		return run(exec.CommandContext(ctx, "apt-get", append([]string{"--config-file", config, "--yes"}, args...)...))
+		args = append([]string{"--config-file", config, "--yes"}, args...)
+		return run(exec.CommandContext(ctx, "apt-get", args...))
 	}
 
 	// Mirrors drop superseded files, so old lists give failed downloads.
@@ -109,35 +107,4 @@ func mergeUsr(dir string) error {
 		return err
 	}
 	return nil
-}
-
-// libraryPath lists the shared library directories of unpacked packages.
-func libraryPath(dir string) string {
-	var found []string
-	for _, pattern := range []string{"lib/*-linux-gnu", "usr/lib/*-linux-gnu", "usr/lib/*-linux-gnu/pulseaudio"} {
-		matches, _ := filepath.Glob(filepath.Join(dir, pattern)) // The patterns are valid.
-		found = append(found, matches...)
-	}
-	return strings.Join(found, ":")
-}
-
-// wrap writes a script that runs a program with its libraries.
-func wrap(name string, program Program) (string, error) {
-	cache, err := cacheDir()
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(cache, "bin", name)
-	script := fmt.Sprintf("#!/bin/sh\nLD_LIBRARY_PATH=%s exec %s \"$@\"\n", shellQuote(program.LibraryPath), shellQuote(program.Path))
-	if old, err := os.ReadFile(path); err == nil && string(old) == script {
-		return path, nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return "", err
-	}
-	return path, renameio.WriteFile(path, []byte(script), 0o755)
-}
-
-func shellQuote(s string) string {
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -91,7 +91,8 @@ func TestEtcdReleaseIsUnpacked(t *testing.T) {
 	var archive bytes.Buffer
 	zw := gzip.NewWriter(&archive)
 	tw := tar.NewWriter(zw)
-	if err := errors.Join(tw.AddFS(fstest.MapFS{member: {Data: []byte(script), Mode: 0o755}}), tw.Close(), zw.Close()); err != nil {
+	files := fstest.MapFS{member: {Data: []byte(script), Mode: 0o755}}
+	if err := errors.Join(tw.AddFS(files), tw.Close(), zw.Close()); err != nil {
 		t.Fatal(err)
 	}
 	name := filepath.Dir(member) + ".tar.gz"

@@ -72,7 +72,8 @@ func download(ctx context.Context, url, checksumsURL, file string) error {
 	if err := get(ctx, url, io.MultiWriter(f, hash)); err != nil {
 		return err
 	}
-	got, want := hex.EncodeToString(hash.Sum(nil)), checksumOf(path.Base(url), checksums.String())
+	got := hex.EncodeToString(hash.Sum(nil))
+	want := checksumOf(path.Base(url), checksums.String())
 	if got != want {
 		return fmt.Errorf("%s has the checksum %s, but %s says %q", url, got, checksumsURL, want)
 	}
@@ -85,8 +86,11 @@ func download(ctx context.Context, url, checksumsURL, file string) error {
 // checksumOf reads a bare checksum, or sha256sum's "CHECKSUM  NAME" lines.
 func checksumOf(name, checksums string) string {
 	for line := range strings.Lines(checksums) {
-		if f := strings.Fields(line); len(f) == 1 || len(f) == 2 && f[1] == name {
-			return f[0]
+		fields := strings.Fields(line)
+		isBare := len(fields) == 1
+		isForName := len(fields) == 2 && fields[1] == name
+		if isBare || isForName {
+			return fields[0]
 		}
 	}
 	return ""

@@ -41,7 +41,8 @@ func (a audit) flags() []string {
 func (a audit) check(t testing.TB) {
 	log, err := os.ReadFile(a.log)
 	lab.Check(t, err)
-	users, refusals := map[string]bool{}, map[string]bool{}
+	users := map[string]bool{}
+	refusals := map[string]bool{}
 	// The last line may be half written.
 	for line := range bytes.Lines(log[:bytes.LastIndexByte(log, '\n')+1]) {
 		var event struct {

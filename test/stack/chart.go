@@ -67,10 +67,12 @@ func Install(t testing.TB, helmFlags ...string) T {
 	c := NewChartLab(t, lab.Options{APIServerFlags: audit.flags()})
 	t.Cleanup(func() { audit.check(t) })
 	lab.Check(t, c.ApplyFiles(t.Context(), InCheckout(t, "deploy/namespace.yaml")))
-	args := []string{"install", "quietbench", InCheckout(t, "deploy/chart"), "-n", Namespace, "--values=-", "--wait", "--timeout=2m"}
+	args := []string{
+		"install", "quietbench", InCheckout(t, "deploy/chart"), "-n", Namespace, "--values=-", "--wait", "--timeout=2m",
+	}
 	_, err := Run(t, c.Kubeconfig, ChartValues, "helm", append(args, helmFlags...)...)
 	lab.Check(t, err)
-	return T{t, &Stack{Cluster: c.Cluster, underChart: true}}
+	return T{TB: t, Stack: &Stack{Cluster: c.Cluster, underChart: true}}
 }
 
 // AgentKubeconfig has what the agent's pod would: the chart's account, with its node's name in the token.
@@ -82,7 +84,11 @@ func AgentKubeconfig(ctx context.Context, c *lab.Cluster, node string) (string, 
 func (c *ChartLab) logPods(t testing.TB) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	for _, line := range []string{"get pods -o wide", "get events", "logs -l app.kubernetes.io/name=quietbench --all-containers --prefix --tail=15"} {
+	for _, line := range []string{
+		"get pods -o wide",
+		"get events",
+		"logs -l app.kubernetes.io/name=quietbench --all-containers --prefix --tail=15",
+	} {
 		output, _ := run(ctx, c.Dir, c.Kubeconfig, "", "kubectl", strings.Fields(line+" -n "+Namespace))
 		t.Log(output)
 	}
@@ -120,7 +126,8 @@ func run(ctx context.Context, dir, kubeconfig, input, program string, args []str
 	}
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+kubeconfig, "HOME="+filepath.Dir(kubeconfig))
-	cmd.Dir, cmd.Stdin = dir, strings.NewReader(input)
+	cmd.Dir = dir
+	cmd.Stdin = strings.NewReader(input)
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		err = fmt.Errorf("%s %s: %w\n%s", program, strings.Join(args, " "), err, output)

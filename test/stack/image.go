@@ -37,7 +37,8 @@ func buildImages(t testing.TB) (name string, archives []string) {
 	if ours == "" {
 		ours = buildImage(t, name, string(dockerfile), quietbench, "quietbench")
 	}
-	return name, []string{ours, buildImage(t, "registry.k8s.io/kube-scheduler:v"+programs.KubernetesVersion, schedulerDockerfile, scheduler.Path, "kube-scheduler")}
+	const schedulerTag = "registry.k8s.io/kube-scheduler:v" + programs.KubernetesVersion
+	return name, []string{ours, buildImage(t, schedulerTag, schedulerDockerfile, scheduler.Path, "kube-scheduler")}
 }
 
 func buildImage(t testing.TB, tag, dockerfile, binary, name string) string {
@@ -47,18 +48,22 @@ func buildImage(t testing.TB, tag, dockerfile, binary, name string) string {
 		files[library] = library
 	}
 	for target, source := range files {
-		if output, err := exec.CommandContext(t.Context(), "install", "-D", source, filepath.Join(dir, "stage/rootfs", target)).CombinedOutput(); err != nil {
+		install := exec.CommandContext(t.Context(), "install", "-D", source, filepath.Join(dir, "stage/rootfs", target))
+		if output, err := install.CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, output)
 		}
 	}
-	policy, archive := filepath.Join(dir, "policy.json"), filepath.Join(dir, "image.tar")
+	archive := filepath.Join(dir, "image.tar")
+	policy := filepath.Join(dir, "policy.json")
 	lab.Check(t, os.WriteFile(policy, []byte(`{"default": [{"type": "insecureAcceptAnything"}]}`), 0o644))
 	buildah, err := programs.Find(t.Context(), "buildah")
 	lab.Check(t, err)
 	// Whatever its flags say, buildah keeps a cache in /var/lib, so it gets one of its own.
-	cmd := exec.CommandContext(t.Context(), "unshare", "--mount", "sh", "-c", `mount -t tmpfs tmpfs /var/lib && exec "$@"`, "sh",
+	cmd := exec.CommandContext(t.Context(), "unshare", "--mount",
+		"sh", "-c", `mount -t tmpfs tmpfs /var/lib && exec "$@"`, "sh",
 		buildah, "--root", dir+"/storage", "--runroot", dir+"/run", "--storage-driver=vfs",
-		"build", "--signature-policy", policy, "--pull=never", "--isolation=chroot", "--build-context", "build="+dir+"/stage",
+		"build", "--signature-policy", policy, "--pull=never", "--isolation=chroot",
+		"--build-context", "build="+dir+"/stage",
 		"--file", "-", "--tag", "docker-archive:"+archive+":"+tag, dir+"/stage")
 	cmd.Stdin = strings.NewReader(dockerfile)
 	if output, err := cmd.CombinedOutput(); err != nil {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 )
@@ -20,14 +21,15 @@ func (s T) Metric(url, name string, unwanted ...string) float64 {
 	families, err := parser.TextToMetricFamilies(response.Body)
 	s.Must(err)
 	var sum float64
-series:
+	isUnwanted := func(label *dto.LabelPair) bool { return slices.Contains(unwanted, label.GetValue()) }
 	for _, metric := range families[name].GetMetric() {
-		for _, label := range metric.GetLabel() {
-			if slices.Contains(unwanted, label.GetValue()) {
-				continue series
-			}
+		if slices.ContainsFunc(metric.GetLabel(), isUnwanted) {
+			continue
 		}
-		sum += metric.GetCounter().GetValue() + metric.GetGauge().GetValue() + float64(metric.GetHistogram().GetSampleCount())
+		// Only one of these is set.
+		sum += metric.GetCounter().GetValue()
+		sum += metric.GetGauge().GetValue()
+		sum += float64(metric.GetHistogram().GetSampleCount())
 	}
 	return sum
 }

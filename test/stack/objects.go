@@ -18,8 +18,11 @@ func OrdinaryPod(name string) *corev1.Pod {
 	return &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name},
 		Spec: corev1.PodSpec{
-			RestartPolicy: corev1.RestartPolicyNever, TerminationGracePeriodSeconds: new(int64(1)),
-			Containers: []corev1.Container{{Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever, Command: []string{"sleep", "3600"}}},
+			RestartPolicy:                 corev1.RestartPolicyNever,
+			TerminationGracePeriodSeconds: new(int64(1)),
+			Containers: []corev1.Container{
+				{Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever, Command: []string{"sleep", "3600"}},
+			},
 		},
 	}
 }
@@ -38,5 +41,7 @@ func Pod(name, placement string) *corev1.Pod {
 
 // Tolerates reports whether the pod may go onto a reserved node.
 func Tolerates(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.Key == v1alpha1.TaintReserved })
+	return slices.ContainsFunc(pod.Spec.Tolerations, func(toleration corev1.Toleration) bool {
+		return toleration.Key == v1alpha1.TaintReserved
+	})
 }

@@ -62,7 +62,8 @@ func Start(ctx context.Context, cluster *lab.Cluster, options Options) (*Stack, 
 		return nil, err
 	}
 	if !options.NoPlanner {
-		if s.Planner, err = s.startServer(ctx, "planner", options, append([]string{"planner"}, options.PlannerFlags...)); err != nil {
+		args := append([]string{"planner"}, options.PlannerFlags...)
+		if s.Planner, err = s.startServer(ctx, "planner", options, args); err != nil {
 			return nil, err
 		}
 	}
@@ -97,15 +98,21 @@ func (s *Stack) StartExtender(ctx context.Context, name string, options Options)
 	return server, "http://" + address, err
 }
 
-func (s *Stack) startServer(ctx context.Context, name string, options Options, args []string) (server Server, err error) {
+func (s *Stack) startServer(ctx context.Context, name string, options Options, args []string) (Server, error) {
+	var err error
 	var metrics, health, webhook string
 	for _, address := range []*string{&metrics, &health, &webhook} {
 		if *address, err = lab.FreeAddress(); err != nil {
-			return server, err
+			return Server{}, err
 		}
 	}
-	server = Server{MetricsURL: "http://" + metrics + "/metrics", ReadyURL: "http://" + health + "/readyz", webhookURL: "https://" + webhook}
-	args = slices.Concat(args, options.Flags, []string{"--metrics-listen", metrics, "--health-listen", health, "-v", "1"})
+	server := Server{
+		MetricsURL: "http://" + metrics + "/metrics",
+		ReadyURL:   "http://" + health + "/readyz",
+		webhookURL: "https://" + webhook,
+	}
+	args = slices.Concat(args, options.Flags)
+	args = append(args, "--metrics-listen", metrics, "--health-listen", health, "-v", "1")
 	if options.Webhooks {
 		args = append(args, "--webhook-listen", webhook)
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/quietbench/quietbench/internal/pool/placement"
 )
 
-// Tenants follows which benchmark pods are alive on which node, in the API server's order of events. The zero value serves.
+// Tenants tracks which benchmark pods are alive on which node, in the API server's order of events.
+// The zero value is ready to use.
 type Tenants struct {
 	mu       sync.Mutex
 	live     map[string]map[types.UID]placement.GroupKey
@@ -60,7 +61,8 @@ func (t *Tenants) Observe(pod *corev1.Pod, deleted bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.live == nil {
-		t.live, t.bound = map[string]map[types.UID]placement.GroupKey{}, map[types.UID]bool{}
+		t.live = map[string]map[types.UID]placement.GroupKey{}
+		t.bound = map[types.UID]bool{}
 	}
 	t.bound[pod.UID] = true
 	if deleted || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {

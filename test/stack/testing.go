@@ -2,7 +2,6 @@ package stack
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,9 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
@@ -35,11 +32,11 @@ func New(t testing.TB, labOptions lab.Options, options Options) T {
 	t.Helper()
 	s, err := Start(t.Context(), lab.New(t, labOptions), options)
 	lab.Check(t, err)
-	return T{t, s}
+	return T{TB: t, Stack: s}
 }
 
 // In is the same stack in a subtest.
-func (s T) In(t testing.TB) T { return T{t, s.Stack} }
+func (s T) In(t testing.TB) T { return T{TB: t, Stack: s.Stack} }
 
 // Must fails the test on an error.
 func (s T) Must(err error) {
@@ -88,9 +85,11 @@ func (s T) Patch(object client.Object, patch string) {
 func (s T) AddPool(pool string, count int) string {
 	s.Helper()
 	for i := range count {
-		s.Must(s.AddSimulatedNode(s.Context(), lab.NodeObject(fmt.Sprintf("%s-%d", pool, i), map[string]string{v1alpha1.LabelPool: pool})))
+		node := lab.NodeObject(fmt.Sprintf("%s-%d", pool, i), map[string]string{v1alpha1.LabelPool: pool})
+		s.Must(s.AddSimulatedNode(s.Context(), node))
 	}
-	return fmt.Sprintf("nodeSelectorTerms: [{matchExpressions: [{key: %s, operator: In, values: [%s]}]}]", v1alpha1.LabelPool, pool)
+	const placement = "nodeSelectorTerms: [{matchExpressions: [{key: %s, operator: In, values: [%s]}]}]"
+	return fmt.Sprintf(placement, v1alpha1.LabelPool, pool)
 }
 
 // AwaitBound returns the pod's node.
@@ -113,7 +112,8 @@ func (s T) AwaitRefusal(pod *corev1.Pod, text string) {
 		if pod.Spec.NodeName != "" {
 			s.Fatalf("pod %s was bound to %s, and should be refused with %q", pod.Name, pod.Spec.NodeName, text)
 		}
-		if slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return strings.Contains(c.Message, text) }) {
+		hasText := func(condition corev1.PodCondition) bool { return strings.Contains(condition.Message, text) }
+		if slices.ContainsFunc(pod.Status.Conditions, hasText) {
 			return nil
 		}
 		return fmt.Errorf("pod %s does not say %q: %v", pod.Name, text, pod.Status.Conditions)
@@ -128,7 +128,8 @@ func (s T) AwaitFree(prefix string) {
 		var benches v1alpha1.BenchNodeList
 		err := errors.Join(s.Client.List(s.Context(), &nodes), s.Client.List(s.Context(), &benches))
 		for _, node := range nodes.Items {
-			marked := slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) || metav1.HasAnnotation(node.ObjectMeta, "karpenter.sh/do-not-disrupt")
+			marked := slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) ||
+				metav1.HasAnnotation(node.ObjectMeta, "karpenter.sh/do-not-disrupt")
 			if strings.HasPrefix(node.Name, prefix) && marked {
 				err = errors.Join(err, fmt.Errorf("node %s is still reserved", node.Name))
 			}
@@ -139,73 +140,6 @@ func (s T) AwaitFree(prefix string) {
 			}
 		}
 		return err
-	})
-}
-
-// Benchmark decodes a spec. It gets a one-container Job unless it has a workload.
-func (s T) Benchmark(name, spec string) *v1alpha1.Benchmark {
-	s.Helper()
-	benchmark := &v1alpha1.Benchmark{ObjectMeta: metav1.ObjectMeta{Namespace: metav1.NamespaceDefault, Name: name}}
-	s.Must(yaml.UnmarshalStrict([]byte(spec), &benchmark.Spec))
-	if benchmark.Spec.Workload.Template == "" {
-		benchmark.Spec.Workload.Template = Script("true")
-	}
-	return benchmark
-}
-
-// Script is the template of a Job that runs one line of shell.
-func Script(line string) string {
-	return fmt.Sprintf("template:\n  spec:\n    terminationGracePeriodSeconds: 1\n    containers:\n"+
-		"    - name: main\n      image: %s\n      imagePullPolicy: Never\n      command: [sh, -c]\n      args:\n      - |-\n        %s\n", lab.Image, line)
-}
-
-// AwaitStatus waits until the status describes the Benchmark's latest spec, and satisfies the condition.
-func (s T) AwaitStatus(benchmark *v1alpha1.Benchmark, condition func(v1alpha1.BenchmarkStatus) bool) {
-	s.Helper()
-	s.Eventually(func() error {
-		benchmark.Status = v1alpha1.BenchmarkStatus{}
-		if err := s.Refresh(benchmark); err != nil || (benchmark.Status.ObservedGeneration == benchmark.Generation && condition(benchmark.Status)) {
-			return err
-		}
-		return fmt.Errorf("%s has the status %+v", benchmark.Name, benchmark.Status)
-	})
-}
-
-// AwaitFinished returns the Trials, oldest first, once the Benchmark has ended in the given phase.
-func (s T) AwaitFinished(benchmark *v1alpha1.Benchmark, phase v1alpha1.BenchmarkPhase) []v1alpha1.Trial {
-	s.Helper()
-	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool {
-		return meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionFinished)
-	})
-	if benchmark.Status.Phase != phase {
-		s.Fatalf("%s is %s, want %s: %s", benchmark.Name, benchmark.Status.Phase, phase, benchmark.Status.Message)
-	}
-	return s.Trials(benchmark)
-}
-
-// Trials lists a Benchmark's Trials in the order in which they ended.
-func (s T) Trials(benchmark *v1alpha1.Benchmark) []v1alpha1.Trial {
-	s.Helper()
-	var trials v1alpha1.TrialList
-	s.Must(s.Client.List(s.Context(), &trials, client.InNamespace(benchmark.Namespace), client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name}))
-	never := new(metav1.NowMicro())
-	slices.SortFunc(trials.Items, func(a, b v1alpha1.Trial) int {
-		return cmp.Or(a.Status.EndTime, never).Compare(cmp.Or(b.Status.EndTime, never).Time)
-	})
-	return trials.Items
-}
-
-// AwaitNoWorkloads waits until a Benchmark has left no Job and no pod.
-func (s T) AwaitNoWorkloads(benchmark *v1alpha1.Benchmark) {
-	s.Helper()
-	s.Eventually(func() error {
-		var jobs batchv1.JobList
-		var pods corev1.PodList
-		ours := client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name}
-		if err := errors.Join(s.Client.List(s.Context(), &jobs, ours), s.Client.List(s.Context(), &pods, ours)); err != nil || len(jobs.Items)+len(pods.Items) == 0 {
-			return err
-		}
-		return fmt.Errorf("%s has left %d Jobs and %d pods", benchmark.Name, len(jobs.Items), len(pods.Items))
 	})
 }
 
@@ -224,7 +158,8 @@ func (s T) Output(stdin string, args ...string) string {
 	s.Helper()
 	var stderr bytes.Buffer
 	cmd := s.Command(args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	cmd.Stdin = strings.NewReader(stdin)
+	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()
 	if err != nil {
 		s.Fatalf("quietbench %s: %v\n%s", strings.Join(args, " "), err, &stderr)

@@ -42,7 +42,8 @@ metadata: {name: quietbench}
 webhooks:
 - name: benchmarks.quietbench.dev
   clientConfig: {url: "%s/validate-benchmark", caBundle: %s}
-  rules: [{apiGroups: [quietbench.dev], apiVersions: [v1alpha1], resources: [benchmarks], operations: [CREATE, UPDATE]}]
+  rules:
+  - {apiGroups: [quietbench.dev], apiVersions: [v1alpha1], resources: [benchmarks], operations: [CREATE, UPDATE]}
   failurePolicy: Fail
   sideEffects: None
   admissionReviewVersions: [v1]
@@ -70,7 +71,8 @@ func (s *Stack) registerWebhooks(ctx context.Context, caFile string) error {
 		if err := s.Client.Create(ctx, pod, client.DryRunAll); err != nil || !Tolerates(pod) {
 			return errors.Join(errors.New("the pod was not marked"), err)
 		}
-		broken := &v1alpha1.Benchmark{ObjectMeta: pod.ObjectMeta, Spec: v1alpha1.BenchmarkSpec{Workload: v1alpha1.Workload{Template: "{{"}}}
+		broken := &v1alpha1.Benchmark{ObjectMeta: pod.ObjectMeta}
+		broken.Spec.Workload.Template = "{{"
 		if s.Planner.Process != nil && s.Client.Create(ctx, broken, client.DryRunAll) == nil {
 			return errors.New("a broken Benchmark was accepted")
 		}

@@ -23,54 +23,81 @@ func main() {
 	}
 }
 
+// testID names a test, or with an empty name, its package.
+type testID struct{ pkg, name string }
+
+type summary struct {
+	out io.Writer
+	// output has the lines of the tests and packages that have not ended.
+	output                  map[testID][]string
+	passed, failed, skipped int
+	skipReasons             []string
+	// broken is also set by a package that fails outside any test.
+	broken bool
+}
+
 func summarize(in io.Reader, out io.Writer) error {
-	type test struct{ pkg, name string }
-	output := map[test][]string{}
-	counts := map[string]int{}
-	var skipped []string
-	broken := false
-	for decoder := json.NewDecoder(in); ; {
+	s := summary{out: out, output: map[testID][]string{}}
+	decoder := json.NewDecoder(in)
+	for {
 		var e event
-		if err := decoder.Decode(&e); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+		err := decoder.Decode(&e)
+		if errors.Is(err, io.EOF) {
+			return s.finish()
+		}
+		if err != nil {
 			return err
 		}
-		key := test{e.Package, e.Test}
-		switch e.Action {
-		case "build-output":
-			fmt.Fprint(out, e.Output)
-		case "output":
-			output[key] = append(output[key], e.Output)
-		case "pass", "fail", "skip":
-			lines := output[key]
-			delete(output, key)
-			broken = broken || e.Action == "fail"
-			if e.Test != "" {
-				counts[e.Action]++
-			}
-			switch {
-			case e.Action == "fail":
-				fmt.Fprint(out, strings.Join(lines, ""))
-			case e.Action == "pass" && e.Test == "":
-				fmt.Fprintf(out, "ok  \t%s\t%.1fs\n", e.Package, e.Elapsed)
-			case e.Action == "skip" && e.Test != "":
-				// The reason is the last thing said before "--- SKIP".
-				skipped = append(skipped, fmt.Sprintf("skipped %s: %s", e.Test, strings.TrimSpace(lines[max(0, len(lines)-2)])))
-			}
+		s.add(e)
+	}
+}
+
+func (s *summary) add(e event) {
+	id := testID{pkg: e.Package, name: e.Test}
+	switch e.Action {
+	case "build-output":
+		fmt.Fprint(s.out, e.Output)
+	case "output":
+		s.output[id] = append(s.output[id], e.Output)
+	case "pass", "fail", "skip":
+		s.ended(e, s.output[id])
+		delete(s.output, id)
+	}
+}
+
+func (s *summary) ended(e event, lines []string) {
+	isTest := e.Test != ""
+	switch {
+	case e.Action == "fail":
+		fmt.Fprint(s.out, strings.Join(lines, ""))
+		s.broken = true
+		if isTest {
+			s.failed++
+		}
+	case e.Action == "pass" && isTest:
+		s.passed++
+	case e.Action == "pass":
+		fmt.Fprintf(s.out, "ok  \t%s\t%.1fs\n", e.Package, e.Elapsed)
+	case e.Action == "skip" && isTest:
+		s.skipped++
+		// The reason is the last line before "--- SKIP".
+		reason := strings.TrimSpace(lines[max(0, len(lines)-2)])
+		s.skipReasons = append(s.skipReasons, fmt.Sprintf("skipped %s: %s", e.Test, reason))
+	}
+}
+
+func (s *summary) finish() error {
+	if s.broken {
+		// A test that panicked or timed out has no result of its own.
+		for _, lines := range s.output {
+			fmt.Fprint(s.out, strings.Join(lines, ""))
 		}
 	}
-	// A test that panicked or timed out has no result of its own.
-	for _, lines := range output {
-		if broken {
-			fmt.Fprint(out, strings.Join(lines, ""))
-		}
+	for _, line := range s.skipReasons {
+		fmt.Fprintln(s.out, line)
 	}
-	for _, line := range skipped {
-		fmt.Fprintln(out, line)
-	}
-	fmt.Fprintf(out, "%d passed, %d failed, %d skipped\n", counts["pass"], counts["fail"], counts["skip"])
-	if broken || counts["pass"] == 0 {
+	fmt.Fprintf(s.out, "%d passed, %d failed, %d skipped\n", s.passed, s.failed, s.skipped)
+	if s.broken || s.passed == 0 {
 		return errors.New("the tests did not pass")
 	}
 	return nil
