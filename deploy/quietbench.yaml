@@ -151,8 +151,9 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Benchmark runs a workload in every variant of matrix × profiles × builds, on
-          quiet nodes of its own, and compares the variants. Each run is a Trial.
+          Benchmark runs a workload in several variants, on quiet nodes that it has to
+          itself, and compares them. A variant is one combination of matrix values, a
+          profile and a build. Each run of a variant is a Trial.
         properties:
           apiVersion:
             description: |-
@@ -183,8 +184,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               builds:
-                description: Builds are versions or images. Templates read the current
-                  one as {{ .build }}.
+                description: Builds are the versions or images to compare. Templates
+                  read the current one as {{ .build }}.
                 items:
                   type: string
                 maxItems: 1000
@@ -192,8 +193,9 @@ spec:
                 x-kubernetes-list-type: set
               compare:
                 description: |-
-                  Compare names the axes whose values compete, against their first values. The default is profile and build.
-                  The other axes make scenarios, which are reported side by side.
+                  Compare names the axes whose values are compared with each other: profile, build, or parameters of the matrix.
+                  The variant with the first value of each is the baseline. The default is profile and build.
+                  Each combination of the other axes is a scenario. Scenarios are reported side by side, and never compared.
                 items:
                   type: string
                 type: array
@@ -242,7 +244,7 @@ spec:
                 type: array
               everyNode:
                 description: EveryNode runs all repetitions on each node that matches
-                  the placement, to accept a fleet.
+                  the placement, to find the nodes that differ.
                 type: boolean
               exclude:
                 description: Exclude drops each variant that has all the values of
@@ -256,8 +258,8 @@ spec:
                 maxItems: 1000
                 type: array
               include:
-                description: Include adds points to the matrix. Each gives a value
-                  for every parameter.
+                description: Include adds combinations to those of the matrix. Each
+                  gives a value for every parameter.
                 items:
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
@@ -271,12 +273,13 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
                   Matrix maps each parameter to a list of values, or to a range: {from, to, step} or {from, to, factor}.
-                  A value is a scalar, or a map whose fields vary together. Templates read it as {{ .name }}.
+                  Every combination is run. A value is a scalar, or a map whose fields vary together.
+                  Templates read the current value as {{ .name }}.
                 maxProperties: 32
                 type: object
               metric:
-                description: Metric is the one to compare by. The default is the parser's
-                  first.
+                description: Metric selects the metric by which variants are compared.
+                  The default is the first that the parser reports.
                 properties:
                   better:
                     description: Better overrides the direction that the parser gives.
@@ -307,7 +310,7 @@ spec:
                   by the run's duration. "none" reads no log and measures the duration.
                 type: string
               pause:
-                description: Pause is the time between two trials.
+                description: Pause is the time to wait between two trials.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                 type: string
               placement:
@@ -315,8 +318,9 @@ spec:
                   group, profile and search space.
                 properties:
                   group:
-                    description: Group makes pods of one namespace share their nodes.
-                      A pod without one is alone.
+                    description: |-
+                      Group makes the pods of a namespace that name the same group share their nodes.
+                      A pod without a group gets a node to itself.
                     maxLength: 63
                     type: string
                   nodeSelectorTerms:
@@ -421,8 +425,8 @@ spec:
                       description: Text is a value that may be written as a string,
                         a number or a boolean.
                       x-kubernetes-preserve-unknown-fields: true
-                    description: Settings are values for knobs of SearchSpace, inside
-                      their ranges.
+                    description: Settings are node settings to apply. Each must be
+                      a knob of the SearchSpace, with a value that it allows.
                     maxProperties: 256
                     type: object
                   utilization:
@@ -431,8 +435,8 @@ spec:
                       when more than 50% of its CPU is requested.
                     properties:
                       deviation:
-                        description: Deviation makes Low and High points below and
-                          above the pool's mean.
+                        description: 'Deviation makes Low and High relative: percentage
+                          points below and above the pool''s mean.'
                         type: boolean
                       high:
                         additionalProperties:
@@ -447,15 +451,16 @@ spec:
                           the percentage in every resource listed.
                         type: object
                       require:
-                        description: Require is the worst class accepted. The default
-                          is Moderate.
+                        description: 'Require is the busiest class of node to accept.
+                          The default is Moderate: a node that is neither Quiet nor
+                          Busy.'
                         enum:
                         - Quiet
                         - Moderate
                         type: string
                       source:
                         description: |-
-                          Source is what "in use" means: the pods' Requests (the default), or the
+                          Source says how usage is measured: by the pods' Requests (the default), or by the
                           load that the Metrics API or Prometheus reports.
                         enum:
                         - Requests
@@ -465,8 +470,8 @@ spec:
                     type: object
                 type: object
               profiles:
-                description: Profiles are TuningProfiles to run under. "default" is
-                  the node as found.
+                description: Profiles are the names of TuningProfiles to run under.
+                  "default" leaves the node's settings as they are.
                 items:
                   type: string
                 maxItems: 100
@@ -474,11 +479,12 @@ spec:
                 x-kubernetes-list-type: set
               repetitions:
                 description: |-
-                  Repetitions is the number of blocks, or {min, max, precision}. A block runs each variant of a
-                  scenario once, in random order, on the same nodes. The default is {min: 5, max: 20, precision: 2%}.
+                  Repetitions is the number of blocks. A block runs each variant of a scenario once, in random order, on the
+                  same nodes. With {min, max, precision}, blocks are added until the confidence intervals are that narrow.
+                  The default is {min: 5, max: 20, precision: 2%}.
                 properties:
                   max:
-                    description: Max is the number of blocks at which to give up on
+                    description: Max is the number of blocks at which to stop, whatever
                       the precision. The default is 20.
                     format: int32
                     type: integer
@@ -488,20 +494,20 @@ spec:
                     format: int32
                     type: integer
                   precision:
-                    description: Precision is the half-width of the intervals at which
-                      to stop. The default is 2%.
+                    description: Precision is the half-width of the confidence intervals
+                      at which to stop. The default is 2%.
                     type: string
                 x-kubernetes-preserve-unknown-fields: true
               reruns:
-                description: Reruns is how often a disturbed trial is run again. The
-                  default is 3.
+                description: Reruns is how many times a trial is run again after noise
+                  or a lost node has disturbed it. The default is 3.
                 format: int32
                 maximum: 10
                 minimum: 0
                 type: integer
               retries:
-                description: Retries is how often a failed trial is run again. The
-                  default is 0.
+                description: Retries is how many times a failed trial is run again.
+                  The default is 0.
                 format: int32
                 maximum: 10
                 minimum: 0
@@ -519,8 +525,9 @@ spec:
                 minimum: 0
                 type: integer
               suspend:
-                description: Suspend starts no more trials. Those that wait are withdrawn;
-                  those that run finish, and their nodes are freed.
+                description: |-
+                  Suspend stops new trials from starting. Those that wait for a node are deleted.
+                  Those that run finish, and their nodes are freed.
                 type: boolean
               timeout:
                 description: Timeout fails a trial that takes longer. Time spent waiting
@@ -532,8 +539,9 @@ spec:
                   and compares them with the baseline.
                 properties:
                   duration:
-                    description: Duration ends the search early enough for the closing
-                      comparison to fit in this time.
+                    description: |-
+                      Duration is the time for the search and for comparing its best settings with the baseline.
+                      The search ends early enough for both to fit.
                     pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                     type: string
                   limits:
@@ -587,8 +595,8 @@ spec:
                       properties:
                         default:
                           description: |-
-                            Default is the value in effect when the knob is left alone. Without it, leaving
-                            the knob alone is one more choice.
+                            Default is the value in effect when the tuner does not set the knob. Without a default,
+                            not setting the knob is one more choice for the tuner.
                           x-kubernetes-preserve-unknown-fields: true
                         max:
                           description: Max is the highest value.
@@ -631,8 +639,9 @@ spec:
                     description: SearchSpace names the node settings that may be tried.
                     type: string
                   trials:
-                    description: Trials is the budget for each scenario, the closing
-                      comparison included. The default is 60, or 500 with a duration.
+                    description: |-
+                      Trials is the most trials for each scenario, including those that compare the best settings with the baseline.
+                      The default is 60, or 500 with a duration.
                     format: int32
                     maximum: 500
                     minimum: 12
@@ -642,8 +651,9 @@ spec:
                 - message: name a searchSpace, or list params to search
                   rule: has(self.searchSpace) || has(self.params)
               warmups:
-                description: Warmups is the number of uncounted runs at the start
-                  of each block. They take the block's variants in turn.
+                description: |-
+                  Warmups is the number of runs at the start of each block whose results are not counted.
+                  They cycle through the block's variants.
                 format: int32
                 maximum: 100
                 minimum: 0
@@ -677,7 +687,7 @@ spec:
             - workload
             type: object
           status:
-            description: Status sums up the Trials, which hold the results.
+            description: Status shows the progress. The results are in the Trials.
             properties:
               builds:
                 description: Builds are the images that the BuildConfigs have produced.
@@ -769,14 +779,16 @@ spec:
                   as in 12/40.
                 type: string
               trials:
-                description: Trials counts the Trials that are not superseded.
+                description: Trials counts the Trials by state. It leaves out those
+                  that an edit of the Benchmark has superseded.
                 properties:
                   active:
                     description: Active trials are waiting for a node or running.
                     format: int32
                     type: integer
                   disturbed:
-                    description: Disturbed trials ran beside noise and are left out.
+                    description: Disturbed trials met noise or lost their node, and
+                      are left out of the results.
                     format: int32
                     type: integer
                   expected:
@@ -785,11 +797,11 @@ spec:
                     format: int32
                     type: integer
                   failed:
-                    description: Failed trials gave none.
+                    description: Failed trials have no metrics.
                     format: int32
                     type: integer
                   succeeded:
-                    description: Succeeded trials gave a number.
+                    description: Succeeded trials have metrics that count.
                     format: int32
                     type: integer
                 required:
@@ -800,8 +812,8 @@ spec:
                 - succeeded
                 type: object
               tuning:
-                description: Tuning has the tuner's outcome for the first 8 scenarios.
-                  The Trials have them all.
+                description: Tuning has the outcome of the search in each of the first
+                  8 scenarios. `quietbench results` shows them all.
                 items:
                   description: TuningOutcome is what the tuner found in one scenario.
                   properties:
@@ -810,23 +822,24 @@ spec:
                         description: Text is a value that may be written as a string,
                           a number or a boolean.
                         x-kubernetes-preserve-unknown-fields: true
-                      description: Best has the knobs that the candidate changes.
+                      description: Best has the best values that the search found,
+                        for the knobs that differ from their defaults.
                       maxProperties: 256
                       type: object
                     improved:
-                      description: Improved is true when fresh paired runs show Best
-                        to be better than the baseline.
+                      description: Improved is true when paired runs, made after the
+                        search, show Best to be better than the baseline.
                       type: boolean
                     matter:
-                      description: Matter names the knobs of Best that surely help,
-                        the one that gains most first.
+                      description: Matter names the knobs of Best that clearly improve
+                        the metric, the largest gain first.
                       items:
                         type: string
                       maxItems: 40
                       type: array
                     message:
-                      description: Message gives the gain with its interval, or says
-                        why there is none.
+                      description: Message gives the gain with its confidence interval,
+                        or says why there is none.
                       type: string
                     scenario:
                       description: Scenario is the scenario's name.
@@ -837,8 +850,8 @@ spec:
                 maxItems: 8
                 type: array
               warnings:
-                description: Warnings are doubts about the spec that do not stop it
-                  from running.
+                description: Warnings are possible mistakes in the spec that do not
+                  stop it from running.
                 items:
                   type: string
                 maxItems: 10
@@ -902,7 +915,8 @@ spec:
         description: |-
           BenchNode says who holds the pool node of the same name, and how it is tuned.
           A node without one is free. The extender writes the spec, by compare-and-swap,
-          and the node's tuning back end writes the status.
+          and the node's tuning back end (the agent, or the bridge to the Node Tuning
+          Operator) writes the status.
 
           The extender sets spec.hold and spec.run. For each new run ID the back end
           restores the node, applies the settings, reads them back, waits until the
@@ -932,11 +946,11 @@ spec:
             description: Spec is the hold and the wanted settings.
             properties:
               hold:
-                description: Hold gives the node to one group.
+                description: Hold reserves the node for one group of pods.
                 properties:
                   expires:
                     description: Expires is when the group's pods are ended. The back
-                      end restores the node then, unasked.
+                      end then restores the node without being asked.
                     format: date-time
                     type: string
                   group:
@@ -964,7 +978,8 @@ spec:
                           description: Name is the pod's name.
                           type: string
                         role:
-                          description: Role is the pod's part in its group.
+                          description: Role identifies the pod within its group, such
+                            as the server or a worker. A role keeps its node.
                           type: string
                         uid:
                           description: UID is the pod's UID.
@@ -986,9 +1001,9 @@ spec:
                     format: date-time
                     type: string
                   tuned:
-                    description: Tuned is set once a run has asked for settings. The
-                      hold then ends only on the back end's word that the node is
-                      restored.
+                    description: |-
+                      Tuned is set once a run has asked for settings. The hold then ends only after
+                      the back end has reported that the node is restored.
                     type: boolean
                 required:
                 - expires
@@ -1000,8 +1015,8 @@ spec:
                 - since
                 type: object
               next:
-                description: Next keeps a node that was just freed for the group that
-                  has waited longest.
+                description: Next reserves a node that was just freed, for a short
+                  time, for the group that has waited longest.
                 properties:
                   group:
                     description: Group is the group's name.
@@ -1010,7 +1025,7 @@ spec:
                     description: Namespace is the group's namespace.
                     type: string
                   until:
-                    description: Until is when the node is opened to all.
+                    description: Until is when other groups may take the node again.
                     format: date-time
                     type: string
                 required:
@@ -1019,8 +1034,8 @@ spec:
                 - until
                 type: object
               run:
-                description: Run is the state that the node should be in. Without
-                  one the node is as found.
+                description: Run has the settings for the current trial. Without it
+                  the node has its original settings.
                 properties:
                   allowDangerous:
                     description: AllowDangerous names settings to accept although
@@ -1033,7 +1048,8 @@ spec:
                     description: DropCaches empties the page cache before each trial.
                     type: boolean
                   ended:
-                    description: Ended asks for the closing read-back.
+                    description: Ended is set when the workload has ended. The back
+                      end then reads the settings back and reports the noise.
                     type: boolean
                   id:
                     description: ID is new for each run. For a planned trial it is
@@ -1041,7 +1057,7 @@ spec:
                     type: string
                   profile:
                     description: Profile is the name of the TuningProfile that the
-                      rest came from, if any.
+                      settings came from, if any.
                     type: string
                   settings:
                     additionalProperties:
@@ -1073,7 +1089,7 @@ spec:
             - message: a run needs a hold
               rule: '!has(self.run) || has(self.hold)'
           status:
-            description: Status is what the back end has done and measured.
+            description: Status is what the tuning back end has done and measured.
             properties:
               activeProfile:
                 description: ActiveProfile is the TuningProfile or TuneD profile that
@@ -1087,8 +1103,8 @@ spec:
                 - NodeTuningOperator
                 type: string
               bootID:
-                description: BootID is the boot that this status holds for, as in
-                  the Node's status.nodeInfo.
+                description: BootID identifies the boot during which this status was
+                  written, as in the Node's status.nodeInfo.
                 type: string
               conditions:
                 description: Conditions are Quiet and Restored.
@@ -1151,8 +1167,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               heartbeat:
-                description: Heartbeat is renewed every minute. After three, the back
-                  end counts as absent.
+                description: Heartbeat is renewed every minute. After three minutes
+                  without one, the back end counts as absent.
                 format: date-time
                 type: string
               machine:
@@ -1168,19 +1184,20 @@ spec:
                 type: object
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
-                  this status answers.
+                  this status describes.
                 format: int64
                 type: integer
               run:
-                description: Run answers spec.run. It is removed only once the node
-                  is restored.
+                description: Run is the progress of spec.run. It is removed only once
+                  the node is restored.
                 properties:
                   cachesDropped:
                     description: CachesDropped is true if the page cache was dropped.
                     type: boolean
                   disturbances:
-                    description: 'Disturbances says why a Closed run must not count:
-                      noise over a limit, a pod that got in, or a setting that drifted.'
+                    description: |-
+                      Disturbances says why a Closed run must not count: noise over a limit,
+                      another pod on the node, or a setting that changed.
                     items:
                       type: string
                     maxItems: 16
@@ -1192,8 +1209,9 @@ spec:
                     description: Message explains Noisy, Failed and Interrupted.
                     type: string
                   noise:
-                    description: Noise covers the idle check until the run is Closed,
-                      and then the run. It is absent if the back end cannot measure.
+                    description: |-
+                      Noise is that of the idle check before the run, and once the phase is Closed, that of the run itself.
+                      It is absent if the back end cannot measure.
                     properties:
                       cpuPressurePercent:
                         description: CPUPressurePercent is the share of time in which
@@ -1246,7 +1264,8 @@ spec:
                       description: Text is a value that may be written as a string,
                         a number or a boolean.
                       x-kubernetes-preserve-unknown-fields: true
-                    description: Settings are the values last read back.
+                    description: Settings are the values that were last read from
+                      the node.
                     maxProperties: 256
                     type: object
                 required:
@@ -1330,8 +1349,8 @@ spec:
                   properties:
                     default:
                       description: |-
-                        Default is the value in effect when the knob is left alone. Without it, leaving
-                        the knob alone is one more choice.
+                        Default is the value in effect when the tuner does not set the knob. Without a default,
+                        not setting the knob is one more choice for the tuner.
                       x-kubernetes-preserve-unknown-fields: true
                     max:
                       description: Max is the highest value.
@@ -1469,8 +1488,8 @@ spec:
             description: Spec says what runs. It cannot be changed.
             properties:
               attempt:
-                description: Attempt counts from 0 the Trials of this variant and
-                  purpose in this block.
+                description: Attempt numbers, from 0, the Trials with this variant
+                  and purpose in this block. A retry or a rerun adds 1.
                 format: int32
                 type: integer
               baseline:
@@ -1482,22 +1501,24 @@ spec:
                   Trial.
                 type: string
               benchmarkUID:
-                description: BenchmarkUID tells that Benchmark from others that have
-                  had its name.
+                description: BenchmarkUID is that Benchmark's UID, which tells it
+                  from earlier ones of the same name.
                 type: string
               block:
-                description: Block counts the scenario's repetitions from 0. For a
-                  Search trial it counts the proposals.
+                description: Block numbers the scenario's repetitions from 0. For
+                  a Search trial it numbers the tuner's proposals.
                 format: int32
                 type: integer
               build:
                 description: Build is the variant's build.
                 type: string
               candidate:
-                description: Candidate is set if Knobs are the outcome of a search.
+                description: Candidate is set if Knobs are the best values that a
+                  search found, which this trial is to confirm.
                 properties:
                   limits:
-                    description: Limits are the bounds that it must keep.
+                    description: Limits are the bounds on other metrics that these
+                      settings must keep.
                     items:
                       description: Limit bounds a metric, in its base unit.
                       properties:
@@ -1538,15 +1559,15 @@ spec:
                     maxItems: 8
                     type: array
                   matter:
-                    description: Matter names the knobs that surely help, the one
-                      that gains most first.
+                    description: Matter names the knobs that clearly improve the metric,
+                      the largest gain first.
                     items:
                       type: string
                     maxItems: 40
                     type: array
                   node:
-                    description: Node is all that it asks of a node, the baseline's
-                      profile included.
+                    description: Node has all the node settings that the trial runs
+                      with, including those of the baseline's profile.
                     properties:
                       allowDangerous:
                         description: AllowDangerous names settings to accept although
@@ -1584,20 +1605,22 @@ spec:
                     type: object
                 type: object
               criteria:
-                description: Criteria is a hash of the timeout and the metrics asked
-                  for. A trial that failed on them runs again when they change.
+                description: |-
+                  Criteria is a hash of the Benchmark's timeout and the metrics that it requires.
+                  A trial that timed out or lacked a metric runs again when the hash changes.
                 type: string
               edition:
-                description: Edition is a hash of the whole Benchmark, its builds
-                  and its profiles. A Benchmark gives up within one edition only.
+                description: |-
+                  Edition is a hash of the whole Benchmark, its builds and its profiles. stopAfterFailures
+                  counts only the failures with the current hash, so any edit or new build starts that count again.
                 type: string
               group:
                 description: Group is the placement group, which keeps its nodes from
                   one trial to the next.
                 type: string
               index:
-                description: Index is the variant's place in the plan when the Trial
-                  was made. It orders results.
+                description: Index is the variant's position among all variants when
+                  the Trial was made. Results are sorted by it.
                 format: int32
                 type: integer
               knobs:
@@ -1623,8 +1646,8 @@ spec:
                 description: Params are the variant's matrix values.
                 type: object
               partners:
-                description: Partners are the other nodes that it is pinned to, if
-                  it needs several.
+                description: Partners are the other nodes that such a trial is pinned
+                  to, if it needs several.
                 items:
                   type: string
                 type: array
@@ -1632,7 +1655,9 @@ spec:
                 description: Profile is the TuningProfile's name, or "default".
                 type: string
               purpose:
-                description: Purpose is why the trial runs.
+                description: |-
+                  Purpose is why the trial runs. Measure and Confirm trials are compared. A Warmup is not counted,
+                  a Search trial tries settings that the tuner proposes, and a Confirm trial measures the best of those again.
                 enum:
                 - Warmup
                 - Measure
@@ -1640,15 +1665,17 @@ spec:
                 - Confirm
                 type: string
               revision:
-                description: Revision is a hash of all that decides this variant's
-                  numbers.
+                description: |-
+                  Revision is a hash of all that affects this variant's results, such as the workload, its values and its profile.
+                  When an edit changes the hash, the Trial is labelled superseded and the variant runs again.
                 type: string
               scenario:
-                description: Scenario shows the values of the axes that do not compete.
-                  It is empty if there are none.
+                description: Scenario shows the variant's values on the axes that
+                  are not compared. It is empty if there are none.
                 type: string
               sequence:
-                description: Sequence counts from 0 all the Trials of this block.
+                description: Sequence numbers, from 0, all the Trials of this block
+                  in the order in which they were made.
                 format: int32
                 type: integer
               settings:
@@ -1660,7 +1687,8 @@ spec:
                 maxProperties: 256
                 type: object
               variant:
-                description: Variant shows the values of all axes, as in profile=default,streams=4.
+                description: Variant is the variant's name, which shows its value
+                  on each axis, as in profile=default,streams=4.
                 type: string
             required:
             - attempt
@@ -1682,20 +1710,22 @@ spec:
             description: Status is the record of the run.
             properties:
               blockedSince:
-                description: BlockedSince is set while the workload cannot be created,
-                  or fits no node. If that lasts, the trial fails.
+                description: |-
+                  BlockedSince is set while the workload cannot be created, or fits no node.
+                  The trial fails if that lasts for five minutes, or for its timeout if that is shorter.
                 format: date-time
                 type: string
               containers:
-                description: Containers says what ran.
+                description: Containers are the containers that ran, with their images
+                  and limits.
                 items:
-                  description: ContainerRecord is the provenance of one container.
+                  description: ContainerRecord describes one container of a trial.
                   properties:
                     counted:
                       description: Counted is true if its log holds the result.
                       type: boolean
                     image:
-                      description: Image is as the pod named it.
+                      description: Image is the image as the pod's spec names it.
                       type: string
                     imageID:
                       description: ImageID is the digest that the runtime reported.
@@ -1737,8 +1767,8 @@ spec:
                 format: date-time
                 type: string
               hold:
-                description: Hold is the reservation that the trial ran under. Trials
-                  are paired only within one.
+                description: Hold is the reservation of nodes that the trial ran under.
+                  Only trials of the same hold are compared as a pair.
                 properties:
                   expires:
                     description: Expires is when the Hold would have been ended.
@@ -1762,7 +1792,7 @@ spec:
                   waits for.
                 type: string
               metrics:
-                description: Metrics are the run's numbers. The first is the one that
+                description: Metrics are the run's results. The first is the one that
                   the Benchmark compares by.
                 items:
                   description: Metric is one number from a run.
@@ -1800,7 +1830,7 @@ spec:
               nodes:
                 description: Nodes says where the trial ran, and under which conditions.
                 items:
-                  description: NodeRecord is the provenance of a number on one node.
+                  description: NodeRecord describes one node as it was during a trial.
                   properties:
                     cachesDropped:
                       description: CachesDropped is true if the page cache was dropped
@@ -2142,7 +2172,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          WorkloadKind teaches the planner to run one kind of object. One with the
+          WorkloadKind tells the planner how to run one kind of object. One with the
           name of a built-in kind replaces it. Names are matched in any letter case.
         properties:
           apiVersion:
@@ -2230,8 +2260,8 @@ spec:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
-                  Overrides maps a path in the object to the value that it gets, whatever the template says.
-                  They keep a workload from retrying by itself and from deleting its pods.
+                  Overrides maps a path in the object to the value that it gets, whatever the template says. A null removes
+                  the field. Use them to keep a workload from retrying by itself and from deleting its pods.
                 type: object
               podTemplates:
                 description: |-
@@ -2242,7 +2272,7 @@ spec:
                 type: array
               succeeded:
                 description: Succeeded is a CEL expression on `object` that is true
-                  when the workload has ended well.
+                  when the workload has succeeded.
                 type: string
             required:
             - apiVersion

@@ -39,8 +39,9 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          Benchmark runs a workload in every variant of matrix × profiles × builds, on
-          quiet nodes of its own, and compares the variants. Each run is a Trial.
+          Benchmark runs a workload in several variants, on quiet nodes that it has to
+          itself, and compares them. A variant is one combination of matrix values, a
+          profile and a build. Each run of a variant is a Trial.
         properties:
           apiVersion:
             description: |-
@@ -71,8 +72,8 @@ spec:
                 type: array
                 x-kubernetes-list-type: set
               builds:
-                description: Builds are versions or images. Templates read the current
-                  one as {{ .build }}.
+                description: Builds are the versions or images to compare. Templates
+                  read the current one as {{ .build }}.
                 items:
                   type: string
                 maxItems: 1000
@@ -80,8 +81,9 @@ spec:
                 x-kubernetes-list-type: set
               compare:
                 description: |-
-                  Compare names the axes whose values compete, against their first values. The default is profile and build.
-                  The other axes make scenarios, which are reported side by side.
+                  Compare names the axes whose values are compared with each other: profile, build, or parameters of the matrix.
+                  The variant with the first value of each is the baseline. The default is profile and build.
+                  Each combination of the other axes is a scenario. Scenarios are reported side by side, and never compared.
                 items:
                   type: string
                 type: array
@@ -130,7 +132,7 @@ spec:
                 type: array
               everyNode:
                 description: EveryNode runs all repetitions on each node that matches
-                  the placement, to accept a fleet.
+                  the placement, to find the nodes that differ.
                 type: boolean
               exclude:
                 description: Exclude drops each variant that has all the values of
@@ -144,8 +146,8 @@ spec:
                 maxItems: 1000
                 type: array
               include:
-                description: Include adds points to the matrix. Each gives a value
-                  for every parameter.
+                description: Include adds combinations to those of the matrix. Each
+                  gives a value for every parameter.
                 items:
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
@@ -159,12 +161,13 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
                   Matrix maps each parameter to a list of values, or to a range: {from, to, step} or {from, to, factor}.
-                  A value is a scalar, or a map whose fields vary together. Templates read it as {{ .name }}.
+                  Every combination is run. A value is a scalar, or a map whose fields vary together.
+                  Templates read the current value as {{ .name }}.
                 maxProperties: 32
                 type: object
               metric:
-                description: Metric is the one to compare by. The default is the parser's
-                  first.
+                description: Metric selects the metric by which variants are compared.
+                  The default is the first that the parser reports.
                 properties:
                   better:
                     description: Better overrides the direction that the parser gives.
@@ -195,7 +198,7 @@ spec:
                   by the run's duration. "none" reads no log and measures the duration.
                 type: string
               pause:
-                description: Pause is the time between two trials.
+                description: Pause is the time to wait between two trials.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                 type: string
               placement:
@@ -203,8 +206,9 @@ spec:
                   group, profile and search space.
                 properties:
                   group:
-                    description: Group makes pods of one namespace share their nodes.
-                      A pod without one is alone.
+                    description: |-
+                      Group makes the pods of a namespace that name the same group share their nodes.
+                      A pod without a group gets a node to itself.
                     maxLength: 63
                     type: string
                   nodeSelectorTerms:
@@ -309,8 +313,8 @@ spec:
                       description: Text is a value that may be written as a string,
                         a number or a boolean.
                       x-kubernetes-preserve-unknown-fields: true
-                    description: Settings are values for knobs of SearchSpace, inside
-                      their ranges.
+                    description: Settings are node settings to apply. Each must be
+                      a knob of the SearchSpace, with a value that it allows.
                     maxProperties: 256
                     type: object
                   utilization:
@@ -319,8 +323,8 @@ spec:
                       when more than 50% of its CPU is requested.
                     properties:
                       deviation:
-                        description: Deviation makes Low and High points below and
-                          above the pool's mean.
+                        description: 'Deviation makes Low and High relative: percentage
+                          points below and above the pool''s mean.'
                         type: boolean
                       high:
                         additionalProperties:
@@ -335,15 +339,16 @@ spec:
                           the percentage in every resource listed.
                         type: object
                       require:
-                        description: Require is the worst class accepted. The default
-                          is Moderate.
+                        description: 'Require is the busiest class of node to accept.
+                          The default is Moderate: a node that is neither Quiet nor
+                          Busy.'
                         enum:
                         - Quiet
                         - Moderate
                         type: string
                       source:
                         description: |-
-                          Source is what "in use" means: the pods' Requests (the default), or the
+                          Source says how usage is measured: by the pods' Requests (the default), or by the
                           load that the Metrics API or Prometheus reports.
                         enum:
                         - Requests
@@ -353,8 +358,8 @@ spec:
                     type: object
                 type: object
               profiles:
-                description: Profiles are TuningProfiles to run under. "default" is
-                  the node as found.
+                description: Profiles are the names of TuningProfiles to run under.
+                  "default" leaves the node's settings as they are.
                 items:
                   type: string
                 maxItems: 100
@@ -362,11 +367,12 @@ spec:
                 x-kubernetes-list-type: set
               repetitions:
                 description: |-
-                  Repetitions is the number of blocks, or {min, max, precision}. A block runs each variant of a
-                  scenario once, in random order, on the same nodes. The default is {min: 5, max: 20, precision: 2%}.
+                  Repetitions is the number of blocks. A block runs each variant of a scenario once, in random order, on the
+                  same nodes. With {min, max, precision}, blocks are added until the confidence intervals are that narrow.
+                  The default is {min: 5, max: 20, precision: 2%}.
                 properties:
                   max:
-                    description: Max is the number of blocks at which to give up on
+                    description: Max is the number of blocks at which to stop, whatever
                       the precision. The default is 20.
                     format: int32
                     type: integer
@@ -376,20 +382,20 @@ spec:
                     format: int32
                     type: integer
                   precision:
-                    description: Precision is the half-width of the intervals at which
-                      to stop. The default is 2%.
+                    description: Precision is the half-width of the confidence intervals
+                      at which to stop. The default is 2%.
                     type: string
                 x-kubernetes-preserve-unknown-fields: true
               reruns:
-                description: Reruns is how often a disturbed trial is run again. The
-                  default is 3.
+                description: Reruns is how many times a trial is run again after noise
+                  or a lost node has disturbed it. The default is 3.
                 format: int32
                 maximum: 10
                 minimum: 0
                 type: integer
               retries:
-                description: Retries is how often a failed trial is run again. The
-                  default is 0.
+                description: Retries is how many times a failed trial is run again.
+                  The default is 0.
                 format: int32
                 maximum: 10
                 minimum: 0
@@ -407,8 +413,9 @@ spec:
                 minimum: 0
                 type: integer
               suspend:
-                description: Suspend starts no more trials. Those that wait are withdrawn;
-                  those that run finish, and their nodes are freed.
+                description: |-
+                  Suspend stops new trials from starting. Those that wait for a node are deleted.
+                  Those that run finish, and their nodes are freed.
                 type: boolean
               timeout:
                 description: Timeout fails a trial that takes longer. Time spent waiting
@@ -420,8 +427,9 @@ spec:
                   and compares them with the baseline.
                 properties:
                   duration:
-                    description: Duration ends the search early enough for the closing
-                      comparison to fit in this time.
+                    description: |-
+                      Duration is the time for the search and for comparing its best settings with the baseline.
+                      The search ends early enough for both to fit.
                     pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                     type: string
                   limits:
@@ -475,8 +483,8 @@ spec:
                       properties:
                         default:
                           description: |-
-                            Default is the value in effect when the knob is left alone. Without it, leaving
-                            the knob alone is one more choice.
+                            Default is the value in effect when the tuner does not set the knob. Without a default,
+                            not setting the knob is one more choice for the tuner.
                           x-kubernetes-preserve-unknown-fields: true
                         max:
                           description: Max is the highest value.
@@ -519,8 +527,9 @@ spec:
                     description: SearchSpace names the node settings that may be tried.
                     type: string
                   trials:
-                    description: Trials is the budget for each scenario, the closing
-                      comparison included. The default is 60, or 500 with a duration.
+                    description: |-
+                      Trials is the most trials for each scenario, including those that compare the best settings with the baseline.
+                      The default is 60, or 500 with a duration.
                     format: int32
                     maximum: 500
                     minimum: 12
@@ -530,8 +539,9 @@ spec:
                 - message: name a searchSpace, or list params to search
                   rule: has(self.searchSpace) || has(self.params)
               warmups:
-                description: Warmups is the number of uncounted runs at the start
-                  of each block. They take the block's variants in turn.
+                description: |-
+                  Warmups is the number of runs at the start of each block whose results are not counted.
+                  They cycle through the block's variants.
                 format: int32
                 maximum: 100
                 minimum: 0
@@ -565,7 +575,7 @@ spec:
             - workload
             type: object
           status:
-            description: Status sums up the Trials, which hold the results.
+            description: Status shows the progress. The results are in the Trials.
             properties:
               builds:
                 description: Builds are the images that the BuildConfigs have produced.
@@ -657,14 +667,16 @@ spec:
                   as in 12/40.
                 type: string
               trials:
-                description: Trials counts the Trials that are not superseded.
+                description: Trials counts the Trials by state. It leaves out those
+                  that an edit of the Benchmark has superseded.
                 properties:
                   active:
                     description: Active trials are waiting for a node or running.
                     format: int32
                     type: integer
                   disturbed:
-                    description: Disturbed trials ran beside noise and are left out.
+                    description: Disturbed trials met noise or lost their node, and
+                      are left out of the results.
                     format: int32
                     type: integer
                   expected:
@@ -673,11 +685,11 @@ spec:
                     format: int32
                     type: integer
                   failed:
-                    description: Failed trials gave none.
+                    description: Failed trials have no metrics.
                     format: int32
                     type: integer
                   succeeded:
-                    description: Succeeded trials gave a number.
+                    description: Succeeded trials have metrics that count.
                     format: int32
                     type: integer
                 required:
@@ -688,8 +700,8 @@ spec:
                 - succeeded
                 type: object
               tuning:
-                description: Tuning has the tuner's outcome for the first 8 scenarios.
-                  The Trials have them all.
+                description: Tuning has the outcome of the search in each of the first
+                  8 scenarios. `quietbench results` shows them all.
                 items:
                   description: TuningOutcome is what the tuner found in one scenario.
                   properties:
@@ -698,23 +710,24 @@ spec:
                         description: Text is a value that may be written as a string,
                           a number or a boolean.
                         x-kubernetes-preserve-unknown-fields: true
-                      description: Best has the knobs that the candidate changes.
+                      description: Best has the best values that the search found,
+                        for the knobs that differ from their defaults.
                       maxProperties: 256
                       type: object
                     improved:
-                      description: Improved is true when fresh paired runs show Best
-                        to be better than the baseline.
+                      description: Improved is true when paired runs, made after the
+                        search, show Best to be better than the baseline.
                       type: boolean
                     matter:
-                      description: Matter names the knobs of Best that surely help,
-                        the one that gains most first.
+                      description: Matter names the knobs of Best that clearly improve
+                        the metric, the largest gain first.
                       items:
                         type: string
                       maxItems: 40
                       type: array
                     message:
-                      description: Message gives the gain with its interval, or says
-                        why there is none.
+                      description: Message gives the gain with its confidence interval,
+                        or says why there is none.
                       type: string
                     scenario:
                       description: Scenario is the scenario's name.
@@ -725,8 +738,8 @@ spec:
                 maxItems: 8
                 type: array
               warnings:
-                description: Warnings are doubts about the spec that do not stop it
-                  from running.
+                description: Warnings are possible mistakes in the spec that do not
+                  stop it from running.
                 items:
                   type: string
                 maxItems: 10

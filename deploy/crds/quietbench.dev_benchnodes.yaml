@@ -44,7 +44,8 @@ spec:
         description: |-
           BenchNode says who holds the pool node of the same name, and how it is tuned.
           A node without one is free. The extender writes the spec, by compare-and-swap,
-          and the node's tuning back end writes the status.
+          and the node's tuning back end (the agent, or the bridge to the Node Tuning
+          Operator) writes the status.
 
           The extender sets spec.hold and spec.run. For each new run ID the back end
           restores the node, applies the settings, reads them back, waits until the
@@ -74,11 +75,11 @@ spec:
             description: Spec is the hold and the wanted settings.
             properties:
               hold:
-                description: Hold gives the node to one group.
+                description: Hold reserves the node for one group of pods.
                 properties:
                   expires:
                     description: Expires is when the group's pods are ended. The back
-                      end restores the node then, unasked.
+                      end then restores the node without being asked.
                     format: date-time
                     type: string
                   group:
@@ -106,7 +107,8 @@ spec:
                           description: Name is the pod's name.
                           type: string
                         role:
-                          description: Role is the pod's part in its group.
+                          description: Role identifies the pod within its group, such
+                            as the server or a worker. A role keeps its node.
                           type: string
                         uid:
                           description: UID is the pod's UID.
@@ -128,9 +130,9 @@ spec:
                     format: date-time
                     type: string
                   tuned:
-                    description: Tuned is set once a run has asked for settings. The
-                      hold then ends only on the back end's word that the node is
-                      restored.
+                    description: |-
+                      Tuned is set once a run has asked for settings. The hold then ends only after
+                      the back end has reported that the node is restored.
                     type: boolean
                 required:
                 - expires
@@ -142,8 +144,8 @@ spec:
                 - since
                 type: object
               next:
-                description: Next keeps a node that was just freed for the group that
-                  has waited longest.
+                description: Next reserves a node that was just freed, for a short
+                  time, for the group that has waited longest.
                 properties:
                   group:
                     description: Group is the group's name.
@@ -152,7 +154,7 @@ spec:
                     description: Namespace is the group's namespace.
                     type: string
                   until:
-                    description: Until is when the node is opened to all.
+                    description: Until is when other groups may take the node again.
                     format: date-time
                     type: string
                 required:
@@ -161,8 +163,8 @@ spec:
                 - until
                 type: object
               run:
-                description: Run is the state that the node should be in. Without
-                  one the node is as found.
+                description: Run has the settings for the current trial. Without it
+                  the node has its original settings.
                 properties:
                   allowDangerous:
                     description: AllowDangerous names settings to accept although
@@ -175,7 +177,8 @@ spec:
                     description: DropCaches empties the page cache before each trial.
                     type: boolean
                   ended:
-                    description: Ended asks for the closing read-back.
+                    description: Ended is set when the workload has ended. The back
+                      end then reads the settings back and reports the noise.
                     type: boolean
                   id:
                     description: ID is new for each run. For a planned trial it is
@@ -183,7 +186,7 @@ spec:
                     type: string
                   profile:
                     description: Profile is the name of the TuningProfile that the
-                      rest came from, if any.
+                      settings came from, if any.
                     type: string
                   settings:
                     additionalProperties:
@@ -215,7 +218,7 @@ spec:
             - message: a run needs a hold
               rule: '!has(self.run) || has(self.hold)'
           status:
-            description: Status is what the back end has done and measured.
+            description: Status is what the tuning back end has done and measured.
             properties:
               activeProfile:
                 description: ActiveProfile is the TuningProfile or TuneD profile that
@@ -229,8 +232,8 @@ spec:
                 - NodeTuningOperator
                 type: string
               bootID:
-                description: BootID is the boot that this status holds for, as in
-                  the Node's status.nodeInfo.
+                description: BootID identifies the boot during which this status was
+                  written, as in the Node's status.nodeInfo.
                 type: string
               conditions:
                 description: Conditions are Quiet and Restored.
@@ -293,8 +296,8 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               heartbeat:
-                description: Heartbeat is renewed every minute. After three, the back
-                  end counts as absent.
+                description: Heartbeat is renewed every minute. After three minutes
+                  without one, the back end counts as absent.
                 format: date-time
                 type: string
               machine:
@@ -310,19 +313,20 @@ spec:
                 type: object
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
-                  this status answers.
+                  this status describes.
                 format: int64
                 type: integer
               run:
-                description: Run answers spec.run. It is removed only once the node
-                  is restored.
+                description: Run is the progress of spec.run. It is removed only once
+                  the node is restored.
                 properties:
                   cachesDropped:
                     description: CachesDropped is true if the page cache was dropped.
                     type: boolean
                   disturbances:
-                    description: 'Disturbances says why a Closed run must not count:
-                      noise over a limit, a pod that got in, or a setting that drifted.'
+                    description: |-
+                      Disturbances says why a Closed run must not count: noise over a limit,
+                      another pod on the node, or a setting that changed.
                     items:
                       type: string
                     maxItems: 16
@@ -334,8 +338,9 @@ spec:
                     description: Message explains Noisy, Failed and Interrupted.
                     type: string
                   noise:
-                    description: Noise covers the idle check until the run is Closed,
-                      and then the run. It is absent if the back end cannot measure.
+                    description: |-
+                      Noise is that of the idle check before the run, and once the phase is Closed, that of the run itself.
+                      It is absent if the back end cannot measure.
                     properties:
                       cpuPressurePercent:
                         description: CPUPressurePercent is the share of time in which
@@ -388,7 +393,8 @@ spec:
                       description: Text is a value that may be written as a string,
                         a number or a boolean.
                       x-kubernetes-preserve-unknown-fields: true
-                    description: Settings are the values last read back.
+                    description: Settings are the values that were last read from
+                      the node.
                     maxProperties: 256
                     type: object
                 required:

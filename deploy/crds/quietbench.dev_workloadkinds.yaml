@@ -27,7 +27,7 @@ spec:
     schema:
       openAPIV3Schema:
         description: |-
-          WorkloadKind teaches the planner to run one kind of object. One with the
+          WorkloadKind tells the planner how to run one kind of object. One with the
           name of a built-in kind replaces it. Names are matched in any letter case.
         properties:
           apiVersion:
@@ -115,8 +115,8 @@ spec:
                 additionalProperties:
                   x-kubernetes-preserve-unknown-fields: true
                 description: |-
-                  Overrides maps a path in the object to the value that it gets, whatever the template says.
-                  They keep a workload from retrying by itself and from deleting its pods.
+                  Overrides maps a path in the object to the value that it gets, whatever the template says. A null removes
+                  the field. Use them to keep a workload from retrying by itself and from deleting its pods.
                 type: object
               podTemplates:
                 description: |-
@@ -127,7 +127,7 @@ spec:
                 type: array
               succeeded:
                 description: Succeeded is a CEL expression on `object` that is true
-                  when the workload has ended well.
+                  when the workload has succeeded.
                 type: string
             required:
             - apiVersion

@@ -5,8 +5,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Benchmark runs a workload in every variant of matrix × profiles × builds, on
-// quiet nodes of its own, and compares the variants. Each run is a Trial.
+// Benchmark runs a workload in several variants, on quiet nodes that it has to
+// itself, and compares them. A variant is one combination of matrix values, a
+// profile and a build. Each run of a variant is a Trial.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:shortName=bench,categories=quietbench
 // +kubebuilder:subresource:status
@@ -22,7 +23,7 @@ type Benchmark struct {
 
 	// Spec says what to run and how to compare it.
 	Spec BenchmarkSpec `json:"spec"`
-	// Status sums up the Trials, which hold the results.
+	// Status shows the progress. The results are in the Trials.
 	// +optional
 	Status BenchmarkStatus `json:"status,omitzero"`
 }
@@ -43,11 +44,12 @@ type BenchmarkSpec struct {
 	// Workload is the object that each trial creates.
 	Workload Workload `json:"workload"`
 	// Matrix maps each parameter to a list of values, or to a range: {from, to, step} or {from, to, factor}.
-	// A value is a scalar, or a map whose fields vary together. Templates read it as {{ .name }}.
+	// Every combination is run. A value is a scalar, or a map whose fields vary together.
+	// Templates read the current value as {{ .name }}.
 	// +optional
 	// +kubebuilder:validation:MaxProperties=32
 	Matrix map[string]apiextensionsv1.JSON `json:"matrix,omitempty"`
-	// Include adds points to the matrix. Each gives a value for every parameter.
+	// Include adds combinations to those of the matrix. Each gives a value for every parameter.
 	// +optional
 	// +kubebuilder:validation:MaxItems=1000
 	Include []Params `json:"include,omitempty"`
@@ -55,12 +57,12 @@ type BenchmarkSpec struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=1000
 	Exclude []Params `json:"exclude,omitempty"`
-	// Profiles are TuningProfiles to run under. "default" is the node as found.
+	// Profiles are the names of TuningProfiles to run under. "default" leaves the node's settings as they are.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=100
 	Profiles []string `json:"profiles,omitempty"`
-	// Builds are versions or images. Templates read the current one as {{ .build }}.
+	// Builds are the versions or images to compare. Templates read the current one as {{ .build }}.
 	// +optional
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=1000
@@ -70,8 +72,9 @@ type BenchmarkSpec struct {
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=16
 	BuildConfigs []string `json:"buildConfigs,omitempty"`
-	// Compare names the axes whose values compete, against their first values. The default is profile and build.
-	// The other axes make scenarios, which are reported side by side.
+	// Compare names the axes whose values are compared with each other: profile, build, or parameters of the matrix.
+	// The variant with the first value of each is the baseline. The default is profile and build.
+	// Each combination of the other axes is a scenario. Scenarios are reported side by side, and never compared.
 	// +optional
 	// +listType=set
 	Compare []string `json:"compare,omitempty"`
@@ -84,15 +87,17 @@ type BenchmarkSpec struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	CustomMetrics []CustomMetric `json:"customMetrics,omitempty"`
-	// Metric is the one to compare by. The default is the parser's first.
+	// Metric selects the metric by which variants are compared. The default is the first that the parser reports.
 	// +optional
 	Metric MetricSelector `json:"metric,omitzero"`
 
-	// Repetitions is the number of blocks, or {min, max, precision}. A block runs each variant of a
-	// scenario once, in random order, on the same nodes. The default is {min: 5, max: 20, precision: 2%}.
+	// Repetitions is the number of blocks. A block runs each variant of a scenario once, in random order, on the
+	// same nodes. With {min, max, precision}, blocks are added until the confidence intervals are that narrow.
+	// The default is {min: 5, max: 20, precision: 2%}.
 	// +optional
 	Repetitions Repetitions `json:"repetitions,omitzero"`
-	// Warmups is the number of uncounted runs at the start of each block. They take the block's variants in turn.
+	// Warmups is the number of runs at the start of each block whose results are not counted.
+	// They cycle through the block's variants.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=100
@@ -104,25 +109,25 @@ type BenchmarkSpec struct {
 	// Placement says which nodes to use. The planner sets its group, profile and search space.
 	// +optional
 	Placement Placement `json:"placement,omitzero"`
-	// EveryNode runs all repetitions on each node that matches the placement, to accept a fleet.
+	// EveryNode runs all repetitions on each node that matches the placement, to find the nodes that differ.
 	// +optional
 	EveryNode bool `json:"everyNode,omitempty"`
 	// Parallelism is the most blocks that run at once; 1 is sequential. By default all free nodes are used.
 	// +optional
 	// +kubebuilder:validation:Minimum=1
 	Parallelism int32 `json:"parallelism,omitempty"`
-	// Pause is the time between two trials.
+	// Pause is the time to wait between two trials.
 	// +optional
 	Pause Duration `json:"pause,omitempty"`
 	// Timeout fails a trial that takes longer. Time spent waiting for a node does not count. The default is 1h.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
-	// Retries is how often a failed trial is run again. The default is 0.
+	// Retries is how many times a failed trial is run again. The default is 0.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=10
 	Retries int32 `json:"retries,omitempty"`
-	// Reruns is how often a disturbed trial is run again. The default is 3.
+	// Reruns is how many times a trial is run again after noise or a lost node has disturbed it. The default is 3.
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=10
@@ -132,7 +137,8 @@ type BenchmarkSpec struct {
 	// +optional
 	// +kubebuilder:validation:Minimum=0
 	StopAfterFailures *int32 `json:"stopAfterFailures,omitempty"`
-	// Suspend starts no more trials. Those that wait are withdrawn; those that run finish, and their nodes are freed.
+	// Suspend stops new trials from starting. Those that wait for a node are deleted.
+	// Those that run finish, and their nodes are freed.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
 
@@ -170,12 +176,14 @@ type Tuning struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=40
 	Params []Knob `json:"params,omitempty"`
-	// Trials is the budget for each scenario, the closing comparison included. The default is 60, or 500 with a duration.
+	// Trials is the most trials for each scenario, including those that compare the best settings with the baseline.
+	// The default is 60, or 500 with a duration.
 	// +optional
 	// +kubebuilder:validation:Minimum=12
 	// +kubebuilder:validation:Maximum=500
 	Trials int32 `json:"trials,omitempty"`
-	// Duration ends the search early enough for the closing comparison to fit in this time.
+	// Duration is the time for the search and for comparing its best settings with the baseline.
+	// The search ends early enough for both to fit.
 	// +optional
 	Duration Duration `json:"duration,omitempty"`
 	// Limits are bounds on other metrics. Settings that break one are not recommended.

@@ -8,13 +8,13 @@ type BenchmarkPhase string
 
 // The phases of a Benchmark. An edit can take it out of any of them.
 const (
-	// BenchmarkBlocked waits for something that it names: a profile, a kind, a matching node, or a fix to its spec.
+	// BenchmarkBlocked waits for what its message names: a profile, a kind, a matching node, or a fix to its spec.
 	BenchmarkBlocked   BenchmarkPhase = "Blocked"
 	BenchmarkRunning   BenchmarkPhase = "Running"
 	BenchmarkSuspended BenchmarkPhase = "Suspended"
-	// BenchmarkSucceeded has run every block, and has a number for every variant.
+	// BenchmarkSucceeded has run every block, and has a result for every variant.
 	BenchmarkSucceeded BenchmarkPhase = "Succeeded"
-	// BenchmarkFailed stopped early, or has a variant without a number.
+	// BenchmarkFailed stopped early, or has a variant without a result.
 	BenchmarkFailed BenchmarkPhase = "Failed"
 )
 
@@ -38,7 +38,7 @@ const (
 	ReasonCompleted      = "Completed"
 )
 
-// BenchmarkStatus has a bounded size, however many Trials there are.
+// BenchmarkStatus shows a Benchmark's progress. Its size is bounded, however many Trials there are.
 type BenchmarkStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional
@@ -52,18 +52,18 @@ type BenchmarkStatus struct {
 	// Progress is finished trials out of those now expected, as in 12/40.
 	// +optional
 	Progress string `json:"progress,omitempty"`
-	// Trials counts the Trials that are not superseded.
+	// Trials counts the Trials by state. It leaves out those that an edit of the Benchmark has superseded.
 	// +optional
 	Trials TrialCounts `json:"trials,omitzero"`
 	// Builds are the images that the BuildConfigs have produced. They stay when their Builds are pruned.
 	// +optional
 	// +kubebuilder:validation:MaxItems=100
 	Builds []string `json:"builds,omitempty"`
-	// Warnings are doubts about the spec that do not stop it from running.
+	// Warnings are possible mistakes in the spec that do not stop it from running.
 	// +optional
 	// +kubebuilder:validation:MaxItems=10
 	Warnings []string `json:"warnings,omitempty"`
-	// Tuning has the tuner's outcome for the first 8 scenarios. The Trials have them all.
+	// Tuning has the outcome of the search in each of the first 8 scenarios. `quietbench results` shows them all.
 	// +optional
 	// +kubebuilder:validation:MaxItems=8
 	Tuning []TuningOutcome `json:"tuning,omitempty"`
@@ -80,11 +80,11 @@ type TrialCounts struct {
 	Expected int32 `json:"expected"`
 	// Active trials are waiting for a node or running.
 	Active int32 `json:"active"`
-	// Succeeded trials gave a number.
+	// Succeeded trials have metrics that count.
 	Succeeded int32 `json:"succeeded"`
-	// Failed trials gave none.
+	// Failed trials have no metrics.
 	Failed int32 `json:"failed"`
-	// Disturbed trials ran beside noise and are left out.
+	// Disturbed trials met noise or lost their node, and are left out of the results.
 	Disturbed int32 `json:"disturbed"`
 }
 
@@ -96,16 +96,16 @@ type TuningOutcome struct {
 	// Scenario is the scenario's name.
 	// +optional
 	Scenario string `json:"scenario,omitempty"`
-	// Improved is true when fresh paired runs show Best to be better than the baseline.
+	// Improved is true when paired runs, made after the search, show Best to be better than the baseline.
 	Improved bool `json:"improved"`
-	// Best has the knobs that the candidate changes.
+	// Best has the best values that the search found, for the knobs that differ from their defaults.
 	// +optional
 	Best Settings `json:"best,omitempty"`
-	// Matter names the knobs of Best that surely help, the one that gains most first.
+	// Matter names the knobs of Best that clearly improve the metric, the largest gain first.
 	// +optional
 	// +kubebuilder:validation:MaxItems=40
 	Matter []string `json:"matter,omitempty"`
-	// Message gives the gain with its interval, or says why there is none.
+	// Message gives the gain with its confidence interval, or says why there is none.
 	// +optional
 	Message string `json:"message,omitempty"`
 }

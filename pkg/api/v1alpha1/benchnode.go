@@ -7,7 +7,8 @@ import (
 
 // BenchNode says who holds the pool node of the same name, and how it is tuned.
 // A node without one is free. The extender writes the spec, by compare-and-swap,
-// and the node's tuning back end writes the status.
+// and the node's tuning back end (the agent, or the bridge to the Node Tuning
+// Operator) writes the status.
 //
 // The extender sets spec.hold and spec.run. For each new run ID the back end
 // restores the node, applies the settings, reads them back, waits until the
@@ -32,7 +33,7 @@ type BenchNode struct {
 	// Spec is the hold and the wanted settings.
 	// +optional
 	Spec BenchNodeSpec `json:"spec"`
-	// Status is what the back end has done and measured.
+	// Status is what the tuning back end has done and measured.
 	// +optional
 	Status BenchNodeStatus `json:"status,omitzero"`
 }
@@ -48,13 +49,13 @@ type BenchNodeList struct {
 // BenchNodeSpec is empty for a free node.
 // +kubebuilder:validation:XValidation:rule="!has(self.run) || has(self.hold)",message="a run needs a hold"
 type BenchNodeSpec struct {
-	// Hold gives the node to one group.
+	// Hold reserves the node for one group of pods.
 	// +optional
 	Hold *Hold `json:"hold,omitempty"`
-	// Run is the state that the node should be in. Without one the node is as found.
+	// Run has the settings for the current trial. Without it the node has its original settings.
 	// +optional
 	Run *Run `json:"run,omitempty"`
-	// Next keeps a node that was just freed for the group that has waited longest.
+	// Next reserves a node that was just freed, for a short time, for the group that has waited longest.
 	// +optional
 	Next *Turn `json:"next,omitempty"`
 }
@@ -76,9 +77,10 @@ type Hold struct {
 	Pods []HeldPod `json:"pods,omitempty"`
 	// Since is when the hold was taken.
 	Since metav1.Time `json:"since"`
-	// Expires is when the group's pods are ended. The back end restores the node then, unasked.
+	// Expires is when the group's pods are ended. The back end then restores the node without being asked.
 	Expires metav1.Time `json:"expires"`
-	// Tuned is set once a run has asked for settings. The hold then ends only on the back end's word that the node is restored.
+	// Tuned is set once a run has asked for settings. The hold then ends only after
+	// the back end has reported that the node is restored.
 	// +optional
 	Tuned bool `json:"tuned,omitempty"`
 	// Releasing is set when the hold starts to end. No pod is added or bound after that.
@@ -92,18 +94,18 @@ type HeldPod struct {
 	Name string `json:"name"`
 	// UID is the pod's UID.
 	UID types.UID `json:"uid"`
-	// Role is the pod's part in its group.
+	// Role identifies the pod within its group, such as the server or a worker. A role keeps its node.
 	// +optional
 	Role string `json:"role,omitempty"`
 }
 
-// Turn is a group's first call on a free node.
+// Turn nominates a waiting group for a free node, so that no other group takes it first.
 type Turn struct {
 	// Namespace is the group's namespace.
 	Namespace string `json:"namespace"`
 	// Group is the group's name.
 	Group string `json:"group"`
-	// Until is when the node is opened to all.
+	// Until is when other groups may take the node again.
 	Until metav1.MicroTime `json:"until"`
 }
 
@@ -111,13 +113,13 @@ type Turn struct {
 type Run struct {
 	// ID is new for each run. For a planned trial it is the Trial's UID.
 	ID string `json:"id"`
-	// Profile is the name of the TuningProfile that the rest came from, if any.
+	// Profile is the name of the TuningProfile that the settings came from, if any.
 	// +optional
 	Profile string `json:"profile,omitempty"`
 
 	NodeTuning `json:",inline"`
 
-	// Ended asks for the closing read-back.
+	// Ended is set when the workload has ended. The back end then reads the settings back and reports the noise.
 	// +optional
 	Ended bool `json:"ended,omitempty"`
 }
@@ -146,16 +148,16 @@ const (
 
 // BenchNodeStatus is written by the tuning back end, which also creates a missing BenchNode.
 type BenchNodeStatus struct {
-	// ObservedGeneration is the generation of the spec that this status answers.
+	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 	// Backend is what tunes this node. It is empty if nothing ever has.
 	// +optional
 	Backend Backend `json:"backend,omitempty"`
-	// Heartbeat is renewed every minute. After three, the back end counts as absent.
+	// Heartbeat is renewed every minute. After three minutes without one, the back end counts as absent.
 	// +optional
 	Heartbeat *metav1.Time `json:"heartbeat,omitempty"`
-	// BootID is the boot that this status holds for, as in the Node's status.nodeInfo.
+	// BootID identifies the boot during which this status was written, as in the Node's status.nodeInfo.
 	// +optional
 	BootID string `json:"bootID,omitempty"`
 	// ActiveProfile is the TuningProfile or TuneD profile that is now in effect.
@@ -164,7 +166,7 @@ type BenchNodeStatus struct {
 	// Machine describes the CPU, with the run's settings applied.
 	// +optional
 	Machine Machine `json:"machine,omitzero"`
-	// Run answers spec.run. It is removed only once the node is restored.
+	// Run is the progress of spec.run. It is removed only once the node is restored.
 	// +optional
 	Run *RunStatus `json:"run,omitempty"`
 	// Conditions are Quiet and Restored.
@@ -186,16 +188,16 @@ const (
 	RunNoisy RunPhase = "Noisy"
 	// RunReady has settings that read back as asked, on a node that was measured idle.
 	RunReady RunPhase = "Ready"
-	// RunFailed could not take a setting, which the message names. The node is as found.
+	// RunFailed could not apply a setting, which the message names. The node has its original settings.
 	RunFailed RunPhase = "Failed"
 	// RunInterrupted was Ready and then lost its settings or its measurements:
 	// the back end restarted, the node rebooted, a setting drifted or the hold expired.
 	RunInterrupted RunPhase = "Interrupted"
-	// RunClosed has the closing read-back and the noise.
+	// RunClosed has the settings as read back after the run, and the noise during it.
 	RunClosed RunPhase = "Closed"
 )
 
-// RunStatus is the back end's account of a run.
+// RunStatus is the back end's report on a run.
 type RunStatus struct {
 	// ID is the run's ID.
 	ID string `json:"id"`
@@ -204,16 +206,18 @@ type RunStatus struct {
 	// Message explains Noisy, Failed and Interrupted.
 	// +optional
 	Message string `json:"message,omitempty"`
-	// Settings are the values last read back.
+	// Settings are the values that were last read from the node.
 	// +optional
 	Settings Settings `json:"settings,omitempty"`
 	// CachesDropped is true if the page cache was dropped.
 	// +optional
 	CachesDropped bool `json:"cachesDropped,omitempty"`
-	// Noise covers the idle check until the run is Closed, and then the run. It is absent if the back end cannot measure.
+	// Noise is that of the idle check before the run, and once the phase is Closed, that of the run itself.
+	// It is absent if the back end cannot measure.
 	// +optional
 	Noise *Noise `json:"noise,omitempty"`
-	// Disturbances says why a Closed run must not count: noise over a limit, a pod that got in, or a setting that drifted.
+	// Disturbances says why a Closed run must not count: noise over a limit,
+	// another pod on the node, or a setting that changed.
 	// +optional
 	// +kubebuilder:validation:MaxItems=16
 	Disturbances []string `json:"disturbances,omitempty"`
@@ -229,7 +233,7 @@ type Machine struct {
 	Governor string `json:"governor,omitempty"`
 }
 
-// Noise is what requests cannot show.
+// Noise is measured interference with a benchmark, which pods' resource requests do not show.
 type Noise struct {
 	// ForeignCPUPercent is CPU time not used by the holder's pods, in percent of the node's CPUs.
 	ForeignCPUPercent float64 `json:"foreignCPUPercent"`

@@ -10,14 +10,14 @@ const (
 	LabelBenchmark = "quietbench.dev/benchmark"
 	// LabelTrial names the Trial that a workload or a pod belongs to.
 	LabelTrial = "quietbench.dev/trial"
-	// LabelRole tells the pods of a group apart. A role keeps its node for as
+	// LabelRole identifies a pod within its group. A role keeps its node for as
 	// long as the group holds it.
 	LabelRole = "quietbench.dev/role"
 	// LabelHolding is on a Trial for as long as it keeps its group's nodes.
 	// The value is the group.
 	LabelHolding = "quietbench.dev/holding"
-	// LabelSuperseded is on a Trial that ran an earlier form of its Benchmark
-	// or profile. Its numbers are kept and not counted.
+	// LabelSuperseded is on a Trial that ran before an edit of its Benchmark
+	// or profile. Its metrics are kept and not counted.
 	LabelSuperseded = "quietbench.dev/superseded"
 	// LabelProfile and LabelBuild select Trials by profile and by build.
 	LabelProfile = "quietbench.dev/profile"
@@ -54,9 +54,9 @@ const (
 	ResourceSlot = "quietbench.dev/slot"
 	// SchedulerName is the name of quietbench's own scheduler.
 	SchedulerName = "quietbench"
-	// FinalizerRelease keeps a BenchNode until its node has been put back.
+	// FinalizerRelease keeps a BenchNode until its node has been restored.
 	FinalizerRelease = "quietbench.dev/release"
-	// DefaultProfile stands for the node as found.
+	// DefaultProfile stands for a node with its settings unchanged.
 	DefaultProfile = "default"
 	// TunedProfile names the variant that runs the tuner's recommendation.
 	TunedProfile = "auto-tuned"

@@ -21,10 +21,11 @@ type Placement struct {
 	// SearchSpace names the SearchSpace that allows Settings.
 	// +optional
 	SearchSpace string `json:"searchSpace,omitempty"`
-	// Settings are values for knobs of SearchSpace, inside their ranges.
+	// Settings are node settings to apply. Each must be a knob of the SearchSpace, with a value that it allows.
 	// +optional
 	Settings Settings `json:"settings,omitempty"`
-	// Group makes pods of one namespace share their nodes. A pod without one is alone.
+	// Group makes the pods of a namespace that name the same group share their nodes.
+	// A pod without a group gets a node to itself.
 	// +optional
 	// +kubebuilder:validation:MaxLength=63
 	Group string `json:"group,omitempty"`
@@ -37,7 +38,7 @@ type Placement struct {
 
 // Utilization sorts nodes into classes by percent of allocatable in use.
 type Utilization struct {
-	// Source is what "in use" means: the pods' Requests (the default), or the
+	// Source says how usage is measured: by the pods' Requests (the default), or by the
 	// load that the Metrics API or Prometheus reports.
 	// +optional
 	Source UsageSource `json:"source,omitempty"`
@@ -47,10 +48,10 @@ type Utilization struct {
 	// High makes a node Busy when it is above the percentage in any resource listed.
 	// +optional
 	High Percentages `json:"high,omitempty"`
-	// Deviation makes Low and High points below and above the pool's mean.
+	// Deviation makes Low and High relative: percentage points below and above the pool's mean.
 	// +optional
 	Deviation bool `json:"deviation,omitempty"`
-	// Require is the worst class accepted. The default is Moderate.
+	// Require is the busiest class of node to accept. The default is Moderate: a node that is neither Quiet nor Busy.
 	// +optional
 	// +kubebuilder:validation:Enum=Quiet;Moderate
 	Require UsageClass `json:"require,omitempty"`

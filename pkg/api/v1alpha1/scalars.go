@@ -47,10 +47,10 @@ type Repetitions struct {
 	// Min is the number of blocks that always run. The default is 5.
 	// +optional
 	Min int32 `json:"min,omitempty"`
-	// Max is the number of blocks at which to give up on the precision. The default is 20.
+	// Max is the number of blocks at which to stop, whatever the precision. The default is 20.
 	// +optional
 	Max int32 `json:"max,omitempty"`
-	// Precision is the half-width of the intervals at which to stop. The default is 2%.
+	// Precision is the half-width of the confidence intervals at which to stop. The default is 2%.
 	// +optional
 	Precision string `json:"precision,omitempty"`
 
@@ -58,18 +58,19 @@ type Repetitions struct {
 	Unreadable string `json:"-"`
 }
 
+// repetitionFields is Repetitions without its JSON methods.
 type repetitionFields Repetitions
 
 // UnmarshalJSON reads either form. Anything else is kept for Err to report.
 func (r *Repetitions) UnmarshalJSON(data []byte) error {
 	*r = Repetitions{}
-	if json.Unmarshal(data, &r.Min) == nil && r.Min > 0 {
+	if err := json.Unmarshal(data, &r.Min); err == nil && r.Min > 0 {
 		r.Max = r.Min
 		return nil
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
-	if decoder.Decode((*repetitionFields)(r)) != nil {
+	if err := decoder.Decode((*repetitionFields)(r)); err != nil {
 		*r = Repetitions{Unreadable: string(data)}
 	}
 	return nil

@@ -61,8 +61,8 @@ type Knob struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=256
 	Values []Text `json:"values,omitempty"`
-	// Default is the value in effect when the knob is left alone. Without it, leaving
-	// the knob alone is one more choice.
+	// Default is the value in effect when the tuner does not set the knob. Without a default,
+	// not setting the knob is one more choice for the tuner.
 	// +optional
 	Default Text `json:"default,omitempty"`
 }

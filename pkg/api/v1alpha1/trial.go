@@ -52,30 +52,33 @@ const (
 	PurposeMeasure Purpose = "Measure"
 	// PurposeSearch tries a proposal of the tuner.
 	PurposeSearch Purpose = "Search"
-	// PurposeConfirm measures the tuner's candidate afresh.
+	// PurposeConfirm measures the best settings of a search again, paired with the baseline.
 	PurposeConfirm Purpose = "Confirm"
 )
 
-// TrialSpec is all that the results need to know of the Benchmark.
+// TrialSpec says what runs. It repeats all that results need of the Benchmark, so they outlive it.
 type TrialSpec struct {
 	// Benchmark is the name of the Benchmark that made this Trial.
 	Benchmark string `json:"benchmark"`
-	// BenchmarkUID tells that Benchmark from others that have had its name.
+	// BenchmarkUID is that Benchmark's UID, which tells it from earlier ones of the same name.
 	// +optional
 	BenchmarkUID types.UID `json:"benchmarkUID,omitempty"`
-	// Revision is a hash of all that decides this variant's numbers.
+	// Revision is a hash of all that affects this variant's results, such as the workload, its values and its profile.
+	// When an edit changes the hash, the Trial is labelled superseded and the variant runs again.
 	Revision string `json:"revision"`
-	// Edition is a hash of the whole Benchmark, its builds and its profiles. A Benchmark gives up within one edition only.
+	// Edition is a hash of the whole Benchmark, its builds and its profiles. stopAfterFailures
+	// counts only the failures with the current hash, so any edit or new build starts that count again.
 	// +optional
 	Edition string `json:"edition,omitempty"`
-	// Criteria is a hash of the timeout and the metrics asked for. A trial that failed on them runs again when they change.
+	// Criteria is a hash of the Benchmark's timeout and the metrics that it requires.
+	// A trial that timed out or lacked a metric runs again when the hash changes.
 	// +optional
 	Criteria string `json:"criteria,omitempty"`
-	// Variant shows the values of all axes, as in profile=default,streams=4.
+	// Variant is the variant's name, which shows its value on each axis, as in profile=default,streams=4.
 	Variant string `json:"variant"`
-	// Index is the variant's place in the plan when the Trial was made. It orders results.
+	// Index is the variant's position among all variants when the Trial was made. Results are sorted by it.
 	Index int32 `json:"index"`
-	// Scenario shows the values of the axes that do not compete. It is empty if there are none.
+	// Scenario shows the variant's values on the axes that are not compared. It is empty if there are none.
 	// +optional
 	Scenario string `json:"scenario,omitempty"`
 	// Baseline is the variant that the others of this scenario are compared with.
@@ -94,22 +97,23 @@ type TrialSpec struct {
 	// Knobs are the tuner's choices, node settings and workload parameters alike. Absent knobs keep their defaults.
 	// +optional
 	Knobs Settings `json:"knobs,omitempty"`
-	// Candidate is set if Knobs are the outcome of a search.
+	// Candidate is set if Knobs are the best values that a search found, which this trial is to confirm.
 	// +optional
 	Candidate *Candidate `json:"candidate,omitempty"`
 	// Node is the node that an everyNode Benchmark pins this trial to.
 	// +optional
 	Node string `json:"node,omitempty"`
-	// Partners are the other nodes that it is pinned to, if it needs several.
+	// Partners are the other nodes that such a trial is pinned to, if it needs several.
 	// +optional
 	Partners []string `json:"partners,omitempty"`
-	// Block counts the scenario's repetitions from 0. For a Search trial it counts the proposals.
+	// Block numbers the scenario's repetitions from 0. For a Search trial it numbers the tuner's proposals.
 	Block int32 `json:"block"`
-	// Attempt counts from 0 the Trials of this variant and purpose in this block.
+	// Attempt numbers, from 0, the Trials with this variant and purpose in this block. A retry or a rerun adds 1.
 	Attempt int32 `json:"attempt"`
-	// Sequence counts from 0 all the Trials of this block.
+	// Sequence numbers, from 0, all the Trials of this block in the order in which they were made.
 	Sequence int32 `json:"sequence"`
-	// Purpose is why the trial runs.
+	// Purpose is why the trial runs. Measure and Confirm trials are compared. A Warmup is not counted,
+	// a Search trial tries settings that the tuner proposes, and a Confirm trial measures the best of those again.
 	Purpose Purpose `json:"purpose"`
 	// Group is the placement group, which keeps its nodes from one trial to the next.
 	Group string `json:"group"`
@@ -118,17 +122,17 @@ type TrialSpec struct {
 	NotBefore *metav1.MicroTime `json:"notBefore,omitempty"`
 }
 
-// Candidate is what the results need to judge and to export the tuner's best guess.
+// Candidate describes the best settings that a search found, so that results can check and export them.
 type Candidate struct {
-	// Matter names the knobs that surely help, the one that gains most first.
+	// Matter names the knobs that clearly improve the metric, the largest gain first.
 	// +optional
 	// +kubebuilder:validation:MaxItems=40
 	Matter []string `json:"matter,omitempty"`
-	// Limits are the bounds that it must keep.
+	// Limits are the bounds on other metrics that these settings must keep.
 	// +optional
 	// +kubebuilder:validation:MaxItems=8
 	Limits []Limit `json:"limits,omitempty"`
-	// Node is all that it asks of a node, the baseline's profile included.
+	// Node has all the node settings that the trial runs with, including those of the baseline's profile.
 	// +optional
 	Node NodeTuning `json:"node,omitzero"`
 }
@@ -191,7 +195,8 @@ type TrialStatus struct {
 	// Message says the same in a sentence, or what the trial waits for.
 	// +optional
 	Message string `json:"message,omitempty"`
-	// BlockedSince is set while the workload cannot be created, or fits no node. If that lasts, the trial fails.
+	// BlockedSince is set while the workload cannot be created, or fits no node.
+	// The trial fails if that lasts for five minutes, or for its timeout if that is shorter.
 	// +optional
 	BlockedSince *metav1.Time `json:"blockedSince,omitempty"`
 	// Workload is the object that was created for this trial.
@@ -203,20 +208,20 @@ type TrialStatus struct {
 	// EndTime is when the outcome was recorded.
 	// +optional
 	EndTime *metav1.MicroTime `json:"endTime,omitempty"`
-	// Hold is the reservation that the trial ran under. Trials are paired only within one.
+	// Hold is the reservation of nodes that the trial ran under. Only trials of the same hold are compared as a pair.
 	// +optional
 	Hold HoldReference `json:"hold,omitzero"`
 	// Parser is the tool whose log was read, or "none" if the metric is the run's duration.
 	// +optional
 	Parser string `json:"parser,omitempty"`
-	// Metrics are the run's numbers. The first is the one that the Benchmark compares by.
+	// Metrics are the run's results. The first is the one that the Benchmark compares by.
 	// +optional
 	// +kubebuilder:validation:MaxItems=128
 	Metrics []Metric `json:"metrics,omitempty"`
 	// Nodes says where the trial ran, and under which conditions.
 	// +optional
 	Nodes []NodeRecord `json:"nodes,omitempty"`
-	// Containers says what ran.
+	// Containers are the containers that ran, with their images and limits.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	Containers []ContainerRecord `json:"containers,omitempty"`
@@ -246,7 +251,7 @@ type HoldReference struct {
 	Expires metav1.Time `json:"expires"`
 }
 
-// NodeRecord is the provenance of a number on one node.
+// NodeRecord describes one node as it was during a trial.
 type NodeRecord struct {
 	// Name is the node's name.
 	Name string `json:"name"`
@@ -267,7 +272,7 @@ type NodeRecord struct {
 	Noise *Noise `json:"noise,omitempty"`
 }
 
-// ContainerRecord is the provenance of one container.
+// ContainerRecord describes one container of a trial.
 type ContainerRecord struct {
 	// Name is the container's name.
 	Name string `json:"name"`
@@ -276,7 +281,7 @@ type ContainerRecord struct {
 	Pod string `json:"pod,omitempty"`
 	// Node is where its pod ran.
 	Node string `json:"node"`
-	// Image is as the pod named it.
+	// Image is the image as the pod's spec names it.
 	Image string `json:"image"`
 	// ImageID is the digest that the runtime reported.
 	// +optional

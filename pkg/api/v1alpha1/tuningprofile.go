@@ -60,7 +60,7 @@ type NodeTuning struct {
 	Exceptions `json:",inline"`
 }
 
-// Exceptions are an administrator's word that refused settings are fine here.
+// Exceptions let an administrator allow settings that are otherwise refused.
 type Exceptions struct {
 	// AllowDangerous names settings to accept although they can cut a node off, run a program or not be undone.
 	// +optional

@@ -5,7 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// WorkloadKind teaches the planner to run one kind of object. One with the
+// WorkloadKind tells the planner how to run one kind of object. One with the
 // name of a built-in kind replaces it. Names are matched in any letter case.
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:scope=Cluster,categories=quietbench
@@ -39,11 +39,11 @@ type WorkloadKindSpec struct {
 	// each item of a list or map, and a lone dot for the object itself. With none, the webhook marks the pods.
 	// +optional
 	PodTemplates []string `json:"podTemplates,omitempty"`
-	// Overrides maps a path in the object to the value that it gets, whatever the template says.
-	// They keep a workload from retrying by itself and from deleting its pods.
+	// Overrides maps a path in the object to the value that it gets, whatever the template says. A null removes
+	// the field. Use them to keep a workload from retrying by itself and from deleting its pods.
 	// +optional
 	Overrides map[string]apiextensionsv1.JSON `json:"overrides,omitempty"`
-	// Succeeded is a CEL expression on `object` that is true when the workload has ended well.
+	// Succeeded is a CEL expression on `object` that is true when the workload has succeeded.
 	Succeeded string `json:"succeeded"`
 	// Failed is a CEL expression on `object` that is true when the workload has failed.
 	Failed string `json:"failed"`

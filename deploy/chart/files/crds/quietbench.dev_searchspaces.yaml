@@ -67,8 +67,8 @@ spec:
                   properties:
                     default:
                       description: |-
-                        Default is the value in effect when the knob is left alone. Without it, leaving
-                        the knob alone is one more choice.
+                        Default is the value in effect when the tuner does not set the knob. Without a default,
+                        not setting the knob is one more choice for the tuner.
                       x-kubernetes-preserve-unknown-fields: true
                     max:
                       description: Max is the highest value.

@@ -77,8 +77,8 @@ spec:
             description: Spec says what runs. It cannot be changed.
             properties:
               attempt:
-                description: Attempt counts from 0 the Trials of this variant and
-                  purpose in this block.
+                description: Attempt numbers, from 0, the Trials with this variant
+                  and purpose in this block. A retry or a rerun adds 1.
                 format: int32
                 type: integer
               baseline:
@@ -90,22 +90,24 @@ spec:
                   Trial.
                 type: string
               benchmarkUID:
-                description: BenchmarkUID tells that Benchmark from others that have
-                  had its name.
+                description: BenchmarkUID is that Benchmark's UID, which tells it
+                  from earlier ones of the same name.
                 type: string
               block:
-                description: Block counts the scenario's repetitions from 0. For a
-                  Search trial it counts the proposals.
+                description: Block numbers the scenario's repetitions from 0. For
+                  a Search trial it numbers the tuner's proposals.
                 format: int32
                 type: integer
               build:
                 description: Build is the variant's build.
                 type: string
               candidate:
-                description: Candidate is set if Knobs are the outcome of a search.
+                description: Candidate is set if Knobs are the best values that a
+                  search found, which this trial is to confirm.
                 properties:
                   limits:
-                    description: Limits are the bounds that it must keep.
+                    description: Limits are the bounds on other metrics that these
+                      settings must keep.
                     items:
                       description: Limit bounds a metric, in its base unit.
                       properties:
@@ -146,15 +148,15 @@ spec:
                     maxItems: 8
                     type: array
                   matter:
-                    description: Matter names the knobs that surely help, the one
-                      that gains most first.
+                    description: Matter names the knobs that clearly improve the metric,
+                      the largest gain first.
                     items:
                       type: string
                     maxItems: 40
                     type: array
                   node:
-                    description: Node is all that it asks of a node, the baseline's
-                      profile included.
+                    description: Node has all the node settings that the trial runs
+                      with, including those of the baseline's profile.
                     properties:
                       allowDangerous:
                         description: AllowDangerous names settings to accept although
@@ -192,20 +194,22 @@ spec:
                     type: object
                 type: object
               criteria:
-                description: Criteria is a hash of the timeout and the metrics asked
-                  for. A trial that failed on them runs again when they change.
+                description: |-
+                  Criteria is a hash of the Benchmark's timeout and the metrics that it requires.
+                  A trial that timed out or lacked a metric runs again when the hash changes.
                 type: string
               edition:
-                description: Edition is a hash of the whole Benchmark, its builds
-                  and its profiles. A Benchmark gives up within one edition only.
+                description: |-
+                  Edition is a hash of the whole Benchmark, its builds and its profiles. stopAfterFailures
+                  counts only the failures with the current hash, so any edit or new build starts that count again.
                 type: string
               group:
                 description: Group is the placement group, which keeps its nodes from
                   one trial to the next.
                 type: string
               index:
-                description: Index is the variant's place in the plan when the Trial
-                  was made. It orders results.
+                description: Index is the variant's position among all variants when
+                  the Trial was made. Results are sorted by it.
                 format: int32
                 type: integer
               knobs:
@@ -231,8 +235,8 @@ spec:
                 description: Params are the variant's matrix values.
                 type: object
               partners:
-                description: Partners are the other nodes that it is pinned to, if
-                  it needs several.
+                description: Partners are the other nodes that such a trial is pinned
+                  to, if it needs several.
                 items:
                   type: string
                 type: array
@@ -240,7 +244,9 @@ spec:
                 description: Profile is the TuningProfile's name, or "default".
                 type: string
               purpose:
-                description: Purpose is why the trial runs.
+                description: |-
+                  Purpose is why the trial runs. Measure and Confirm trials are compared. A Warmup is not counted,
+                  a Search trial tries settings that the tuner proposes, and a Confirm trial measures the best of those again.
                 enum:
                 - Warmup
                 - Measure
@@ -248,15 +254,17 @@ spec:
                 - Confirm
                 type: string
               revision:
-                description: Revision is a hash of all that decides this variant's
-                  numbers.
+                description: |-
+                  Revision is a hash of all that affects this variant's results, such as the workload, its values and its profile.
+                  When an edit changes the hash, the Trial is labelled superseded and the variant runs again.
                 type: string
               scenario:
-                description: Scenario shows the values of the axes that do not compete.
-                  It is empty if there are none.
+                description: Scenario shows the variant's values on the axes that
+                  are not compared. It is empty if there are none.
                 type: string
               sequence:
-                description: Sequence counts from 0 all the Trials of this block.
+                description: Sequence numbers, from 0, all the Trials of this block
+                  in the order in which they were made.
                 format: int32
                 type: integer
               settings:
@@ -268,7 +276,8 @@ spec:
                 maxProperties: 256
                 type: object
               variant:
-                description: Variant shows the values of all axes, as in profile=default,streams=4.
+                description: Variant is the variant's name, which shows its value
+                  on each axis, as in profile=default,streams=4.
                 type: string
             required:
             - attempt
@@ -290,20 +299,22 @@ spec:
             description: Status is the record of the run.
             properties:
               blockedSince:
-                description: BlockedSince is set while the workload cannot be created,
-                  or fits no node. If that lasts, the trial fails.
+                description: |-
+                  BlockedSince is set while the workload cannot be created, or fits no node.
+                  The trial fails if that lasts for five minutes, or for its timeout if that is shorter.
                 format: date-time
                 type: string
               containers:
-                description: Containers says what ran.
+                description: Containers are the containers that ran, with their images
+                  and limits.
                 items:
-                  description: ContainerRecord is the provenance of one container.
+                  description: ContainerRecord describes one container of a trial.
                   properties:
                     counted:
                       description: Counted is true if its log holds the result.
                       type: boolean
                     image:
-                      description: Image is as the pod named it.
+                      description: Image is the image as the pod's spec names it.
                       type: string
                     imageID:
                       description: ImageID is the digest that the runtime reported.
@@ -345,8 +356,8 @@ spec:
                 format: date-time
                 type: string
               hold:
-                description: Hold is the reservation that the trial ran under. Trials
-                  are paired only within one.
+                description: Hold is the reservation of nodes that the trial ran under.
+                  Only trials of the same hold are compared as a pair.
                 properties:
                   expires:
                     description: Expires is when the Hold would have been ended.
@@ -370,7 +381,7 @@ spec:
                   waits for.
                 type: string
               metrics:
-                description: Metrics are the run's numbers. The first is the one that
+                description: Metrics are the run's results. The first is the one that
                   the Benchmark compares by.
                 items:
                   description: Metric is one number from a run.
@@ -408,7 +419,7 @@ spec:
               nodes:
                 description: Nodes says where the trial ran, and under which conditions.
                 items:
-                  description: NodeRecord is the provenance of a number on one node.
+                  description: NodeRecord describes one node as it was during a trial.
                   properties:
                     cachesDropped:
                       description: CachesDropped is true if the page cache was dropped
