@@ -21,20 +21,26 @@ noise during the run, and restores the settings afterwards.`,
 	flags.StringVar(&options.Node, "node", "", "name of this node (required)")
 	flags.StringVar(&options.ProcDir, "procfs", options.ProcDir, "where the node's /proc is mounted")
 	flags.StringVar(&options.SysDir, "sysfs", options.SysDir, "where the node's /sys is mounted")
-	flags.StringVar(&options.CgroupDir, "cgroupfs", "", "cgroup mount point whose root is the node (default: fs/cgroup in --sysfs)")
-	flags.StringVar(&options.StateDir, "state-dir", options.StateDir, "directory on the node for the journal of settings to restore")
-	flags.DurationVar(&options.IdleWindow, "idle-window", options.IdleWindow, "how long the node must be idle before each run")
-	flags.Float64Var(&options.MaxForeignCPU, "max-foreign-cpu", options.MaxForeignCPU, "most CPU use that is not the benchmark's, in percent of the node")
+	flags.StringVar(&options.CgroupDir, "cgroupfs", "",
+		"cgroup mount point whose root is the node (default: fs/cgroup in --sysfs)")
+	flags.StringVar(&options.StateDir, "state-dir", options.StateDir,
+		"directory on the node for the journal of settings to restore")
+	flags.DurationVar(&options.IdleWindow, "idle-window", options.IdleWindow,
+		"how long the node must be idle before each run")
+	flags.Float64Var(&options.MaxForeignCPU, "max-foreign-cpu", options.MaxForeignCPU,
+		"most CPU use that is not the benchmark's, in percent of the node")
 	flags.Float64Var(&options.MaxSteal, "max-steal", options.MaxSteal, "most CPU steal, in percent")
-	flags.Float64Var(&options.MaxPressure, "max-pressure", options.MaxPressure, "most CPU, memory or I/O pressure before a run, in percent of the time")
-	flags.Float64Var(&options.MaxThrottled, "max-throttled", options.MaxThrottled, "most throttling by a pod's CPU limit, in percent of its periods")
+	flags.Float64Var(&options.MaxPressure, "max-pressure", options.MaxPressure,
+		"most CPU, memory or I/O pressure before a run, in percent of the time")
+	flags.Float64Var(&options.MaxThrottled, "max-throttled", options.MaxThrottled,
+		"most throttling by a pod's CPU limit, in percent of its periods")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cluster, err := server.connect()
 		if err != nil {
 			return err
 		}
 		options.MetricsAddress, options.HealthAddress = server.metricsAddress, server.healthAddress
-		return agent.Run(cmd.Context(), cluster.config, options)
+		return agent.Run(cmd.Context(), cluster.Config, options)
 	}
 	return cmd
 }

@@ -18,10 +18,13 @@ func newCertsCommand() *cobra.Command {
 		Hidden: true,
 	}
 	var keeper certs.Keeper
-	clusterFlags, flags := addClusterFlags(cmd), cmd.Flags()
+	clusterFlags := addClusterFlags(cmd)
+	flags := cmd.Flags()
 	flags.StringVar(&keeper.Dir, "cert-dir", "", "directory for tls.crt, tls.key and ca.crt")
-	flags.StringVar(&keeper.Scheduler, "scheduler-identity", "quietbench-scheduler", "common name of the scheduler's client certificate")
-	flags.DurationVar(&keeper.Lifetime, "lifetime", 365*24*time.Hour, "how long a certificate lasts; it is renewed halfway")
+	flags.StringVar(&keeper.Scheduler, "scheduler-identity", "quietbench-scheduler",
+		"common name of the scheduler's client certificate")
+	flags.DurationVar(&keeper.Lifetime, "lifetime", 365*24*time.Hour,
+		"how long a certificate lasts; it is renewed halfway")
 	once := flags.Bool("once", false, "end as soon as all is current")
 	cobra.CheckErr(cmd.MarkFlagRequired("cert-dir"))
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -32,7 +35,9 @@ func newCertsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		keeper.Client, keeper.Namespace, keeper.Host = c, c.namespace, "quietbench."+c.namespace+".svc"
+		keeper.Client = c
+		keeper.Namespace = c.Namespace
+		keeper.Host = "quietbench." + c.Namespace + ".svc"
 		ctx := logr.NewContext(cmd.Context(), newLogger(cmd.ErrOrStderr(), 0).WithName(cmd.Name()))
 		if *once {
 			return keeper.Sync(ctx)

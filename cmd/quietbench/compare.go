@@ -2,14 +2,8 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/quietbench/quietbench/internal/results"
-	"github.com/quietbench/quietbench/internal/results/format"
 )
 
 func newCompareCommand() *cobra.Command {
@@ -30,27 +24,10 @@ func newCompareCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if len(doc.Comparisons()) == 0 && gate.earlier == nil {
+		if len(doc.Comparisons()) == 0 && gate.Earlier == nil {
 			return errors.New("there is nothing to compare: that needs two variants in one scenario, or --against")
 		}
-		return gate.judge(cmd.OutOrStdout(), doc, *output)
+		return gate.printAndDecide(cmd.OutOrStdout(), doc, *output)
 	}
 	return cmd
-}
-
-func readResults(cmd *cobra.Command, path string) (*results.Document, error) {
-	file, err := openInput(cmd, path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	if path == "-" {
-		name, path = "results", "standard input"
-	}
-	doc, err := format.Read(file, name)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return doc, nil
 }

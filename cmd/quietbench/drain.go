@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/quietbench/quietbench/internal/admin/install"
+	"github.com/quietbench/quietbench/internal/admin/drain"
 )
 
 func newDrainCommand() *cobra.Command {
@@ -26,9 +26,9 @@ func newDrainCommand() *cobra.Command {
 			return err
 		}
 		if *undo {
-			return install.Undrain(cmd.Context(), c)
+			return drain.Undo(cmd.Context(), c)
 		}
-		if err := install.Drain(cmd.Context(), c, *timeout); err != nil {
+		if err := drain.Run(cmd.Context(), c, *timeout); err != nil {
 			return err
 		}
 		fmt.Fprintln(cmd.ErrOrStderr(), "Every node is restored. None is held again until quietbench drain --undo.")

@@ -16,8 +16,10 @@ func newExtenderCommand() *cobra.Command {
 	server := addServerFlags(cmd)
 	pool := addPoolFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&options.Listen, "listen", "127.0.0.1:8888", "address for the scheduler: plain HTTP on loopback, mutual TLS elsewhere")
-	flags.StringVar(&options.SchedulerIdentity, "scheduler-identity", "quietbench-scheduler", "common name of the scheduler's client certificate")
+	flags.StringVar(&options.Listen, "listen", "127.0.0.1:8888",
+		"address for the scheduler: plain HTTP on loopback, mutual TLS elsewhere")
+	flags.StringVar(&options.SchedulerIdentity, "scheduler-identity", "quietbench-scheduler",
+		"common name of the scheduler's client certificate")
 	addMarkingFlags(cmd, &options.WebhookListen, &options.CertDir, &options.ClusterScheduler)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cluster, err := server.connect()
@@ -26,7 +28,7 @@ func newExtenderCommand() *cobra.Command {
 		}
 		options.MetricsListen, options.HealthListen = server.metricsAddress, server.healthAddress
 		options.Pool = *pool
-		return extender.Run(cmd.Context(), cluster.config, options)
+		return extender.Run(cmd.Context(), cluster.Config, options)
 	}
 	return cmd
 }

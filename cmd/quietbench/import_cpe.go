@@ -12,6 +12,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/cli/cpe"
 	"github.com/quietbench/quietbench/internal/cli/manifest"
+	"github.com/quietbench/quietbench/internal/results/format"
 )
 
 func newImportCPECommand() *cobra.Command {
@@ -43,19 +44,8 @@ func newImportCPECommand() *cobra.Command {
 	return cmd
 }
 
-// readConverted reads files in which cpe-operator's objects may stand for ours.
-func readConverted(cmd *cobra.Command, paths []string) ([]manifest.Document, error) {
-	documents, err := readDocuments(cmd, paths)
-	if err != nil {
-		return nil, err
-	}
-	result, err := cpe.Convert(documents)
-	warn(cmd, result.Warnings...)
-	return append(result.Others, result.Converted...), err
-}
-
 // printDocuments prints what kubectl can apply: YAML documents, or a List in JSON.
-func printDocuments(w io.Writer, documents []manifest.Document, format string) error {
+func printDocuments(w io.Writer, documents []manifest.Document, output string) error {
 	list := metav1.List{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, Items: []runtime.RawExtension{}}
 	var stream []byte
 	for _, document := range documents {
@@ -66,8 +56,8 @@ func printDocuments(w io.Writer, documents []manifest.Document, format string) e
 		stream = fmt.Appendf(stream, "---\n%s", text)
 		list.Items = append(list.Items, runtime.RawExtension{Raw: document.JSON})
 	}
-	if format == "json" {
-		return printJSON(w, list)
+	if output == "json" {
+		return format.JSON(w, list)
 	}
 	_, err := w.Write(stream)
 	return err

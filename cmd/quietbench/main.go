@@ -1,15 +1,16 @@
 // Command quietbench runs benchmarks on a shared Kubernetes cluster and gives
-// numbers that can be trusted. It is both the client and the three servers.
+// numbers that can be trusted. One binary is both the client and the servers.
+//
+// This package has flags and printing only: a file for each command, and flags_*.go
+// for the flags that several share. The work is done in internal/ and pkg/.
 package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 )
 
@@ -33,24 +34,4 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	}
 	fmt.Fprintln(stderr, "quietbench:", err)
 	return exitCode(err)
-}
-
-// exitCode is the most severe among joined errors.
-func exitCode(err error) int {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		mildestFirst := []int{exitUnclear, 1, exitWorse, exitDetached}
-		return exitCode(slices.MaxFunc(joined.Unwrap(), func(a, b error) int {
-			return slices.Index(mildestFirst, exitCode(a)) - slices.Index(mildestFirst, exitCode(b))
-		}))
-	}
-	if exit, ok := errors.AsType[*exitError](err); ok {
-		return exit.code
-	}
-	return 1
-}
-
-// exitError is an error with an exit code of its own. All others exit with 1.
-type exitError struct {
-	code int
-	error
 }

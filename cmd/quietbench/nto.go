@@ -19,15 +19,17 @@ reports it applied. It measures no noise.`,
 	options := nto.DefaultOptions()
 	flags := cmd.Flags()
 	flags.StringVar(&options.Namespace, "operator-namespace", options.Namespace, "namespace of the Node Tuning Operator")
-	flags.DurationVar(&options.Timeout, "timeout", options.Timeout, "how long the operator may take to apply a profile, or to take it back")
-	flags.StringVar(&options.LeaseNamespace, "lease-namespace", "", "namespace of the Lease for leader election (default: no election)")
+	flags.DurationVar(&options.Timeout, "timeout", options.Timeout,
+		"how long the operator may take to apply a profile, or to take it back")
+	flags.StringVar(&options.LeaseNamespace, "lease-namespace", "",
+		"namespace of the Lease for leader election (default: no election)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cluster, err := server.connect()
 		if err != nil {
 			return err
 		}
 		options.MetricsAddress, options.HealthAddress = server.metricsAddress, server.healthAddress
-		return nto.Run(cmd.Context(), cluster.config, options)
+		return nto.Run(cmd.Context(), cluster.Config, options)
 	}
 	return cmd
 }

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+
+	"github.com/quietbench/quietbench/internal/results/humanize"
 )
 
 // choice is a flag that takes one of a few words.
@@ -32,18 +31,24 @@ func (c *choice) Set(value string) error {
 func addOutputFlag(cmd *cobra.Command, formats ...string) *string {
 	output := &choice{value: formats[0], allowed: formats}
 	cmd.Flags().VarP(output, "output", "o", "output format: "+strings.Join(formats, ", "))
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "output", formats)
 	return &output.value
 }
 
-func printJSON[T any](w io.Writer, value T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+// completeWith makes the shell offer these values for a flag.
+func completeWith(cmd *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// newTable aligns tab-separated cells. The caller flushes it.
-func newTable(w io.Writer) *tabwriter.Writer {
-	return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+func warn(cmd *cobra.Command, warnings ...string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+	}
+}
+
+// printLeftOut names what a converted or exported profile could not hold.
+func printLeftOut(cmd *cobra.Command, profile string, leftOut []string) {
+	for _, item := range leftOut {
+		fmt.Fprintf(cmd.ErrOrStderr(), "%s: left out %s\n", profile, humanize.Printable(item))
+	}
 }

@@ -16,9 +16,11 @@ func newPlannerCommand() *cobra.Command {
 	server := addServerFlags(cmd)
 	pool := addPoolFlags(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&options.LeaseNamespace, "lease-namespace", "", "elect a leader through a Lease in this namespace (default: no election)")
+	flags.StringVar(&options.LeaseNamespace, "lease-namespace", "",
+		"elect a leader through a Lease in this namespace (default: no election)")
 	addMarkingFlags(cmd, &options.WebhookListen, &options.CertDir, &options.ClusterScheduler)
-	flags.StringVar(&options.Archive, "archive", "", "`URL` for raw logs: file:///directory or s3://bucket/prefix (default: none)")
+	flags.StringVar(&options.Archive, "archive", "",
+		"`URL` for raw logs: file:///directory or s3://bucket/prefix (default: none)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cluster, err := server.connect()
 		if err != nil {
@@ -26,7 +28,7 @@ func newPlannerCommand() *cobra.Command {
 		}
 		options.MetricsListen, options.HealthListen = server.metricsAddress, server.healthAddress
 		options.Pool = *pool
-		return planner.Run(cmd.Context(), cluster.config, options)
+		return planner.Run(cmd.Context(), cluster.Config, options)
 	}
 	return cmd
 }

@@ -6,23 +6,37 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
+	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/cli/localrun"
 	"github.com/quietbench/quietbench/internal/cli/manifest"
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
 )
 
-const maxTuneTrials = 1000
+const (
+	maxTuneTrials = 1000
+	// minUsefulTrials cover the tuner's initial runs, one proposal and two closing pairs.
+	minUsefulTrials = 14
+)
 
-// enoughTrials cover the opening, one proposal and two closing pairs.
-const enoughTrials = 14
+type tuneOptions struct {
+	tuner   optimizer.Options
+	space   string
+	trials  int
+	timeout time.Duration
+	output  *string
+}
 
 func newTuneCommand() *cobra.Command {
+	var o tuneOptions
 	cmd := &cobra.Command{
 		Use:   "tune --space FILE -- COMMAND [ARG...]",
 		Short: "Search for the best settings of a local command",
@@ -32,53 +46,68 @@ func newTuneCommand() *cobra.Command {
 			"best guess and the defaults afresh; unless they support a gain, the advice is to keep the defaults.",
 		Example: "  quietbench tune --space space.yaml --trials 30 -- ./measure.sh",
 		Args:    cobra.MinimumNArgs(1),
+		RunE:    o.run,
 	}
-	var options optimizer.Options
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	space := flags.String("space", "", "`FILE` with a SearchSpace (required)")
-	trials := flags.Int("trials", 60, "most runs of the command, the closing ones included")
-	timeout := flags.Duration("timeout", 0, "fail a run that takes longer, and end its children; it then cannot read the terminal (default: no limit)")
-	flags.Int64Var(&options.Seed, "seed", 0, "seed of the tuner's choices")
-	flags.BoolVar(&options.Minimize, "minimize", false, "lower measurements are better")
-	output := addOutputFlag(cmd, "text", "json")
+	flags.StringVar(&o.space, "space", "", "`FILE` with a SearchSpace (required)")
+	flags.IntVar(&o.trials, "trials", 60, "most runs of the command, the closing ones included")
+	flags.DurationVar(&o.timeout, "timeout", 0,
+		"fail a run that takes longer, and end its children; it then cannot read the terminal (default: no limit)")
+	flags.Int64Var(&o.tuner.Seed, "seed", 0, "seed of the tuner's choices")
+	flags.BoolVar(&o.tuner.Minimize, "minimize", false, "lower measurements are better")
+	o.output = addOutputFlag(cmd, "text", "json")
 	cobra.CheckErr(cmd.MarkFlagRequired("space"))
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if *trials < 1 || *trials > maxTuneTrials {
-			return fmt.Errorf("--trials must be from 1 to %d", maxTuneTrials)
-		}
-		if options.Knobs, err = readKnobs(cmd, *space); err != nil {
-			return err
-		}
-		tuner, err := optimizer.New(options)
-		if err != nil {
-			return fmt.Errorf("%s: %w", *space, err)
-		}
-		measurer, done := localrun.Measurer{Args: args, Timeout: *timeout, Stderr: cmd.ErrOrStderr()}, 0
-		outcome, err := tuner.Tune(*trials, func(knobs v1alpha1.Settings) (optimizer.Run, error) {
-			value, err := measurer.Measure(cmd.Context(), knobs)
-			result, failed := fmt.Sprint(value), errors.Is(err, localrun.ErrFailed)
-			if failed {
-				result, err = err.Error(), nil
-			}
-			if done++; err == nil {
-				fmt.Fprintf(cmd.ErrOrStderr(), "%d/%d %s: %s\n", done, *trials, cmp.Or(humanize.Pairs(knobs, " "), "the defaults"), result)
-			}
-			return optimizer.Run{Value: value, Failed: failed}, err
-		})
-		if err != nil {
-			return err
-		}
-		switch defaults := outcome.Defaults; {
-		case outcome.Improved:
-		case *trials < enoughTrials:
-			warn(cmd, fmt.Sprintf("fewer than %d trials are too few to find a gain and confirm it", enoughTrials))
-		case len(defaults) > 0 && !slices.ContainsFunc(defaults, func(run optimizer.Run) bool { return !run.Failed }):
-			warn(cmd, "the defaults fail too")
-		}
-		return printTuning(cmd.OutOrStdout(), outcome, done, *output)
-	}
 	return cmd
+}
+
+func (o *tuneOptions) run(cmd *cobra.Command, args []string) (err error) {
+	if o.trials < 1 || o.trials > maxTuneTrials {
+		return fmt.Errorf("--trials must be from 1 to %d", maxTuneTrials)
+	}
+	if o.tuner.Knobs, err = readKnobs(cmd, o.space); err != nil {
+		return err
+	}
+	tuner, err := optimizer.New(o.tuner)
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.space, err)
+	}
+	measurer := localrun.Measurer{Args: args, Timeout: o.timeout, Stderr: cmd.ErrOrStderr()}
+	done := 0
+	printRun := func(knobs v1alpha1.Settings, result string) {
+		done++
+		settings := cmp.Or(humanize.Pairs(knobs, " "), "the defaults")
+		fmt.Fprintf(cmd.ErrOrStderr(), "%d/%d %s: %s\n", done, o.trials, settings, result)
+	}
+	outcome, err := tuner.Tune(o.trials, func(knobs v1alpha1.Settings) (optimizer.Run, error) {
+		value, err := measurer.Measure(cmd.Context(), knobs)
+		if errors.Is(err, localrun.ErrFailed) {
+			printRun(knobs, err.Error())
+			return optimizer.Run{Failed: true}, nil
+		}
+		if err != nil {
+			return optimizer.Run{}, err
+		}
+		printRun(knobs, fmt.Sprint(value))
+		return optimizer.Run{Value: value}, nil
+	})
+	if err != nil {
+		return err
+	}
+	if !outcome.Improved {
+		o.warnWhyNoGain(cmd, outcome)
+	}
+	return printTuning(cmd.OutOrStdout(), outcome, done, *o.output)
+}
+
+func (o *tuneOptions) warnWhyNoGain(cmd *cobra.Command, outcome optimizer.Outcome) {
+	failed := func(run optimizer.Run) bool { return run.Failed }
+	switch {
+	case o.trials < minUsefulTrials:
+		warn(cmd, fmt.Sprintf("fewer than %d trials are too few to find a gain and confirm it", minUsefulTrials))
+	case len(outcome.Defaults) > 0 && lo.EveryBy(outcome.Defaults, failed):
+		warn(cmd, "the defaults fail too")
+	}
 }
 
 func readKnobs(cmd *cobra.Command, path string) ([]v1alpha1.Knob, error) {
@@ -95,34 +124,39 @@ func readKnobs(cmd *cobra.Command, path string) ([]v1alpha1.Knob, error) {
 	return space.Spec.Knobs, err
 }
 
-func printTuning(w io.Writer, outcome optimizer.Outcome, trials int, format string) error {
-	if format == "json" {
-		return printJSON(w, struct {
-			Best     v1alpha1.Settings `json:"best"`
-			Improved bool              `json:"improved"`
-			Matter   []string          `json:"matter,omitempty"`
-			Trials   int               `json:"trials"`
-		}{outcome.Best, outcome.Improved, outcome.Matter, trials})
+type tuningJSON struct {
+	Best     v1alpha1.Settings `json:"best"`
+	Improved bool              `json:"improved"`
+	Matter   []string          `json:"matter,omitempty"`
+	Trials   int               `json:"trials"`
+}
+
+func printTuning(w io.Writer, outcome optimizer.Outcome, trials int, output string) error {
+	if output == "json" {
+		return format.JSON(w, tuningJSON{Best: outcome.Best, Improved: outcome.Improved, Matter: outcome.Matter, Trials: trials})
 	}
 	if !outcome.Improved {
 		_, err := fmt.Fprintf(w, "Keep the defaults: %s showed nothing better.\n", humanize.Count(trials, "trial"))
 		return err
 	}
-	values := func(runs []optimizer.Run) (cells string) {
-		for _, run := range runs {
-			if run.Failed {
-				cells += "\tfailed"
-			} else {
-				cells += fmt.Sprintf("\t%g", run.Value)
-			}
-		}
-		return cells
-	}
-	table := newTable(w)
+	table := format.NewTable(w)
 	fmt.Fprintln(table, "Better than the defaults:")
 	for _, line := range results.DescribeKnobs(outcome.Best, outcome.Matter) {
 		fmt.Fprintln(table, " ", humanize.Printable(line))
 	}
-	fmt.Fprintf(table, "Fresh runs:\n  defaults%s\n  tuned%s\n", values(outcome.Defaults), values(outcome.Candidate))
+	fmt.Fprintf(table, "Fresh runs:\n  defaults%s\n  tuned%s\n", runCells(outcome.Defaults), runCells(outcome.Candidate))
 	return table.Flush()
+}
+
+// runCells has a tab before each run's value.
+func runCells(runs []optimizer.Run) string {
+	var cells strings.Builder
+	for _, run := range runs {
+		if run.Failed {
+			cells.WriteString("\tfailed")
+		} else {
+			fmt.Fprintf(&cells, "\t%g", run.Value)
+		}
+	}
+	return cells.String()
 }

@@ -25,7 +25,7 @@ const (
 	WebhookName = "quietbench"
 )
 
-// Keeper keeps the Secret, the webhooks' authority and a directory current.
+// Keeper keeps three things current: the Secret, the CA bundle of the webhooks, and a directory.
 type Keeper struct {
 	Wanted
 	Client    client.Client
@@ -48,7 +48,8 @@ func (k Keeper) Sync(ctx context.Context) error {
 // Run repeats Sync until ctx ends.
 func (k Keeper) Run(ctx context.Context) {
 	// Sync fails only because ctx has ended.
-	wait.UntilWithContext(ctx, func(ctx context.Context) { _ = k.Sync(ctx) }, min(15*time.Second, k.Lifetime/10))
+	sync := func(ctx context.Context) { _ = k.Sync(ctx) }
+	wait.UntilWithContext(ctx, sync, min(15*time.Second, k.Lifetime/10))
 }
 
 func (k Keeper) sync(ctx context.Context) error {
@@ -67,26 +68,39 @@ func (k Keeper) sync(ctx context.Context) error {
 		}
 		logr.FromContextOrDiscard(ctx).Info("Renewed the certificates")
 	}
-	for _, name := range []string{"ca.crt", "tls.key", "tls.crt"} {
-		path := filepath.Join(k.Dir, name)
-		if old, _ := os.ReadFile(path); !bytes.Equal(old, renewed[name]) {
-			err = errors.Join(err, renameio.WriteFile(path, renewed[name], 0o640))
-		}
-	}
-	return errors.Join(err, k.inject(ctx, renewed["ca.crt"]))
+	writeErr := k.writeFiles(renewed)
+	injectErr := k.injectCABundle(ctx, renewed["ca.crt"])
+	return errors.Join(writeErr, injectErr)
 }
 
-func (k Keeper) inject(ctx context.Context, authority []byte) error {
-	var mutating admissionv1.MutatingWebhookConfiguration
-	var validating admissionv1.ValidatingWebhookConfiguration
+func (k Keeper) writeFiles(renewed files) error {
+	for _, name := range []string{"ca.crt", "tls.key", "tls.crt"} {
+		path := filepath.Join(k.Dir, name)
+		if old, _ := os.ReadFile(path); bytes.Equal(old, renewed[name]) {
+			continue
+		}
+		if err := renameio.WriteFile(path, renewed[name], 0o640); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k Keeper) injectCABundle(ctx context.Context, authority []byte) error {
 	key := client.ObjectKey{Name: WebhookName}
-	if err := errors.Join(k.Client.Get(ctx, key, &mutating), k.Client.Get(ctx, key, &validating)); err != nil {
+	var mutating admissionv1.MutatingWebhookConfiguration
+	if err := k.Client.Get(ctx, key, &mutating); err != nil {
+		return err
+	}
+	var validating admissionv1.ValidatingWebhookConfiguration
+	if err := k.Client.Get(ctx, key, &validating); err != nil {
 		return err
 	}
 	stale := map[client.Object]bool{}
 	trust := func(object client.Object, config *admissionv1.WebhookClientConfig) {
 		if !bytes.Equal(config.CABundle, authority) {
-			config.CABundle, stale[object] = authority, true
+			config.CABundle = authority
+			stale[object] = true
 		}
 	}
 	for i := range mutating.Webhooks {
@@ -95,9 +109,9 @@ func (k Keeper) inject(ctx context.Context, authority []byte) error {
 	for i := range validating.Webhooks {
 		trust(&validating, &validating.Webhooks[i].ClientConfig)
 	}
-	var err error
+	var errs []error
 	for object := range stale {
-		err = errors.Join(err, k.Client.Update(ctx, object))
+		errs = append(errs, k.Client.Update(ctx, object))
 	}
-	return err
+	return errors.Join(errs...)
 }

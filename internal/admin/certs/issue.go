@@ -31,36 +31,56 @@ type Wanted struct {
 // files maps NAME.crt and NAME.key to PEM, as a Secret does.
 type files map[string][]byte
 
-// renew replaces what is missing, broken, unlike what is wanted or halfway to its end.
-// The authority keeps its key, so its old and new certificates vouch for the same
+// renew replaces each certificate that is missing, broken, not as wanted, or past half of its lifetime.
+// The authority keeps its key, so its old and new certificates verify the same
 // servers and clients, and it does not matter who learns of a renewal first.
 func renew(current files, wanted Wanted, now time.Time) (files, error) {
 	next := files{}
 	maps.Copy(next, current)
-	template := &x509.Certificate{
-		Subject: pkix.Name{CommonName: "quietbench-ca"}, KeyUsage: x509.KeyUsageCertSign, IsCA: true, BasicConstraintsValid: true,
-	}
-	authority := next.pair("ca")
-	if lifetime := authorityFactor * wanted.Lifetime; !fresh(authority, lifetime, now) {
-		if err := next.issue("ca", template, authority, lifetime, now); err != nil {
+	if lifetime := authorityFactor * wanted.Lifetime; !fresh(next.pair("ca"), lifetime, now) {
+		template := &x509.Certificate{
+			Subject:               pkix.Name{CommonName: "quietbench-ca"},
+			KeyUsage:              x509.KeyUsageCertSign,
+			IsCA:                  true,
+			BasicConstraintsValid: true,
+		}
+		if err := next.issue("ca", template, lifetime, now); err != nil {
 			return nil, err
 		}
-		authority = next.pair("ca")
 	}
-	for name, template := range map[string]*x509.Certificate{
-		"tls":       {DNSNames: []string{wanted.Host}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}},
-		"scheduler": {Subject: pkix.Name{CommonName: wanted.Scheduler}, ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth}},
-	} {
-		if old := next.pair(name); fresh(old, wanted.Lifetime, now) && old.Leaf.CheckSignatureFrom(authority.Leaf) == nil &&
-			old.Leaf.Subject.CommonName == template.Subject.CommonName && slices.Equal(old.Leaf.DNSNames, template.DNSNames) {
+	authority := next.pair("ca")
+	for name, template := range wanted.templates() {
+		if old := next.pair(name); fresh(old, wanted.Lifetime, now) && matches(old.Leaf, template, authority.Leaf) {
 			continue
 		}
-		template.KeyUsage = x509.KeyUsageDigitalSignature
-		if err := next.issue(name, template, authority, wanted.Lifetime, now); err != nil {
+		if err := next.issue(name, template, wanted.Lifetime, now); err != nil {
 			return nil, err
 		}
 	}
 	return next, nil
+}
+
+// templates describes the servers' certificate and the scheduler's, by the names of their files.
+func (w Wanted) templates() map[string]*x509.Certificate {
+	return map[string]*x509.Certificate{
+		"tls": {
+			DNSNames:    []string{w.Host},
+			KeyUsage:    x509.KeyUsageDigitalSignature,
+			ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth},
+		},
+		"scheduler": {
+			Subject:     pkix.Name{CommonName: w.Scheduler},
+			KeyUsage:    x509.KeyUsageDigitalSignature,
+			ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageClientAuth},
+		},
+	}
+}
+
+// matches reports whether a certificate has the template's names, and is signed by the authority.
+func matches(certificate, template, authority *x509.Certificate) bool {
+	return certificate.Subject.CommonName == template.Subject.CommonName &&
+		slices.Equal(certificate.DNSNames, template.DNSNames) &&
+		certificate.CheckSignatureFrom(authority) == nil
 }
 
 func fresh(pair *tls.Certificate, lifetime time.Duration, now time.Time) bool {
@@ -70,20 +90,20 @@ func fresh(pair *tls.Certificate, lifetime time.Duration, now time.Time) bool {
 // pair is nil unless the certificate and its key can be used.
 func (f files) pair(name string) *tls.Certificate {
 	pair, err := tls.X509KeyPair(f[name+".crt"], f[name+".key"])
-	if _, ours := pair.PrivateKey.(*ecdsa.PrivateKey); err != nil || !ours {
+	if _, isECDSA := pair.PrivateKey.(*ecdsa.PrivateKey); err != nil || !isECDSA {
 		return nil
 	}
 	return &pair
 }
 
 // issue signs with the authority's key. A first authority has none, and signs itself.
-func (f files) issue(name string, template *x509.Certificate, authority *tls.Certificate, lifetime time.Duration, now time.Time) error {
+func (f files) issue(name string, template *x509.Certificate, lifetime time.Duration, now time.Time) error {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return err
 	}
 	parent, signer := template, key
-	if authority != nil {
+	if authority := f.pair("ca"); authority != nil {
 		parent, signer = authority.Leaf, authority.PrivateKey.(*ecdsa.PrivateKey)
 	}
 	if template.IsCA {

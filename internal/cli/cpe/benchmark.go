@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -101,7 +102,7 @@ func (c *converter) benchmark() error {
 	if from.Interval > 0 {
 		spec.Pause = v1alpha1.Duration((time.Duration(from.Interval) * time.Second).String())
 	}
-	if (parse.Options{Parser: from.ParserKey}).Validate() == nil {
+	if err := (parse.Options{Parser: from.ParserKey}).Validate(); err == nil {
 		spec.Parser = from.ParserKey
 	} else {
 		c.warn("there is no parser %q, so the tool is detected: use customMetrics for one of your own", from.ParserKey)
@@ -146,8 +147,10 @@ func (c *converter) addParameter(spec *v1alpha1.BenchmarkSpec, item iteration) (
 	if item.Location != "" {
 		c.warn("the location of %q is left out, as CPE ignores it: write {{ .%[1]s }} in the template", item.Name)
 	}
-	if !typed && slices.ContainsFunc(item.Values, func(v v1alpha1.Text) bool { return canonical.MatchString(string(v)) }) {
-		c.warn("the template computes with %q, so it stays text: where a custom kind needs a number, write {{ .%s | int }}", item.Name, name)
+	isNumberOrBool := func(v v1alpha1.Text) bool { return canonical.MatchString(string(v)) }
+	if !typed && slices.ContainsFunc(item.Values, isNumberOrBool) {
+		c.warn("the template computes with %q, so it stays text: "+
+			"where a custom kind needs a number, write {{ .%s | int }}", item.Name, name)
 	}
 	var values []json.RawMessage
 	seen := map[v1alpha1.Text]bool{}
@@ -158,27 +161,34 @@ func (c *converter) addParameter(spec *v1alpha1.BenchmarkSpec, item iteration) (
 			continue
 		}
 		seen[value] = true
-		if strings.IndexAny(text, `[{"'`) == 0 || strings.Contains(text, "\n") {
+		looksLikeYAML := strings.IndexAny(text, `[{"'`) == 0 || strings.Contains(text, "\n")
+		if looksLikeYAML {
 			c.warn("the value %q of %q stays text, where CPE read it as YAML: see toYaml", text, item.Name)
 		}
 		values = append(values, encodeValue(text, typed))
 	}
 	raw, err := json.Marshal(values)
+	if err != nil {
+		return "", err
+	}
 	spec.Matrix[name] = apiextensionsv1.JSON{Raw: raw}
-	return name, errors.Join(matrix.CheckName(name), err)
+	return name, matrix.CheckName(name)
 }
 
 var (
 	action = regexp.MustCompile(`(?s){{.*?}}`)
-	// typeBlind matches the uses in which 0 acts like "0": printing or quoting a value or a part of it, and eq or ne, which compare by text.
-	typeBlind = regexp.MustCompile(`^{{-?\s*(\$?\.\w+|index\s+\$?\.\w+\s+\d+)\s*(\|\s*s?quote\s*)?-?}}$|\b(eq|ne)(\s+("[^"]*"|[$.\w]+|\(index\s+\$?\.\w+\s+\d+\)))+`)
+	// typeIndependent matches the uses in which 0 acts like "0": printing or quoting
+	// a value or a part of it, and eq or ne, which compare by text.
+	typeIndependent = regexp.MustCompile(`^{{-?\s*(\$?\.\w+|index\s+\$?\.\w+\s+\d+)\s*(\|\s*s?quote\s*)?-?}}$` +
+		`|\b(eq|ne)(\s+("[^"]*"|[$.\w]+|\(index\s+\$?\.\w+\s+\d+\)))+`)
 )
 
-// needsString reports whether the template uses a value in any way that could depend on its type. In CPE all are strings.
+// needsString reports whether the template uses a value in any way that could depend on its type.
+// In CPE all values are strings.
 func needsString(template, name string) bool {
 	use := regexp.MustCompile(fmt.Sprintf(`\.%s\b|[.$]\s+"%[1]s"`, regexp.QuoteMeta(name)))
 	return slices.ContainsFunc(action.FindAllString(template, -1), func(text string) bool {
-		return use.MatchString(typeBlind.ReplaceAllString(text, ""))
+		return use.MatchString(typeIndependent.ReplaceAllString(text, ""))
 	})
 }
 
@@ -205,11 +215,12 @@ func encodeValue(text string, typed bool) json.RawMessage {
 
 func (c *converter) selectNodes(spec *v1alpha1.BenchmarkSpec, selection *nodeSelection) error {
 	for _, profile := range selection.Values {
-		switch profile = profileName(profile); {
+		profile = profileName(profile)
+		switch {
 		case profile == v1alpha1.TunedProfile && len(c.spaces) > 1:
 			return fmt.Errorf("%s needs one search space, and the files have %s", profile, strings.Join(c.spaces, " and "))
 		case profile == v1alpha1.TunedProfile:
-			spec.Tuning = &v1alpha1.Tuning{SearchSpace: append(c.spaces, defaultSpace)[0]}
+			spec.Tuning = &v1alpha1.Tuning{SearchSpace: lo.FirstOr(c.spaces, defaultSpace)}
 		case !slices.Contains(spec.Profiles, profile):
 			spec.Profiles = append(spec.Profiles, profile)
 		}
@@ -225,7 +236,8 @@ func (c *converter) selectNodes(spec *v1alpha1.BenchmarkSpec, selection *nodeSel
 	if len(requirements) > 0 {
 		spec.Placement.NodeSelectorTerms = []corev1.NodeSelectorTerm{{MatchExpressions: requirements}}
 	}
-	if location := strings.TrimPrefix(selection.Location, "."); location != "" && location != "template.spec.nodeSelector" {
+	location := strings.TrimPrefix(selection.Location, ".")
+	if location != "" && location != "template.spec.nodeSelector" {
 		c.warn("the nodeSelection holds for all of the workload's pods, not only for those at %s", selection.Location)
 	}
 	return nil
@@ -237,8 +249,8 @@ func (c *converter) followBuilds(spec *v1alpha1.BenchmarkSpec, configs []referen
 			c.warn("the %s %q is left out: only a BuildConfig can be followed", config.Kind, config.Name)
 			continue
 		}
-		if theirs := cmp.Or(config.Namespace, metav1.NamespaceDefault); theirs != namespace {
-			c.warn("the BuildConfig %q is followed only in the Benchmark's namespace, and CPE looked in %s", config.Name, theirs)
+		if inCPE := cmp.Or(config.Namespace, metav1.NamespaceDefault); inCPE != namespace {
+			c.warn("the BuildConfig %q is followed only in the Benchmark's namespace, and CPE looked in %s", config.Name, inCPE)
 		}
 		if !slices.Contains(spec.BuildConfigs, config.Name) {
 			spec.BuildConfigs = append(spec.BuildConfigs, config.Name)

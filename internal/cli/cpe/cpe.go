@@ -28,7 +28,7 @@ type Result struct {
 
 type converter struct {
 	Result
-	// source is the document in hand.
+	// source is the document that is being converted.
 	source manifest.Document
 	// kinds has the converted operators, by CPE's name for them.
 	kinds  map[string]v1alpha1.WorkloadKindSpec
@@ -39,7 +39,8 @@ type converter struct {
 func Convert(documents []manifest.Document) (Result, error) {
 	c := converter{kinds: map[string]v1alpha1.WorkloadKindSpec{}}
 	var benchmarks []manifest.Document
-	for _, c.source = range documents {
+	for _, document := range documents {
+		c.source = document
 		var err error
 		switch gvk := c.source.GroupVersionKind(); {
 		case gvk == groupVersion.WithKind("Benchmark"):
@@ -59,7 +60,9 @@ func Convert(documents []manifest.Document) (Result, error) {
 			return Result{}, fmt.Errorf("%s: %w", c.source, err)
 		}
 	}
-	for _, c.source = range benchmarks {
+	// Benchmarks come last, because they refer to the operators and search spaces.
+	for _, document := range benchmarks {
+		c.source = document
 		if err := c.benchmark(); err != nil {
 			return Result{}, fmt.Errorf("%s: %w", c.source, err)
 		}
@@ -88,7 +91,7 @@ func decode[Spec any](c *converter) (object[Spec], error) {
 	return decoded, err
 }
 
-// emit keeps of the metadata what its author wrote.
+// emit adds a converted object. Of the metadata it keeps what a person wrote, and drops what the cluster added.
 func emit[Spec any](c *converter, kind string, metadata metav1.ObjectMeta, spec Spec) error {
 	annotations := maps.Clone(metadata.Annotations)
 	delete(annotations, corev1.LastAppliedConfigAnnotation)

@@ -71,14 +71,15 @@ func (c *converter) operator() error {
 		return err
 	}
 	spec.Install = c.install(from, kindName(name))
-	if name == plainJobs && spec.APIVersion == "batch/v1" && spec.Kind == "Job" && spec.Install == nil {
+	isBuiltinJob := spec.APIVersion == "batch/v1" && spec.Kind == "Job" && spec.Install == nil
+	if name == plainJobs && isBuiltinJob {
 		return nil
 	}
 	c.kinds[name] = spec
 	return emit(c, "WorkloadKind", metav1.ObjectMeta{Name: kindName(name), Labels: source.Metadata.Labels, Annotations: source.Metadata.Annotations}, spec)
 }
 
-// describeKind prefers what we know of a kind to its adaptor, which cannot tell that a workload has failed.
+// describeKind uses the built-in kind if there is one, because CPE's adaptors cannot tell that a workload has failed.
 func (c *converter) describeKind(from operatorSpec) (v1alpha1.WorkloadKindSpec, error) {
 	wanted := schema.FromAPIVersionAndKind(from.APIVersion, from.Kind)
 	spec := v1alpha1.WorkloadKindSpec{APIVersion: from.APIVersion, Kind: from.Kind}
@@ -111,7 +112,7 @@ func (c *converter) describeKind(from operatorSpec) (v1alpha1.WorkloadKindSpec, 
 
 func (c *converter) install(from operatorSpec, name string) *v1alpha1.Install {
 	install := &v1alpha1.Install{Manifests: from.CRD.list()}
-	helm, command := from.Deploy.Helm, "quietbench kinds install "+name
+	helm := from.Deploy.Helm
 	if helm.Entity == "" {
 		install.Manifests = append(install.Manifests, from.Deploy.YAML.list()...)
 	} else {
@@ -129,6 +130,7 @@ func (c *converter) install(from operatorSpec, name string) *v1alpha1.Install {
 	if install.Chart == nil && len(install.Manifests) == 0 {
 		return nil
 	}
+	command := "quietbench kinds install " + name
 	if from.Deploy.Namespace != "" {
 		command += " -n " + from.Deploy.Namespace
 	}

@@ -1,7 +1,6 @@
 package cpe
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,7 +24,8 @@ import (
 const defaultSpace = "node-tuning-search-space"
 
 // sectionKey is a TuneD section and the type of its knobs.
-var sectionKey = regexp.MustCompile(`^(audio|cpu|disk|eeepc_she|modules|mounts|net|scheduler|scsi_host|selinux|sysctl|sysfs|usb|video|vm)\.(int|float|set)$`)
+var sectionKey = regexp.MustCompile(`^(audio|cpu|disk|eeepc_she|modules|mounts|net|scheduler|scsi_host|selinux` +
+	`|sysctl|sysfs|usb|video|vm)\.(int|float|set)$`)
 
 // movedKnobs left sysctl in Linux 5.13. The value is the file in debugfs since 6.6, if there is one.
 var movedKnobs = map[string]string{
@@ -54,7 +54,8 @@ func (c *converter) searchSpace() error {
 			continue
 		}
 		for line := range strings.Lines(configMap.Data[key]) {
-			if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			line = strings.TrimSpace(line)
+			if line == "" || line[0] == '#' {
 				continue
 			}
 			k, err := parseKnob(line, match[2])
@@ -97,7 +98,8 @@ func parseKnob(line, kind string) (v1alpha1.Knob, error) {
 			continue
 		}
 		number, err := strconv.ParseFloat(field, 64)
-		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) || (kind == "int" && number != math.Trunc(number)) {
+		finite := !math.IsNaN(number) && !math.IsInf(number, 0)
+		if err != nil || !finite || (kind == "int" && number != math.Trunc(number)) {
 			return k, fmt.Errorf("%q is not of type %s", field, kind)
 		}
 		numbers = append(numbers, number)
@@ -124,10 +126,11 @@ func textOf(number float64) v1alpha1.Text {
 // settingName returns our name for a key of a TuneD section, or why the agent could not set it.
 func (c *converter) settingName(section, key string) (string, error) {
 	if file, moved := movedKnobs[key]; moved {
+		advice := "6.6 dropped it"
 		if file != "" {
-			file = "on 6.6 and later, add the knob sysfs./sys/kernel/debug/sched/" + file
+			advice = "on 6.6 and later, add the knob sysfs./sys/kernel/debug/sched/" + file
 		}
-		return "", fmt.Errorf("it left sysctl in Linux 5.13; %s", cmp.Or(file, "6.6 dropped it"))
+		return "", fmt.Errorf("it left sysctl in Linux 5.13; %s", advice)
 	}
 	name := section + "." + key
 	switch name {

@@ -86,9 +86,12 @@ func (c *converter) tunedProfile(name string, texts map[string]string, askedAs [
 		c.warn("left out of %s: %s", name, line)
 	}
 	for _, name := range askedAs {
-		if name = profileName(name); name == v1alpha1.DefaultProfile || name == v1alpha1.TunedProfile {
+		name = profileName(name)
+		if name == v1alpha1.DefaultProfile || name == v1alpha1.TunedProfile {
 			c.warn("the profile %s is left out: quietbench has its own meaning for that name", name)
-		} else if err := emit(c, "TuningProfile", metav1.ObjectMeta{Name: name}, converted.Spec); err != nil {
+			continue
+		}
+		if err := emit(c, "TuningProfile", metav1.ObjectMeta{Name: name}, converted.Spec); err != nil {
 			return err
 		}
 	}

@@ -50,16 +50,20 @@ func (m Measurer) Measure(ctx context.Context, settings v1alpha1.Settings) (floa
 	}
 	var output tail
 	cmd := exec.CommandContext(limited, m.Args[0], m.Args[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(append(input, '\n')), &output, m.Stderr
-	// A group of its own lets a timeout reach the command's children. Without a timeout
+	cmd.Stdin = bytes.NewReader(append(input, '\n'))
+	cmd.Stdout = &output
+	cmd.Stderr = m.Stderr
+	// A process group of its own lets a timeout reach the command's children. Without a timeout
 	// it stays in ours, where it can ask for a password and gets the terminal's Ctrl-C.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: m.Timeout > 0}
-	cmd.Cancel, cmd.WaitDelay = func() error { return signal(cmd, syscall.SIGINT) }, gracePeriod
+	cmd.Cancel = func() error { return signal(cmd, syscall.SIGINT) }
+	cmd.WaitDelay = gracePeriod
 	if err := cmd.Start(); err != nil {
 		return 0, err
 	}
-	if err = cmd.Wait(); limited.Err() != nil {
-		// What ignored the interrupt would disturb the next run.
+	err = cmd.Wait()
+	if limited.Err() != nil {
+		// A process that ignored the interrupt would disturb the next run.
 		_ = signal(cmd, syscall.SIGKILL)
 	}
 	switch {
@@ -70,7 +74,11 @@ func (m Measurer) Measure(ctx context.Context, settings v1alpha1.Settings) (floa
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return 0, fmt.Errorf("%w: %w", ErrFailed, err)
 	}
-	text := strings.TrimSpace(string(output))
+	return lastLineAsNumber(string(output))
+}
+
+func lastLineAsNumber(output string) (float64, error) {
+	text := strings.TrimSpace(output)
 	line := strings.TrimSpace(text[strings.LastIndexAny(text, "\r\n")+1:])
 	value, err := strconv.ParseFloat(line, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {

@@ -5,7 +5,6 @@ package manifest
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
@@ -37,14 +37,30 @@ func (d Document) String() string { return fmt.Sprintf("%s: %s %q", d.File, d.Ki
 
 // Decode fills an object, and names each field that its type lacks.
 func (d Document) Decode(object any) error {
-	unknown, err := strictjson.UnmarshalStrict(d.JSON, object)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.String && (wrong.Value == "number" || wrong.Value == "bool") {
-		return fmt.Errorf("%s: %s takes text, and YAML reads a %s there: put it in quotes", d, wrong.Field, wrong.Value)
+	unknownFields, err := strictjson.UnmarshalStrict(d.JSON, object)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && lacksQuotes(mismatch) {
+		return fmt.Errorf("%s: %s takes text, and YAML reads a %s there: put it in quotes", d, mismatch.Field, mismatch.Value)
 	}
-	if err = cmp.Or(err, errors.Join(unknown...)); err != nil {
+	if err != nil {
 		return fmt.Errorf("%s: %w", d, err)
 	}
+	if len(unknownFields) > 0 {
+		return fmt.Errorf("%s: %w", d, errors.Join(unknownFields...))
+	}
 	return nil
+}
+
+func lacksQuotes(mismatch *json.UnmarshalTypeError) bool {
+	return mismatch.Type.Kind() == reflect.String && (mismatch.Value == "number" || mismatch.Value == "bool")
+}
+
+// Unstructured returns the object, whatever its kind.
+func (d Document) Unstructured() (*unstructured.Unstructured, error) {
+	object := &unstructured.Unstructured{}
+	if err := object.UnmarshalJSON(d.JSON); err != nil {
+		return nil, fmt.Errorf("%s: %w", d, err)
+	}
+	return object, nil
 }
 
 // Read returns a file's objects, and warnings about values that YAML changed.
@@ -76,31 +92,43 @@ func split(data []byte) ([]json.RawMessage, error) {
 	}
 	var objects []json.RawMessage
 	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(data)))
-	for offset := 0; ; {
+	offset := 0
+	for {
 		text, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return objects, nil
-		} else if err != nil {
-			return nil, err
-		}
-		offset += max(0, bytes.Index(data[offset:], bytes.TrimSuffix(text, []byte("\n"))))
-		object, err := yaml.YAMLToJSON(text)
-		if err == nil {
-			err = duplicateKey(text)
 		}
 		if err != nil {
-			// Parsed again below blank lines, the error has the file's line number.
-			padded := append(bytes.Repeat([]byte("\n"), bytes.Count(data[:offset], []byte("\n"))), text...)
-			_, located := yaml.YAMLToJSON(padded)
-			return nil, cmp.Or(located, duplicateKey(padded), err)
+			return nil, err
+		}
+		offset += max(0, bytes.Index(data[offset:], bytes.TrimSuffix(text, newline)))
+		object, err := yamlToJSON(text)
+		if err != nil {
+			// Parsed again below blank lines, the document gives an error with the file's line number.
+			linesAbove := bytes.Repeat(newline, bytes.Count(data[:offset], newline))
+			if _, located := yamlToJSON(append(linesAbove, text...)); located != nil {
+				return nil, located
+			}
+			return nil, err
 		}
 		offset = min(len(data), offset+len(text)-1)
 		objects = append(objects, object)
 	}
 }
 
+var newline = []byte("\n")
+
+func yamlToJSON(text []byte) (json.RawMessage, error) {
+	object, err := yaml.YAMLToJSON(text)
+	if err != nil {
+		return nil, err
+	}
+	return object, checkDuplicateKeys(text)
+}
+
 func splitJSON(data []byte) (objects []json.RawMessage, ok bool) {
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	for {
 		var object json.RawMessage
 		if err := decoder.Decode(&object); err != nil {
 			return objects, errors.Is(err, io.EOF)
@@ -129,7 +157,8 @@ func appendObject(documents []Document, object json.RawMessage, file string) ([]
 	if head.Kind == "" || head.APIVersion == "" {
 		return nil, errors.New("a document lacks apiVersion or kind")
 	}
-	if !strings.HasSuffix(head.Kind, "List") || head.Metadata.Name != "" {
+	isList := strings.HasSuffix(head.Kind, "List") && head.Metadata.Name == ""
+	if !isList {
 		return append(documents, Document{TypeMeta: head.TypeMeta, Name: head.Metadata.Name, File: file, JSON: object}), nil
 	}
 	var err error

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/term"
@@ -18,6 +19,8 @@ const (
 	barWidth = 24
 	// logInterval keeps a CI log short.
 	logInterval = 5 * time.Second
+	// refreshInterval lets the time left count down while the Benchmark does not change.
+	refreshInterval = 500 * time.Millisecond
 )
 
 // Display redraws one line on a terminal. Elsewhere it adds a line when something has changed.
@@ -26,44 +29,89 @@ type Display struct {
 	// columns is 0 if out is not a terminal.
 	columns int
 
+	// finishedAtStart and finished count the finished trials at the first update and at the last.
+	finishedAtStart, finished int32
+	// started is the time of the first update, and advanced that of the last one that changed finished.
 	started, advanced time.Time
-	first, latest     int32
 	shown             string
 	shownAt           time.Time
+}
+
+// Start keeps a display current in the background. Pass each new state of the Benchmark to show, and then call stop.
+func Start(out io.Writer) (show func(*v1alpha1.Benchmark), stop func()) {
+	states := make(chan *v1alpha1.Benchmark)
+	var running sync.WaitGroup
+	running.Go(func() { follow(out, states) })
+	show = func(benchmark *v1alpha1.Benchmark) { states <- benchmark }
+	stop = func() {
+		close(states)
+		running.Wait()
+	}
+	return show, stop
+}
+
+func follow(out io.Writer, states <-chan *v1alpha1.Benchmark) {
+	d := New(out)
+	defer d.Close()
+	refresh := time.NewTicker(refreshInterval)
+	defer refresh.Stop()
+	latest, open := <-states
+	for open {
+		d.Update(latest, time.Now())
+		select {
+		case latest, open = <-states:
+		case <-refresh.C:
+		}
+	}
 }
 
 // New starts a display.
 func New(out io.Writer) *Display {
 	d := &Display{out: out}
 	if file, ok := out.(*os.File); ok {
-		d.columns, _, _ = term.GetSize(int(file.Fd()))
-		d.columns = max(0, d.columns)
+		if columns, _, err := term.GetSize(int(file.Fd())); err == nil {
+			d.columns = columns
+		}
 	}
 	return d
 }
 
 // Update shows the Benchmark as it is now.
 func (d *Display) Update(benchmark *v1alpha1.Benchmark, now time.Time) {
-	status := benchmark.Status
-	finished := status.Trials.Finished()
+	finished := benchmark.Status.Trials.Finished()
 	if d.started.IsZero() {
-		d.started, d.first, d.latest = now, finished, finished
+		d.started = now
+		d.finishedAtStart = finished
+		d.finished = finished
 	}
-	if finished != d.latest {
-		d.advanced, d.latest = now, finished
+	if finished != d.finished {
+		d.advanced = now
+		d.finished = finished
 	}
-	facts := describe(status)
 	if d.columns == 0 {
-		ended := status.Phase == v1alpha1.BenchmarkSucceeded || status.Phase == v1alpha1.BenchmarkFailed
-		if facts != d.shown && (ended || now.Sub(d.shownAt) >= logInterval) {
-			fmt.Fprintf(d.out, "%s: %s%s\n", benchmark.Name, facts, d.timeLeft(status.Trials, now))
-			d.shown, d.shownAt = facts, now
-		}
-		return
+		d.addLine(benchmark, now)
+	} else {
+		d.redraw(benchmark, now)
 	}
-	filled := min(barWidth, int(barWidth*int64(finished)/int64(max(1, status.Trials.Expected))))
-	line := []rune(fmt.Sprintf("%s %s%s %s%s", benchmark.Name,
-		strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), facts, d.timeLeft(status.Trials, now)))
+}
+
+func (d *Display) addLine(benchmark *v1alpha1.Benchmark, now time.Time) {
+	status := benchmark.Status
+	facts := describe(status)
+	ended := status.Phase == v1alpha1.BenchmarkSucceeded || status.Phase == v1alpha1.BenchmarkFailed
+	if facts != d.shown && (ended || now.Sub(d.shownAt) >= logInterval) {
+		fmt.Fprintf(d.out, "%s: %s%s\n", benchmark.Name, facts, d.timeLeft(status.Trials, now))
+		d.shown = facts
+		d.shownAt = now
+	}
+}
+
+func (d *Display) redraw(benchmark *v1alpha1.Benchmark, now time.Time) {
+	counts := benchmark.Status.Trials
+	facts := describe(benchmark.Status)
+	filled := min(barWidth, int(barWidth*int64(counts.Finished())/int64(max(1, counts.Expected))))
+	bar := strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled)
+	line := []rune(fmt.Sprintf("%s %s %s%s", benchmark.Name, bar, facts, d.timeLeft(counts, now)))
 	// A line that wraps cannot be redrawn.
 	fmt.Fprintf(d.out, "\r%s\x1b[K", string(line[:min(len(line), d.columns-1)]))
 	d.shown = facts
@@ -97,9 +145,10 @@ func describe(status v1alpha1.BenchmarkStatus) string {
 	return strings.Join(parts, ", ")
 }
 
-// timeLeft goes by the pace since the display started, and counts down between trials.
+// timeLeft extrapolates from the pace since the display started, and counts down between trials.
 func (d *Display) timeLeft(counts v1alpha1.TrialCounts, now time.Time) string {
-	done, left := d.latest-d.first, counts.Expected-counts.Finished()
+	done := d.finished - d.finishedAtStart
+	left := counts.Expected - counts.Finished()
 	if done <= 0 || left <= 0 {
 		return ""
 	}

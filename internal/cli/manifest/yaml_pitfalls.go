@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
@@ -19,22 +20,25 @@ func changedValues(data []byte, file string) []string {
 	var walk func(node *yaml.Node, inValues bool)
 	walk = func(node *yaml.Node, inValues bool) {
 		if read, changed := misread(node); inValues && changed {
-			warnings = append(warnings, fmt.Sprintf("%s:%d: YAML reads %s as %s: quote it to keep it as written", file, node.Line, node.Value, read))
+			warnings = append(warnings, fmt.Sprintf("%s:%d: YAML reads %s as %s: quote it to keep it as written",
+				file, node.Line, node.Value, read))
 		}
 		for i, child := range node.Content {
 			isValue := node.Kind == yaml.MappingNode && i%2 == 1
 			walk(child, inValues || (isValue && slices.Contains(valueFields, node.Content[i-1].Value)))
 		}
 	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	for {
 		var document yaml.Node
-		if decoder.Decode(&document) != nil {
+		if err := decoder.Decode(&document); err != nil {
 			return warnings
 		}
 		walk(&document, false)
 	}
 }
 
+// misread returns the number, boolean or null that an unquoted scalar is read as, and whether that is not its text.
 func misread(node *yaml.Node) (string, bool) {
 	// The longest word that YAML 1.1 reads as a boolean and YAML 1.2 does not is "yes".
 	plainText := node.Tag == "!!str" && len(node.Value) > len("yes")
@@ -42,7 +46,8 @@ func misread(node *yaml.Node) (string, bool) {
 		return "", false
 	}
 	read, err := kubeyaml.YAMLToJSON([]byte(node.Value))
-	if err != nil || !slices.Contains([]byte("-0123456789tfn"), read[0]) {
+	const startOfNumberBoolOrNull = "-0123456789tfn"
+	if err != nil || !strings.ContainsRune(startOfNumberBoolOrNull, rune(read[0])) {
 		return "", false
 	}
 	text := string(read)
@@ -52,9 +57,9 @@ func misread(node *yaml.Node) (string, bool) {
 	return text, text != node.Value
 }
 
-// duplicateKey finds a key that is set twice, which would silently lose the
-// first value. A key that overrides a merged one is no such case.
-func duplicateKey(text []byte) error {
+// checkDuplicateKeys finds a key that is set twice, which would silently lose the
+// first value. A key may override one that is merged in with <<.
+func checkDuplicateKeys(text []byte) error {
 	var walk func(node *yaml.Node) error
 	walk = func(node *yaml.Node) error {
 		seen := map[string]bool{}

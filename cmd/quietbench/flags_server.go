@@ -14,7 +14,7 @@ import (
 
 // serverFlags are common to the extender, the planner and the agent.
 type serverFlags struct {
-	*clusterFlags
+	clusterFlags
 	metricsAddress string
 	healthAddress  string
 	verbosity      int8
@@ -39,7 +39,8 @@ func addServerFlags(cmd *cobra.Command) *serverFlags {
 func addMarkingFlags(cmd *cobra.Command, webhookAddress, certDir *string, clusterScheduler *bool) {
 	cmd.Flags().StringVar(webhookAddress, "webhook-listen", "", "address for the admission webhook (default: none)")
 	cmd.Flags().StringVar(certDir, "cert-dir", "", "directory with tls.crt, tls.key and ca.crt")
-	cmd.Flags().BoolVar(clusterScheduler, "cluster-scheduler", false, "mark pods for the cluster's scheduler, not for quietbench's own")
+	cmd.Flags().BoolVar(clusterScheduler, "cluster-scheduler", false,
+		"mark pods for the cluster's scheduler, not for quietbench's own")
 }
 
 func newLogger(w io.Writer, verbosity int8) logr.Logger {

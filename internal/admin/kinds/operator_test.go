@@ -1,4 +1,4 @@
-package install_test
+package kinds_test
 
 import (
 	"fmt"
@@ -14,9 +14,10 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/admin/install"
+	"github.com/quietbench/quietbench/internal/admin/kinds"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/programs"
@@ -58,14 +59,20 @@ func TestOperator(t *testing.T) {
 		Chart:     &v1alpha1.Chart{Name: filepath.Join(dir, "chart"), Values: "name: from-chart"},
 	}}}
 	kind.Name = "goose"
-	operator := install.Operator{Kind: kind, Client: c.Client, Namespace: "farm", HelmFlags: []string{"--kubeconfig=" + c.Kubeconfig}, Out: t.Output()}
+	connection := func() *genericclioptions.ConfigFlags {
+		flags := genericclioptions.NewConfigFlags(false)
+		flags.KubeConfig = &c.Kubeconfig
+		return flags
+	}
+	operator := kinds.Operator{Kind: kind, Client: c.Client, Namespace: "farm", Connection: connection(), Out: t.Output()}
 	role := &rbacv1.ClusterRole{}
 	expect := func(when string, present bool) {
 		t.Helper()
 		for name, object := range map[string]client.Object{
-			"settings": &corev1.ConfigMap{}, "from-chart": &corev1.ConfigMap{}, "operator": &corev1.ServiceAccount{}, install.RoleName("goose"): role,
+			"settings": &corev1.ConfigMap{}, "from-chart": &corev1.ConfigMap{}, "operator": &corev1.ServiceAccount{}, kinds.RoleName("goose"): role,
 		} {
-			if err := c.Client.Get(ctx, client.ObjectKey{Namespace: "farm", Name: name}, object); (err == nil) != present || (!present && !apierrors.IsNotFound(err)) {
+			err := c.Client.Get(ctx, client.ObjectKey{Namespace: "farm", Name: name}, object)
+			if (err == nil) != present || (!present && !apierrors.IsNotFound(err)) {
 				t.Errorf("%s, getting %s gives %v", when, name, err)
 			}
 		}
@@ -84,11 +91,26 @@ func TestOperator(t *testing.T) {
 	}
 	expect("after a failed download", false)
 
+	otherUser := operator
+	otherUser.Connection = connection()
+	otherUser.Connection.AuthInfoName = new("other")
+	if err := otherUser.Install(ctx); !strings.Contains(fmt.Sprint(err), "no flag like --user") {
+		t.Errorf("a flag that helm lacks gives %v", err)
+	}
+	expect("after a refused flag", false)
+
+	impersonating := operator
+	impersonating.Connection = connection()
+	impersonating.Connection.Impersonate = new("visitor")
+	if err := impersonating.Install(ctx); !strings.Contains(fmt.Sprint(err), `User "visitor" cannot`) {
+		t.Errorf("helm with --as gives %v", err)
+	}
+
 	for range 2 {
 		lab.Check(t, operator.Install(ctx))
 		expect("after installing", true)
 	}
-	if role.Labels[install.LabelWorkloads] != "true" || fmt.Sprint(role.Rules[0].Resources) != "[geese]" {
+	if role.Labels[kinds.LabelWorkloads] != "true" || fmt.Sprint(role.Rules[0].Resources) != "[geese]" {
 		t.Errorf("the role is %v", role)
 	}
 

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quietbench/quietbench/internal/cli/reparse"
+	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// sourceFlags find results in a cluster or in files.
+type sourceFlags struct {
+	cluster clusterFlags
+	view    *viewFlags
+	parser  *parserFlags
+	files   []string
+	reparse bool
+	archive string
+}
+
+func addSourceFlags(cmd *cobra.Command) *sourceFlags {
+	f := &sourceFlags{cluster: addClusterFlags(cmd), view: addViewFlags(cmd), parser: addParserFlags(cmd)}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.files, "filename", "f", nil,
+		"saved results to read instead of a cluster; several are joined, oldest first")
+	flags.BoolVar(&f.reparse, "reparse", false, "read the archived logs again; the Trials stay as they are")
+	flags.StringVar(&f.archive, "archive", "", "`URL` at which --reparse reaches the archive (default: as in the Trials)")
+	return f
+}
+
+func (f *sourceFlags) load(cmd *cobra.Command, args []string) (*results.Document, error) {
+	if hasName := len(args) > 0; hasName == (len(f.files) > 0) {
+		return nil, errors.New("name either a Benchmark or, with -f, saved results")
+	}
+	for _, flag := range []string{"parser", "regex", "jsonpath", "archive"} {
+		if cmd.Flags().Changed(flag) && !f.reparse {
+			return nil, fmt.Errorf("--%s needs --reparse", flag)
+		}
+	}
+	doc, spec, err := f.read(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	if f.reparse {
+		if doc, err = f.parseLogsAgain(cmd, doc, spec); err != nil {
+			return nil, err
+		}
+	}
+	return f.view.Apply(doc)
+}
+
+// read returns an empty spec for files.
+func (f *sourceFlags) read(cmd *cobra.Command, args []string) (*results.Document, v1alpha1.BenchmarkSpec, error) {
+	var noSpec v1alpha1.BenchmarkSpec
+	if len(args) == 1 {
+		c, err := f.cluster.connect()
+		if err != nil {
+			return nil, noSpec, err
+		}
+		return c.Results(cmd.Context(), c.Key(args[0]))
+	}
+	var docs []*results.Document
+	for _, path := range f.files {
+		doc, err := readResults(cmd, path)
+		if err != nil {
+			return nil, noSpec, err
+		}
+		docs = append(docs, doc)
+	}
+	return results.Merge(docs), noSpec, nil
+}
+
+func (f *sourceFlags) parseLogsAgain(
+	cmd *cobra.Command, doc *results.Document, spec v1alpha1.BenchmarkSpec,
+) (*results.Document, error) {
+	options, err := f.parser.options(parse.Options{Parser: spec.Parser, Custom: spec.CustomMetrics})
+	if err != nil {
+		return nil, err
+	}
+	result, err := reparse.FromArchive(cmd.Context(), doc, options, f.archive)
+	for _, failure := range result.Failures {
+		fmt.Fprintln(cmd.ErrOrStderr(), "Left out", failure)
+	}
+	return result.Document, err
+}
