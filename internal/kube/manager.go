@@ -17,9 +17,11 @@ import (
 // NewManager returns a manager that serves /metrics, and /healthz and /readyz,
 // on the given addresses. An empty address serves nothing. Collectors go into
 // controller-runtime's metrics.Registry.
-func NewManager(cfg *rest.Config, metricsAddress, healthAddress string, options manager.Options) (manager.Manager, error) {
+func NewManager(
+	cfg *rest.Config, metricsAddress, healthAddress string, options manager.Options,
+) (manager.Manager, error) {
 	if metricsAddress == "" {
-		metricsAddress = "0"
+		metricsAddress = "0" // controller-runtime would take "" for its default address.
 	}
 	options.Scheme = Scheme
 	options.BaseContext = func() context.Context { return log.IntoContext(context.Background(), log.Log) }
@@ -31,11 +33,17 @@ func NewManager(cfg *rest.Config, metricsAddress, healthAddress string, options 
 	if err != nil {
 		return nil, fmt.Errorf("connecting to %s: %w", cfg.Host, err)
 	}
-	cachesFull := func(r *http.Request) error {
+	cachesSynced := func(r *http.Request) error {
 		if !mgr.GetCache().WaitForCacheSync(r.Context()) {
-			return errors.New("caches are not full yet")
+			return errors.New("the caches have not synced yet")
 		}
 		return nil
 	}
-	return mgr, errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("caches", cachesFull))
+	if err := mgr.AddHealthzCheck("ping", healthz.Ping); err != nil {
+		return nil, err
+	}
+	if err := mgr.AddReadyzCheck("caches", cachesSynced); err != nil {
+		return nil, err
+	}
+	return mgr, nil
 }

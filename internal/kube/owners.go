@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"cmp"
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,14 +16,9 @@ const maxOwnerDepth = 5
 // planner made. It returns nil if there is none, or if an owner cannot be read.
 func WorkloadOf(ctx context.Context, reader client.Reader, object metav1.Object) *metav1.PartialObjectMetadata {
 	for range maxOwnerDepth {
-		references := object.GetOwnerReferences()
-		if len(references) == 0 {
-			break
-		}
-		reference := cmp.Or(metav1.GetControllerOfNoCopy(object), &references[0])
-		owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: reference.APIVersion, Kind: reference.Kind}}
-		if reader.Get(ctx, client.ObjectKey{Namespace: object.GetNamespace(), Name: reference.Name}, owner) != nil || owner.UID != reference.UID {
-			break
+		owner := ownerOf(ctx, reader, object)
+		if owner == nil {
+			return nil
 		}
 		if owner.Labels[v1alpha1.LabelTrial] != "" && owner.Annotations[v1alpha1.AnnotationRun] != "" {
 			return owner
@@ -32,4 +26,24 @@ func WorkloadOf(ctx context.Context, reader client.Reader, object metav1.Object)
 		object = owner
 	}
 	return nil
+}
+
+// ownerOf reads the object's controller, or else its first owner. It returns nil if that cannot be read.
+func ownerOf(ctx context.Context, reader client.Reader, object metav1.Object) *metav1.PartialObjectMetadata {
+	references := object.GetOwnerReferences()
+	if len(references) == 0 {
+		return nil
+	}
+	reference := metav1.GetControllerOfNoCopy(object)
+	if reference == nil {
+		reference = &references[0]
+	}
+	owner := &metav1.PartialObjectMetadata{
+		TypeMeta: metav1.TypeMeta{APIVersion: reference.APIVersion, Kind: reference.Kind},
+	}
+	err := reader.Get(ctx, client.ObjectKey{Namespace: object.GetNamespace(), Name: reference.Name}, owner)
+	if err != nil || owner.UID != reference.UID {
+		return nil
+	}
+	return owner
 }

@@ -14,7 +14,13 @@ func RetryLimiter() workqueue.TypedRateLimiter[reconcile.Request] {
 	return workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](10*time.Millisecond, 5*time.Second)
 }
 
-// IgnoreConflicts retries a lost compare-and-swap without reporting it: that is how replicas and caches take turns.
+// RequeueAt asks for the next reconcile at a time, or at once if that has passed.
+func RequeueAt(at, now time.Time) reconcile.Result {
+	// A delay of 0 would mean never.
+	return reconcile.Result{RequeueAfter: max(at.Sub(now), time.Millisecond)}
+}
+
+// IgnoreConflicts retries a conflict without logging it. Conflicts are normal with several replicas and with caches.
 func IgnoreConflicts(reconciler reconcile.Func) reconcile.Func {
 	return func(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 		result, err := reconciler(ctx, request)

@@ -1,5 +1,3 @@
-// Package kube holds what every part needs to talk to the API server: the
-// scheme, and the manager that gives a server its logs, metrics and probes.
 package kube
 
 import (

@@ -20,14 +20,25 @@ func AddWebhooks(mgr manager.Manager, address, certDir string, handlers map[stri
 	if certDir == "" {
 		return errors.New("the webhook needs a certificate directory")
 	}
-	host, portText, err := net.SplitHostPort(address)
-	port, notNumber := strconv.Atoi(portText)
-	if err != nil || notNumber != nil {
+	host, port, err := splitAddress(address)
+	if err != nil {
 		return fmt.Errorf("the webhook's address %q is not HOST:PORT", address)
 	}
 	server := webhook.NewServer(webhook.Options{Host: host, Port: port, CertDir: certDir})
 	for path, handler := range handlers {
 		server.Register(path, &admission.Webhook{Handler: handler})
 	}
-	return errors.Join(mgr.Add(server), mgr.AddReadyzCheck("webhook", server.StartedChecker()))
+	if err := mgr.Add(server); err != nil {
+		return err
+	}
+	return mgr.AddReadyzCheck("webhook", server.StartedChecker())
+}
+
+func splitAddress(address string) (host string, port int, err error) {
+	host, portText, err := net.SplitHostPort(address)
+	if err != nil {
+		return "", 0, err
+	}
+	port, err = strconv.Atoi(portText)
+	return host, port, err
 }

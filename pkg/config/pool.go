@@ -8,7 +8,7 @@ import (
 )
 
 // Pool is how the administrator bounds and measures the pools. Give the
-// extender and the planner the same values. The zero value serves.
+// extender and the planner the same values. Every field is optional.
 type Pool struct {
 	// NodesPerPool and NodesPerNamespace bound the nodes held at once. 0 is no bound.
 	NodesPerPool, NodesPerNamespace int
@@ -19,7 +19,7 @@ type Pool struct {
 
 	// UsageInterval is the time between polls of measured usage. The default is 15 s.
 	UsageInterval time.Duration
-	// UsageMaxAge is how long a sample counts. The default is 3 min.
+	// UsageMaxAge is how long a sample is used. The default is 3 min.
 	UsageMaxAge time.Duration
 	// PrometheusURL makes the usage source Prometheus available.
 	PrometheusURL string

@@ -31,7 +31,8 @@ func TestLevels(t *testing.T) {
 		knobs, err := Parse([]v1alpha1.Knob{spec})
 		var values []string
 		for i, level := range knobs[0].Levels {
-			if values = append(values, string(level.Value)); i == knobs[0].Default {
+			values = append(values, string(level.Value))
+			if i == knobs[0].Default {
 				values[i] = "[" + values[i] + "]"
 			}
 		}
@@ -42,7 +43,10 @@ func TestLevels(t *testing.T) {
 }
 
 func TestADecimalPointAsksForFractions(t *testing.T) {
-	for _, spec := range []v1alpha1.Knob{{Name: "k", Min: "0.0", Max: "1.0"}, {Name: "k", Min: "0", Max: "1", Default: "0.1"}} {
+	for _, spec := range []v1alpha1.Knob{
+		{Name: "k", Min: "0.0", Max: "1.0"},
+		{Name: "k", Min: "0", Max: "1", Default: "0.1"},
+	} {
 		if knobs, err := Parse([]v1alpha1.Knob{spec}); err != nil || len(knobs[0].Levels) < 100 {
 			t.Errorf("%+v gave %v, %v", spec, knobs, err)
 		}
@@ -51,11 +55,13 @@ func TestADecimalPointAsksForFractions(t *testing.T) {
 
 func TestEveryLevelIsAllowedAndOnTheGrid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		low, step := rapid.IntRange(1, 1e6).Draw(t, "min"), rapid.IntRange(1, 1e4).Draw(t, "step")
+		low := rapid.IntRange(1, 1e6).Draw(t, "min")
+		width := rapid.IntRange(1, 1e9).Draw(t, "width")
+		step := rapid.IntRange(1, 1e4).Draw(t, "step")
 		unit := rapid.SampledFrom([]float64{1, 100}).Draw(t, "unit")
 		text := func(n int) v1alpha1.Text { return v1alpha1.Text(fmt.Sprint(float64(n) / unit)) }
 		spec := v1alpha1.Knob{
-			Name: "k", Min: text(low), Max: text(low + rapid.IntRange(1, 1e9).Draw(t, "width")), Step: text(step), Default: text(low),
+			Name: "k", Min: text(low), Max: text(low + width), Step: text(step), Default: text(low),
 			Scale: rapid.SampledFrom([]v1alpha1.Scale{"", v1alpha1.ScaleLog}).Draw(t, "scale"),
 		}
 		knobs, err := Parse([]v1alpha1.Knob{spec})
@@ -64,7 +70,8 @@ func TestEveryLevelIsAllowedAndOnTheGrid(t *testing.T) {
 		}
 		for _, level := range knobs[0].Levels {
 			n, _ := strconv.ParseFloat(string(level.Value), 64)
-			if !Allows(spec, level.Value) || (int(math.Round(n*unit))-low)%step != 0 || level.Position < 0 || level.Position > 1 {
+			onGrid := (int(math.Round(n*unit))-low)%step == 0
+			if !Allows(spec, level.Value) || !onGrid || level.Position < 0 || level.Position > 1 {
 				t.Fatalf("%+v", level)
 			}
 		}

@@ -1,6 +1,6 @@
 // Package settings knows the node settings that quietbench can change: their
 // names, their files, which pods they reach, and which are too dangerous. It
-// is pure, so the planner, the extender and the agent all judge alike.
+// is pure, so the planner, the extender and the agent all validate alike.
 package settings
 
 import (
@@ -14,7 +14,7 @@ import (
 	"k8s.io/component-helpers/node/util/sysctl"
 )
 
-// The prefixes of the two open families of names.
+// The prefixes of the names that stand for any sysctl, and for any file in sysfs.
 const (
 	SysctlPrefix = "sysctl."
 	SysfsPrefix  = "sysfs."
@@ -61,22 +61,22 @@ func Locate(name string) (Location, error) {
 			return Location{}, fmt.Errorf("setting %q: a sysctl is named like sysctl.vm.swappiness", name)
 		}
 		// In a sysctl's name a dot is a directory and a slash is a dot.
-		return Location{Sysctl, strings.NewReplacer(".", "/", "/", ".").Replace(key)}, nil
+		return Location{Tree: Sysctl, Pattern: strings.NewReplacer(".", "/", "/", ".").Replace(key)}, nil
 	}
 	if file, ok := strings.CutPrefix(name, SysfsPrefix); ok {
 		if _, err := path.Match(file, ""); err != nil || !sysfsPath.MatchString(file) || path.Clean(file) != file {
 			return Location{}, fmt.Errorf("setting %q: a sysfs setting is a plain path below /sys", name)
 		}
-		return Location{Sysfs, strings.TrimPrefix(file, "/sys/")}, nil
+		return Location{Tree: Sysfs, Pattern: strings.TrimPrefix(file, "/sys/")}, nil
 	}
 	if pattern, ok := shorthands[name]; ok {
-		return Location{Sysfs, pattern}, nil
+		return Location{Tree: Sysfs, Pattern: pattern}, nil
 	}
 	return Location{}, fmt.Errorf("setting %q is unknown: use sysctl.NAME, sysfs./sys/PATH or one of %s",
 		name, strings.Join(slices.Sorted(maps.Keys(shorthands)), ", "))
 }
 
-// namespaceOf is the kind of kernel namespace that has its own value of a setting, if any.
+// namespaceOf returns the kind of kernel namespace that has its own value of a setting, if any.
 func namespaceOf(name string) sysctl.Namespace {
 	key, ok := strings.CutPrefix(name, SysctlPrefix)
 	if !ok || slices.Contains(globalNetSysctls, key) {

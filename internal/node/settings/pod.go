@@ -36,13 +36,15 @@ func ForPod(tuning v1alpha1.NodeTuning, pod *corev1.PodSpec) ([]corev1.Sysctl, e
 		default:
 			continue
 		}
-		key, value := strings.TrimPrefix(name, SysctlPrefix), string(tuning.Settings[name])
+		key := strings.TrimPrefix(name, SysctlPrefix)
+		value := string(tuning.Settings[name])
 		if !tuning.UnsafePodSysctls && !slices.Contains(safeSysctls, key) {
 			return nil, fmt.Errorf("%s would not reach the pod, and Kubernetes does not let pods set it: "+
 				"set %s, or allow it in the kubelet and set unsafePodSysctls", key, hostField)
 		}
 		if strings.HasPrefix(value, ">") || strings.HasPrefix(value, "<") {
-			return nil, fmt.Errorf("%s must be set in the pod, which takes no relative value such as %q: set %s, or give a plain value", key, value, hostField)
+			return nil, fmt.Errorf("%s must be set in the pod, which takes no relative value such as %q: "+
+				"set %s, or give a plain value", key, value, hostField)
 		}
 		sysctls = append(sysctls, corev1.Sysctl{Name: key, Value: value})
 	}

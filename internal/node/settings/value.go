@@ -23,35 +23,45 @@ func (l Location) Value(content string) string {
 	return strings.TrimSpace(strings.ReplaceAll(content, "\t", " "))
 }
 
-// Same says whether two values mean the same in this file. The kernel prints
+// Same reports whether two values mean the same in this file. The kernel prints
 // numbers, masks and switches in its own way, whatever was written.
 func (l Location) Same(a, b string) bool {
-	number := func(word string) (*big.Int, bool) {
-		switch {
-		case maskFile.MatchString(l.Pattern):
-			return new(big.Int).SetString(strings.TrimPrefix(strings.ReplaceAll(word, ",", ""), "0x"), 16)
-		case word == "Y":
-			return big.NewInt(1), true
-		case word == "N":
-			return big.NewInt(0), true
-		}
-		return new(big.Int).SetString(word, 0)
+	return slices.EqualFunc(strings.Fields(a), strings.Fields(b), l.sameWord)
+}
+
+func (l Location) sameWord(a, b string) bool {
+	if a == b {
+		return true
 	}
-	return slices.EqualFunc(strings.Fields(a), strings.Fields(b), func(a, b string) bool {
-		x, xOK := number(a)
-		y, yOK := number(b)
-		return a == b || xOK && yOK && x.Cmp(y) == 0
-	})
+	x, aIsNumber := l.parseNumber(a)
+	y, bIsNumber := l.parseNumber(b)
+	return aIsNumber && bIsNumber && x.Cmp(y) == 0
+}
+
+func (l Location) parseNumber(word string) (*big.Int, bool) {
+	switch {
+	case maskFile.MatchString(l.Pattern):
+		digits := strings.TrimPrefix(strings.ReplaceAll(word, ",", ""), "0x")
+		return new(big.Int).SetString(digits, 16)
+	case word == "Y":
+		return big.NewInt(1), true
+	case word == "N":
+		return big.NewInt(0), true
+	}
+	return new(big.Int).SetString(word, 0)
+}
+
+// choiceLists maps a file to the one beside it that lists the values it takes.
+var choiceLists = map[string]string{
+	"scaling_governor":              "scaling_available_governors",
+	"energy_performance_preference": "energy_performance_available_preferences",
 }
 
 // Choices returns the file that lists the values that this one takes, if there is such a file.
 func (l Location) Choices() (Location, bool) {
 	dir, file := path.Split(l.Pattern)
-	list, ok := map[string]string{
-		"scaling_governor":              "scaling_available_governors",
-		"energy_performance_preference": "energy_performance_available_preferences",
-	}[file]
-	return Location{l.Tree, dir + list}, ok
+	list, ok := choiceLists[file]
+	return Location{Tree: l.Tree, Pattern: dir + list}, ok
 }
 
 // Resolve turns a wanted value into the one to write, in TuneD's notation: ">N"
@@ -61,7 +71,8 @@ func (l Location) Resolve(wanted, current string, available []string) (string, e
 	wanted = strings.TrimSpace(wanted)
 	if _, ok := l.Choices(); ok && strings.Contains(wanted, "|") {
 		for choice := range strings.SplitSeq(wanted, "|") {
-			if choice = strings.TrimSpace(choice); len(available) == 0 || slices.Contains(available, choice) {
+			choice = strings.TrimSpace(choice)
+			if len(available) == 0 || slices.Contains(available, choice) {
 				return choice, nil
 			}
 		}

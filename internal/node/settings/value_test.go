@@ -25,16 +25,18 @@ func TestReadBack(t *testing.T) {
 		name, content, written string
 		same                   bool
 	}{
-		{"sysctl.net.ipv4.tcp_rmem", "4096\t8192\t8192\n", "4096  8192 8192", true},
-		{"sysctl.net.ipv4.tcp_rmem", "4096\t8192\t8192\n", "4096", false},
-		{"vm.transparent_hugepages", "always [madvise] never\n", "madvise", true},
-		{"vm.transparent_hugepages", "always [madvise] never\n", "always", false},
-		{"sysfs./sys/kernel/debug/sched/preempt", "none (voluntary) full\n", "voluntary", true},
-		{"sysfs./sys/kernel/mm/lru_gen/enabled", "0x0007\n", "7", true},
-		{"sysfs./sys/module/zswap/parameters/enabled", "Y\n", "1", true},
-		{"sysctl.kernel.core_pattern", "core [x]\n", "x", false},
-		{rps, "00000000,00000010\n", "10", true},
-		{rps, "00000000,00000010\n", "16", false},
+		{name: "sysctl.net.ipv4.tcp_rmem", content: "4096\t8192\t8192\n", written: "4096  8192 8192", same: true},
+		{name: "sysctl.net.ipv4.tcp_rmem", content: "4096\t8192\t8192\n", written: "4096", same: false},
+		{name: "vm.transparent_hugepages", content: "always [madvise] never\n", written: "madvise", same: true},
+		{name: "vm.transparent_hugepages", content: "always [madvise] never\n", written: "always", same: false},
+		{
+			name: "sysfs./sys/kernel/debug/sched/preempt", content: "none (voluntary) full\n", written: "voluntary", same: true,
+		},
+		{name: "sysfs./sys/kernel/mm/lru_gen/enabled", content: "0x0007\n", written: "7", same: true},
+		{name: "sysfs./sys/module/zswap/parameters/enabled", content: "Y\n", written: "1", same: true},
+		{name: "sysctl.kernel.core_pattern", content: "core [x]\n", written: "x", same: false},
+		{name: rps, content: "00000000,00000010\n", written: "10", same: true},
+		{name: rps, content: "00000000,00000010\n", written: "16", same: false},
 	} {
 		location := mustLocate(t, c.name)
 		if got := location.Same(location.Value(c.content), c.written); got != c.same {
@@ -45,14 +47,19 @@ func TestReadBack(t *testing.T) {
 
 func TestResolve(t *testing.T) {
 	for _, c := range []struct{ name, wanted, current, want string }{
-		{"sysctl.a.b", ">100", "60", "100"},
-		{"sysctl.a.b", "> 10", "60", "60"},
-		{"sysctl.a.b", "<10", "18446744073709551615", "10"},
-		{"sysctl.a.b", "<100", "60", "60"},
-		{"sysctl.a.b", ">1", "1 2", `>1 needs one number to compare with, but the value is "1 2"`},
-		{"sysctl.kernel.core_pattern", "|/bin/false", "core", "|/bin/false"},
-		{"cpu.governor", "ondemand | powersave", "performance", "powersave"},
-		{"cpu.governor", "ondemand|schedutil", "performance", "this kernel offers only performance, powersave"},
+		{name: "sysctl.a.b", wanted: ">100", current: "60", want: "100"},
+		{name: "sysctl.a.b", wanted: "> 10", current: "60", want: "60"},
+		{name: "sysctl.a.b", wanted: "<10", current: "18446744073709551615", want: "10"},
+		{name: "sysctl.a.b", wanted: "<100", current: "60", want: "60"},
+		{
+			name: "sysctl.a.b", wanted: ">1", current: "1 2", want: `>1 needs one number to compare with, but the value is "1 2"`,
+		},
+		{name: "sysctl.kernel.core_pattern", wanted: "|/bin/false", current: "core", want: "|/bin/false"},
+		{name: "cpu.governor", wanted: "ondemand | powersave", current: "performance", want: "powersave"},
+		{
+			name: "cpu.governor", wanted: "ondemand|schedutil", current: "performance",
+			want: "this kernel offers only performance, powersave",
+		},
 	} {
 		got, err := mustLocate(t, c.name).Resolve(c.wanted, c.current, []string{"performance", "powersave"})
 		if err != nil {

@@ -51,9 +51,12 @@ func NewObject(name string, tuning v1alpha1.NodeTuning, nodes Match, priority in
 	if err != nil {
 		return nil, err
 	}
-	object := &Object{TypeMeta: metav1.TypeMeta{APIVersion: APIVersion, Kind: "Tuned"}, ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: name}}
-	object.Spec.Profile = []profile{{name, data}}
-	object.Spec.Recommend = []recommendation{{name, priority, []Match{nodes}}}
+	object := &Object{
+		TypeMeta:   metav1.TypeMeta{APIVersion: APIVersion, Kind: "Tuned"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: name},
+	}
+	object.Spec.Profile = []profile{{Name: name, Data: data}}
+	object.Spec.Recommend = []recommendation{{Profile: name, Priority: priority, Match: []Match{nodes}}}
 	return object, nil
 }
 
@@ -71,10 +74,12 @@ func Profile(tuning v1alpha1.NodeTuning) (string, error) {
 		plugin, key := Option(name)
 		lines[plugin] += key + "=" + value + "\n"
 	}
-	text := "[main]\nsummary=Written by quietbench\n"
-	if base := tuning.TunedProfile; strings.ContainsAny(base, "$\r\n") {
+	base := tuning.TunedProfile
+	if strings.ContainsAny(base, "$\r\n") {
 		return "", fmt.Errorf("%q is not the name of a TuneD profile", base)
-	} else if base != "" {
+	}
+	text := "[main]\nsummary=Written by quietbench\n"
+	if base != "" {
 		text += "include=" + base + "\n"
 	}
 	for _, plugin := range slices.Sorted(maps.Keys(lines)) {
@@ -83,7 +88,7 @@ func Profile(tuning v1alpha1.NodeTuning) (string, error) {
 	return text, nil
 }
 
-// Option is a setting's section and key in a TuneD profile.
+// Option returns a setting's section and key in a TuneD profile.
 func Option(name string) (plugin, key string) {
 	// The [sysctl] plugin cannot undo these: the kernel refuses the 0 that they read before.
 	if name == "sysctl.vm.dirty_bytes" || name == "sysctl.vm.dirty_background_bytes" {
@@ -100,7 +105,9 @@ func Sysctl(tuning v1alpha1.NodeTuning) (text string, leftOut []string, err erro
 	}
 	for _, name := range slices.Sorted(maps.Keys(tuning.Settings)) {
 		value := strings.TrimSpace(string(tuning.Settings[name]))
-		if key, ok := strings.CutPrefix(name, settings.SysctlPrefix); ok && !strings.ContainsAny(value[:1], "<>") {
+		key, isSysctl := strings.CutPrefix(name, settings.SysctlPrefix)
+		relative := strings.ContainsAny(value[:1], "<>")
+		if isSysctl && !relative {
 			text += key + " = " + value + "\n"
 		} else {
 			leftOut = append(leftOut, name+"="+value)

@@ -3,12 +3,7 @@
 package tunedconf
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -60,10 +55,7 @@ func FromSysctl(text string, allowDangerous []string) (*Import, error) {
 	}
 	i := &Import{allowed: allowDangerous}
 	for _, e := range sections[0].entries {
-		key := strings.TrimPrefix(e.key, "-")
-		if first := strings.IndexAny(key, "./"); first >= 0 && key[first] == '/' {
-			key = strings.NewReplacer(".", "/", "/", ".").Replace(strings.TrimPrefix(key, "/"))
-		}
+		key := dottedKey(strings.TrimPrefix(e.key, "-"))
 		if e.value == "" && key != e.key {
 			continue // It only takes a key out of a wildcard.
 		}
@@ -72,9 +64,18 @@ func FromSysctl(text string, allowDangerous []string) (*Import, error) {
 	return i, i.checkSize()
 }
 
+// dottedKey turns a sysctl's name with slashes into the one with dots. The first separator tells which it is.
+func dottedKey(key string) string {
+	first := strings.IndexAny(key, "./")
+	if first < 0 || key[first] == '.' {
+		return key
+	}
+	return strings.NewReplacer(".", "/", "/", ".").Replace(strings.TrimPrefix(key, "/"))
+}
+
 func (i *Import) checkSize() error {
 	if len(i.Spec.Settings) > maxSettings {
-		return fmt.Errorf("it has %d settings, and a TuningProfile takes %d", len(i.Spec.Settings), maxSettings)
+		return fmt.Errorf("there are %d settings, and a TuningProfile takes %d", len(i.Spec.Settings), maxSettings)
 	}
 	return nil
 }
@@ -83,6 +84,7 @@ func (i *Import) leaveOut(what, why string) {
 	i.LeftOut = append(i.LeftOut, fmt.Sprintf("%.200s: %s", what, why))
 }
 
+// set adds a setting, or leaves it out if it is not valid. source is how the file names it.
 func (i *Import) set(source, name, value string) {
 	one := v1alpha1.NodeTuning{Settings: v1alpha1.Settings{name: v1alpha1.Text(value)}}
 	if settings.Validate(one) != nil && slices.Contains(i.allowed, name) {
@@ -96,171 +98,14 @@ func (i *Import) set(source, name, value string) {
 	if i.Spec.Settings == nil {
 		i.Spec.Settings = v1alpha1.Settings{}
 	}
-	for _, pair := range settings.Pairs {
-		if at := slices.Index(pair[:], name); at >= 0 && i.Spec.Settings[pair[1-at]] != "" {
-			delete(i.Spec.Settings, pair[1-at])
-			i.leaveOut(pair[1-at], name+" cancels it")
+	if pair, paired := settings.PairOf(name); paired {
+		if other := pair.Other(name); i.Spec.Settings[other] != "" {
+			delete(i.Spec.Settings, other)
+			i.leaveOut(other, name+" cancels it")
 		}
 	}
 	i.Spec.Settings[name] = one.Settings[name]
 	if !slices.Contains(i.Spec.AllowDangerous, name) {
 		i.Spec.AllowDangerous = append(i.Spec.AllowDangerous, one.AllowDangerous...)
 	}
-}
-
-// loader merges a profile over those that it includes, as TuneD does.
-type loader struct {
-	*Import
-	lookup   Lookup
-	loaded   []string
-	sections []*section
-}
-
-func (l *loader) load(name, text string) error {
-	sections, err := parse(text, 1)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	for _, s := range sections {
-		if s.name != "main" {
-			continue
-		}
-		for _, included := range splitList(s.take("include")) {
-			if err := l.include(included); err != nil {
-				return err
-			}
-		}
-		l.Spec.Description = s.take("summary")
-		s.take("description")
-	}
-	for _, s := range sections {
-		l.merge(s)
-	}
-	return nil
-}
-
-func (l *loader) include(name string) error {
-	name, optional := strings.CutPrefix(name, "-")
-	switch {
-	case slices.Contains(l.loaded, name):
-		return nil
-	case len(l.loaded) > maxIncludes:
-		return fmt.Errorf("it includes more than %d profiles", maxIncludes)
-	case strings.ContainsAny(name, "${}/") || name == "..":
-		l.leaveOut("[main] include="+name, "only a profile's plain name is followed")
-		return nil
-	}
-	l.loaded = append(l.loaded, name)
-	switch text, err := l.lookup(name); {
-	case err == nil:
-		return l.load(name, text)
-	case !errors.Is(err, fs.ErrNotExist):
-		return err
-	case !optional:
-		l.leaveOut("[main] include="+name, "that profile was not found")
-	}
-	return nil
-}
-
-func (l *loader) merge(s *section) {
-	replace, dropped := isTrue(s.take("replace")), splitList(s.take("drop"))
-	i := slices.IndexFunc(l.sections, func(known *section) bool { return known.name == s.name })
-	if i < 0 {
-		l.sections = append(l.sections, s)
-		return
-	}
-	if replace {
-		l.sections[i].entries = nil
-	}
-	for _, key := range dropped {
-		l.sections[i].take(key)
-	}
-	for _, e := range s.entries {
-		l.sections[i].put(e)
-	}
-}
-
-func (l *loader) convert(s *section) {
-	if s.name == "variables" {
-		if file := s.get("include"); file != "" {
-			l.leaveOut("[variables] include="+file, "files of variables are not read")
-		}
-		return
-	}
-	if enabled := s.take("enabled"); enabled != "" && !isTrue(enabled) {
-		return
-	}
-	plugin := cmp.Or(s.take("type"), s.name)
-	s.take("priority")
-	s.take("prepend")
-	var condition string
-	for _, key := range []string{"cpuinfo_regex", "uname_regex", "devices", "devices_udev_regex"} {
-		if value := s.take(key); value != "" && value != "*" {
-			condition = key
-		}
-	}
-	if len(s.entries) == 0 && !slices.Contains([]string{"main", "sysctl", "sysfs", "vm", "cpu"}, plugin) {
-		l.leaveOut("["+s.name+"]", "quietbench has no such setting")
-	}
-	for _, e := range s.entries {
-		source := "[" + s.name + "] " + e.key
-		switch name, value := settingOf(plugin, e.key, l.expand(e.value)); {
-		case plugin == "script" || strings.HasPrefix(e.key, "script_"):
-			l.leaveOut(source, "a profile's commands are never run")
-		case plugin == "bootloader":
-			l.leaveOut(source, "it needs a reboot")
-		case name == "":
-			l.leaveOut(source, "quietbench has no such setting")
-		case condition != "":
-			l.leaveOut(source, "it applies only where "+condition+" matches")
-		case strings.Contains(value, "${"):
-			l.leaveOut(source, "its value needs a TuneD function, or a variable that is not set")
-		default:
-			l.set(source, name, value)
-		}
-	}
-}
-
-var variable = regexp.MustCompile(`\$\{\w+\}`)
-
-// expand replaces the variables that stand for plain text.
-func (l *loader) expand(value string) string {
-	const maxDepth, maxLength = 8, 4096
-	i := slices.IndexFunc(l.sections, func(s *section) bool { return s.name == "variables" })
-	for depth := 0; i >= 0 && depth < maxDepth && len(value) < maxLength; depth++ {
-		value = variable.ReplaceAllStringFunc(value, func(reference string) string {
-			if text := l.sections[i].get(reference[2 : len(reference)-1]); text != "" && len(text) < maxLength {
-				return text
-			}
-			return reference
-		})
-	}
-	return value
-}
-
-// energyBiases are the numbers that the kernel reads back for TuneD's words.
-var energyBiases = map[string]string{"performance": "0", "balance-performance": "4", "normal": "6", "balance-power": "8", "power": "15", "powersave": "15"}
-
-// settingOf returns no name for an option that quietbench lacks.
-func settingOf(plugin, key, value string) (name, converted string) {
-	switch name = plugin + "." + key; {
-	case plugin == "sysctl":
-		return name, value
-	case plugin == "sysfs":
-		return settings.SysfsPrefix + path.Clean(key), value
-	case name == "vm.transparent_hugepage":
-		return name + "s", value
-	case strings.HasPrefix(name, "vm.dirty_"):
-		if percent, ok := strings.CutSuffix(value, "%"); ok {
-			name, value = strings.Replace(name, "_bytes", "_ratio", 1), percent
-		}
-		return settings.SysctlPrefix + name, value
-	case name == "cpu.energy_perf_bias":
-		first, _, _ := strings.Cut(value, "|")
-		return name, cmp.Or(energyBiases[first], first)
-	}
-	if _, err := settings.Locate(name); err != nil || plugin != "vm" && plugin != "cpu" {
-		return "", value
-	}
-	return name, value
 }

@@ -17,6 +17,16 @@ type section struct {
 	entries []entry
 }
 
+// findSection returns the section of that name, or nil.
+func findSection(sections []*section, name string) *section {
+	for _, s := range sections {
+		if s.name == name {
+			return s
+		}
+	}
+	return nil
+}
+
 func (s *section) get(key string) string {
 	if i := slices.IndexFunc(s.entries, func(e entry) bool { return e.key == key }); i >= 0 {
 		return s.entries[i].value
@@ -24,6 +34,7 @@ func (s *section) get(key string) string {
 	return ""
 }
 
+// take removes an entry and returns its value.
 func (s *section) take(key string) string {
 	value := s.get(key)
 	s.entries = slices.DeleteFunc(s.entries, func(e entry) bool { return e.key == key })
@@ -41,26 +52,26 @@ var comment = regexp.MustCompile(`^\s*;.*|(^|\s)#.*`)
 func parse(text string, firstLine int) ([]*section, error) {
 	lines := strings.Split(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n").Replace(text), "\n")
 	if len(text) > MaxBytes || len(lines) > maxLines {
-		return nil, fmt.Errorf("it is longer than %d bytes or %d lines", MaxBytes, maxLines)
+		return nil, fmt.Errorf("the file is longer than %d bytes or %d lines", MaxBytes, maxLines)
 	}
 	var sections []*section
 	var current *section
 	for number, raw := range lines {
 		line := strings.TrimSpace(comment.ReplaceAllString(raw, ""))
 		key, value, isEntry := strings.Cut(line, "=")
+		indented := strings.IndexAny(raw, " \t") == 0
 		switch {
 		case line == "":
 		case line[0] == '[' && line[len(line)-1] == ']':
 			name := strings.TrimSpace(line[1 : len(line)-1])
-			if i := slices.IndexFunc(sections, func(s *section) bool { return s.name == name }); i >= 0 {
-				current = sections[i]
-			} else {
+			current = findSection(sections, name)
+			if current == nil {
 				current = &section{name: name}
 				sections = append(sections, current)
 			}
 		case current != nil && (isEntry || line[0] == '-'):
-			current.put(entry{strings.TrimSpace(key), unquote(strings.TrimSpace(value))})
-		case current != nil && len(current.entries) > 0 && strings.IndexAny(raw, " \t") == 0:
+			current.put(entry{key: strings.TrimSpace(key), value: unquote(strings.TrimSpace(value))})
+		case current != nil && len(current.entries) > 0 && indented:
 			current.entries[len(current.entries)-1].value += "\n" + line
 		default:
 			return nil, fmt.Errorf("line %d: %.80q is neither a [section] nor key=value in one", firstLine+number, line)
@@ -70,8 +81,10 @@ func parse(text string, firstLine int) ([]*section, error) {
 }
 
 func unquote(value string) string {
-	if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
-		return value[1:last]
+	for _, quote := range []string{`"`, `'`} {
+		if len(value) >= 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) {
+			return value[1 : len(value)-1]
+		}
 	}
 	return value
 }

@@ -88,20 +88,28 @@ script=run.sh
 		t.Fatal(err)
 	}
 	check(t, got, v1alpha1.Settings{
-		"sysctl.vm.swappiness": "10", "sysctl.net.core.somaxconn": ">2048", "sysctl.net.core.netdev_max_backlog": "5000", "sysctl.kernel.panic": "5",
+		"sysctl.vm.swappiness": "10", "sysctl.net.core.somaxconn": ">2048",
+		"sysctl.net.core.netdev_max_backlog": "5000", "sysctl.kernel.panic": "5",
 		"sysctl.vm.dirty_background_ratio": "10", "vm.transparent_hugepages": "never", "cpu.energy_perf_bias": "15",
-	}, "include=gone", "core_pattern", "stat_interval", "passwd", "dirty_background_bytes", "force_latency", "uname_regex", "never run")
+	}, "include=gone", "core_pattern", "stat_interval", "passwd",
+		"dirty_background_bytes", "force_latency", "uname_regex", "never run")
 	if err := settings.Validate(got.Spec.NodeTuning); err != nil || got.Spec.Description != "A test" {
 		t.Errorf("%+v: %v", got.Spec, err)
 	}
 }
 
 func TestFromSysctl(t *testing.T) {
-	got, err := FromSysctl("; note\n-vm.swappiness = 1\nnet/ipv4/neigh/eth0.2/gc_stale_time=5\nnet.ipv4.conf.*.rp_filter=2\n-net.ipv4.conf.lo.rp_filter\n", nil)
+	got, err := FromSysctl(`; note
+-vm.swappiness = 1
+net/ipv4/neigh/eth0.2/gc_stale_time=5
+net.ipv4.conf.*.rp_filter=2
+-net.ipv4.conf.lo.rp_filter
+`, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	check(t, got, v1alpha1.Settings{"sysctl.vm.swappiness": "1", "sysctl.net.ipv4.neigh.eth0/2.gc_stale_time": "5"}, "rp_filter")
+	want := v1alpha1.Settings{"sysctl.vm.swappiness": "1", "sysctl.net.ipv4.neigh.eth0/2.gc_stale_time": "5"}
+	check(t, got, want, "rp_filter")
 	if _, err := FromSysctl("a.b=1\nnonsense\n", nil); err == nil || !strings.Contains(err.Error(), "line 2") {
 		t.Errorf("got %v", err)
 	}
@@ -109,12 +117,16 @@ func TestFromSysctl(t *testing.T) {
 
 func TestExportsReadBack(t *testing.T) {
 	tuning := v1alpha1.NodeTuning{Settings: v1alpha1.Settings{
-		"sysctl.net.ipv4.tcp_rmem": "4096 131072 6291456", "sysctl.vm.dirty_bytes": "8192", "sysctl.net.core.somaxconn": ">2048",
-		"cpu.governor": "performance", "vm.transparent_hugepage.defrag": "never", "sysfs./sys/kernel/mm/ksm/run": "0",
+		"sysctl.net.ipv4.tcp_rmem": "4096 131072 6291456", "sysctl.vm.dirty_bytes": "8192",
+		"sysctl.net.core.somaxconn": ">2048", "cpu.governor": "performance",
+		"vm.transparent_hugepage.defrag": "never", "sysfs./sys/kernel/mm/ksm/run": "0",
 	}}
 	text, err := Profile(tuning)
-	got, importErr := FromProfile("test", text, lookupIn(nil), nil)
-	if err := errors.Join(err, importErr); err != nil {
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := FromProfile("test", text, lookupIn(nil), nil)
+	if err != nil {
 		t.Fatal(err)
 	}
 	check(t, got, tuning.Settings)
@@ -129,29 +141,38 @@ func TestDebiansProfiles(t *testing.T) {
 	if errors.Is(err, programs.ErrUnavailable) {
 		t.Skip(err)
 	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	profiles := map[string]string{}
 	for _, pattern := range []string{"usr/lib/tuned/*/tuned.conf", "usr/lib/tuned/profiles/*/tuned.conf"} {
 		files, _ := filepath.Glob(filepath.Join(root, pattern))
 		for _, file := range files {
-			text, readErr := os.ReadFile(file)
-			profiles[filepath.Base(filepath.Dir(file))], err = string(text), errors.Join(err, readErr)
+			text, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			profiles[filepath.Base(filepath.Dir(file))] = string(text)
 		}
 	}
-	if err != nil || len(profiles) < 20 {
-		t.Fatalf("found %d profiles: %v", len(profiles), err)
+	if len(profiles) < 20 {
+		t.Fatalf("found %d profiles", len(profiles))
 	}
 	for name, text := range profiles {
 		got, err := FromProfile(name, text, lookupIn(profiles), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := settings.Validate(got.Spec.NodeTuning); err != nil || strings.Contains(strings.Join(got.LeftOut, "\n"), "not found") {
+		leftOut := strings.Join(got.LeftOut, "\n")
+		if err := settings.Validate(got.Spec.NodeTuning); err != nil || strings.Contains(leftOut, "not found") {
 			t.Errorf("%s: leaves out %v: %v", name, got.LeftOut, err)
 		}
-		if strings.Contains(text, "\n[script]") && !strings.Contains(strings.Join(got.LeftOut, "\n"), "[script]") {
+		if strings.Contains(text, "\n[script]") && !strings.Contains(leftOut, "[script]") {
 			t.Errorf("%s: its script is not named in %q", name, got.LeftOut)
 		}
-		if s := got.Spec.Settings; name == "network-latency" && (s["vm.transparent_hugepages"] != "never" || s["cpu.governor"] != "performance") {
+		s := got.Spec.Settings
+		lowLatency := s["vm.transparent_hugepages"] == "never" && s["cpu.governor"] == "performance"
+		if name == "network-latency" && !lowLatency {
 			t.Errorf("%s: %v", name, s)
 		}
 	}

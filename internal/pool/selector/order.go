@@ -31,7 +31,8 @@ func (o order) compare(a, b string) (int, bool) {
 		y, okY := parseQuantity(b)
 		return x.Cmp(y), okX && okY
 	default:
-		x, y := parseVersion(a), parseVersion(b)
+		x := parseVersion(a)
+		y := parseVersion(b)
 		switch {
 		case x == nil || y == nil:
 			return 0, false

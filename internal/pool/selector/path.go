@@ -38,15 +38,19 @@ const (
 
 // check refuses a value that a field of this kind can never have.
 func (k leafKind) check(value string) error {
-	_, isQuantity := parseQuantity(value)
-	_, notInteger := strconv.ParseInt(value, 10, 64)
-	switch {
-	case k == quantityLeaf && !isQuantity:
-		return fmt.Errorf("%q is not a quantity", value)
-	case k == integerLeaf && notInteger != nil:
-		return fmt.Errorf("%q is not an integer", value)
-	case k == booleanLeaf && value != "true" && value != "false":
-		return fmt.Errorf("%q is neither true nor false", value)
+	switch k {
+	case quantityLeaf:
+		if _, ok := parseQuantity(value); !ok {
+			return fmt.Errorf("%q is not a quantity", value)
+		}
+	case integerLeaf:
+		if _, err := strconv.ParseInt(value, 10, 64); err != nil {
+			return fmt.Errorf("%q is not an integer", value)
+		}
+	case booleanLeaf:
+		if value != "true" && value != "false" {
+			return fmt.Errorf("%q is neither true nor false", value)
+		}
 	}
 	return nil
 }
@@ -58,7 +62,8 @@ func compilePath(key string) (*path, error) {
 	return p, err
 }
 
-func (p *path) any(node *corev1.Node, accept func(string) bool) bool {
+// anyValue reports whether one of the path's values in the node is accepted.
+func (p *path) anyValue(node *corev1.Node, accept func(string) bool) bool {
 	return p.walk(reflect.ValueOf(node).Elem(), accept)
 }
 
@@ -74,60 +79,75 @@ func (p *path) compile(t reflect.Type, rest string) (walker, error) {
 		return p.compileLeaf(t), nil
 	case t.Kind() == reflect.Map:
 		return p.compileKey(t, rest)
-	case t.Kind() != reflect.Struct || rest[0] != '.':
-		return nil, fmt.Errorf("no Node has it: %q follows a plain value", rest)
+	case t.Kind() == reflect.Struct && rest[0] == '.':
+		return p.compileField(t, rest[1:])
 	}
-	name, rest := rest[1:], ""
-	if end := strings.IndexAny(name, ".["); end >= 0 {
-		name, rest = name[:end], name[end:]
+	return nil, fmt.Errorf("invalid Node field: %q follows a plain value", rest)
+}
+
+// compileField makes the walker for a path that starts with the JSON name of a struct's field.
+func (p *path) compileField(t reflect.Type, text string) (walker, error) {
+	end := strings.IndexAny(text, ".[")
+	if end < 0 {
+		end = len(text)
 	}
-	var names []string
+	name := text[:end]
+	var valid []string
 	for field := range t.Fields() {
 		tag, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if tag == "" || tag == "managedFields" {
 			continue
 		}
 		if tag == name {
-			next, err := p.compile(field.Type, rest)
+			next, err := p.compile(field.Type, text[end:])
 			index := field.Index[0]
 			return func(v reflect.Value, accept func(string) bool) bool { return next(v.Field(index), accept) }, err
 		}
-		names = append(names, tag)
+		valid = append(valid, tag)
 	}
-	return nil, fmt.Errorf("no Node has it: %q is not one of [%s]", name, strings.Join(names, " "))
+	return nil, fmt.Errorf("unknown Node field %q; valid fields: %s", name, strings.Join(valid, ", "))
 }
 
 func (p *path) compileList(t reflect.Type, rest string) (walker, error) {
-	picks := func(int, reflect.Value) bool { return true }
-	if inner, ok := strings.CutPrefix(rest, "["); ok {
-		var pick string
-		if pick, rest, ok = strings.Cut(inner, "]"); !ok {
+	subscript := "*"
+	if inner, hasSubscript := strings.CutPrefix(rest, "["); hasSubscript {
+		var closed bool
+		subscript, rest, closed = strings.Cut(inner, "]")
+		if !closed {
 			return nil, errors.New("a [ is not closed")
 		}
-		if name, wanted, ok := strings.Cut(pick, "="); ok {
-			field, err := new(path).compile(t.Elem(), "."+name)
-			if err != nil {
-				return nil, err
-			}
-			picks = func(_ int, item reflect.Value) bool {
-				return field(item, func(value string) bool { return value == wanted })
-			}
-		} else if index, err := strconv.Atoi(pick); err == nil && index >= 0 {
-			picks = func(i int, _ reflect.Value) bool { return i == index }
-		} else if pick != "*" {
-			return nil, fmt.Errorf("[%s] is neither an index nor name=value", pick)
-		}
+	}
+	selects, err := compileSubscript(t.Elem(), subscript)
+	if err != nil {
+		return nil, err
 	}
 	p.several = true
 	next, err := p.compile(t.Elem(), rest)
 	return func(v reflect.Value, accept func(string) bool) bool {
 		for i := range v.Len() {
-			if item := v.Index(i); picks(i, item) && next(item, accept) {
+			if item := v.Index(i); selects(i, item) && next(item, accept) {
 				return true
 			}
 		}
 		return false
 	}, err
+}
+
+// compileSubscript returns the test of a list's items for "*", an index or "name=value".
+func compileSubscript(itemType reflect.Type, subscript string) (func(i int, item reflect.Value) bool, error) {
+	if subscript == "*" {
+		return func(int, reflect.Value) bool { return true }, nil
+	}
+	if name, wanted, ok := strings.Cut(subscript, "="); ok {
+		field, err := new(path).compile(itemType, "."+name)
+		isWanted := func(value string) bool { return value == wanted }
+		return func(_ int, item reflect.Value) bool { return field(item, isWanted) }, err
+	}
+	index, err := strconv.Atoi(subscript)
+	if err != nil || index < 0 {
+		return nil, fmt.Errorf("[%s] is neither an index nor name=value", subscript)
+	}
+	return func(i int, _ reflect.Value) bool { return i == index }, nil
 }
 
 func (p *path) compileKey(t reflect.Type, rest string) (walker, error) {
@@ -140,7 +160,7 @@ func (p *path) compileKey(t reflect.Type, rest string) (walker, error) {
 	}
 	if t == reflect.TypeFor[corev1.ResourceList]() {
 		if err := CheckResource(corev1.ResourceName(key)); err != nil {
-			return nil, fmt.Errorf("no Node has it: %w", err)
+			return nil, err
 		}
 		p.leaf = quantityLeaf
 		return func(v reflect.Value, accept func(string) bool) bool {
@@ -151,7 +171,7 @@ func (p *path) compileKey(t reflect.Type, rest string) (walker, error) {
 	}
 	// An annotation's prefix may have capitals.
 	if problems := validation.IsQualifiedName(strings.ToLower(key)); len(problems) > 0 {
-		return nil, fmt.Errorf("no Node has it: %q is not a valid key: %s", key, problems[0])
+		return nil, fmt.Errorf("%q is not a valid key: %s", key, problems[0])
 	}
 	return func(v reflect.Value, accept func(string) bool) bool {
 		texts, _ := reflect.TypeAssert[map[string]string](v)
@@ -162,10 +182,15 @@ func (p *path) compileKey(t reflect.Type, rest string) (walker, error) {
 
 // CheckResource refuses a name that no kubelet reports.
 func CheckResource(name corev1.ResourceName) error {
-	switch text := string(name); {
-	case name == corev1.ResourceCPU, name == corev1.ResourceMemory, name == corev1.ResourcePods, name == corev1.ResourceEphemeralStorage,
-		strings.HasPrefix(text, corev1.ResourceHugePagesPrefix), strings.HasPrefix(text, corev1.ResourceAttachableVolumesPrefix),
-		strings.Contains(text, "/") && len(validation.IsQualifiedName(text)) == 0:
+	switch name {
+	case corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourcePods, corev1.ResourceEphemeralStorage:
+		return nil
+	}
+	text := string(name)
+	prefixed := strings.HasPrefix(text, corev1.ResourceHugePagesPrefix) ||
+		strings.HasPrefix(text, corev1.ResourceAttachableVolumesPrefix)
+	extended := strings.Contains(text, "/") && len(validation.IsQualifiedName(text)) == 0
+	if prefixed || extended {
 		return nil
 	}
 	return fmt.Errorf("unknown resource %q: use cpu, memory, pods or a name like example.com/gpu", name)

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
+// requirement is a compiled test of one label or field.
 type requirement struct {
 	corev1.NodeSelectorRequirement
 	// path is nil for a label.
@@ -17,8 +18,9 @@ type requirement struct {
 	// order is how Gt and Lt compare.
 	order order
 	// test is the operator without its negation: NotIn tests In.
-	test     func(value string) bool
-	verdicts map[string]bool
+	test func(value string) bool
+	// tested has the results of test so far.
+	tested map[string]bool
 }
 
 func labelRequirement(source corev1.NodeSelectorRequirement) (*requirement, error) {
@@ -40,7 +42,7 @@ func fieldRequirement(source corev1.NodeSelectorRequirement) (*requirement, erro
 		return nil, err
 	}
 	if path.leaf == compoundLeaf && len(source.Values) > 0 {
-		return nil, errors.New("it has no single value: name one of its parts, or use Exists")
+		return nil, errors.New("the field has no single value: name one of its parts, or use Exists")
 	}
 	r := &requirement{NodeSelectorRequirement: source, path: path}
 	for _, value := range source.Values {
@@ -53,7 +55,7 @@ func fieldRequirement(source corev1.NodeSelectorRequirement) (*requirement, erro
 }
 
 func (r *requirement) compile() error {
-	r.verdicts = map[string]bool{}
+	r.tested = map[string]bool{}
 	switch r.Operator {
 	case corev1.NodeSelectorOpExists, corev1.NodeSelectorOpDoesNotExist:
 		if len(r.Values) > 0 {
@@ -92,6 +94,7 @@ func (r *requirement) equal(a, b string) bool {
 	return ok && sign == 0
 }
 
+// direction is the result of order.compare that passes Gt or Lt.
 func (r *requirement) direction() int {
 	if r.Operator == corev1.NodeSelectorOpLt {
 		return -1
@@ -103,56 +106,22 @@ func (r *requirement) negated() bool {
 	return r.Operator == corev1.NodeSelectorOpNotIn || r.Operator == corev1.NodeSelectorOpDoesNotExist
 }
 
-// accepts is test, remembered: a pool has many nodes and few distinct values.
+// accepts calls test once for each value: a pool has many nodes and few distinct values.
 func (r *requirement) accepts(value string) bool {
-	verdict, known := r.verdicts[value]
+	accepted, known := r.tested[value]
 	if !known {
-		verdict = r.test(value)
-		r.verdicts[value] = verdict
+		accepted = r.test(value)
+		r.tested[value] = accepted
 	}
-	return verdict
+	return accepted
 }
 
 func (r *requirement) matches(node *corev1.Node) bool {
 	if r.path != nil {
-		return r.path.any(node, r.accepts) != r.negated()
+		return r.path.anyValue(node, r.accepts) != r.negated()
 	}
 	value, present := node.Labels[r.Key]
 	return (present && r.accepts(value)) != r.negated()
-}
-
-// implies reports whether every node that matches r matches other.
-func (r *requirement) implies(other *requirement) bool {
-	if r.Key != other.Key || (r.path == nil) != (other.path == nil) {
-		return false
-	}
-	switch {
-	case r.negated():
-		return other.negated() && other.within(r)
-	case !other.negated():
-		return r.within(other)
-	case r.path != nil && r.path.several:
-		// One item of a list says nothing about the others.
-		return false
-	case r.Operator == corev1.NodeSelectorOpIn:
-		return !slices.ContainsFunc(r.Values, other.test)
-	default:
-		return other.Operator == corev1.NodeSelectorOpNotIn && !slices.ContainsFunc(other.Values, r.test)
-	}
-}
-
-// within reports whether every value that passes r's test passes other's.
-func (r *requirement) within(other *requirement) bool {
-	switch {
-	case len(other.Values) == 0:
-		return true
-	case r.Operator == corev1.NodeSelectorOpIn || r.Operator == corev1.NodeSelectorOpNotIn:
-		return all(r.Values, other.test)
-	case r.Operator == other.Operator && r.order == other.order:
-		sign, ok := r.order.compare(r.Values[0], other.Values[0])
-		return ok && sign != -r.direction()
-	}
-	return false
 }
 
 // orderFor decides whether text is compared as a version or as a quantity: 5.10 could be either.

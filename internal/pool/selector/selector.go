@@ -20,6 +20,7 @@ type Selector struct {
 	cacheKey uint64
 }
 
+// term matches a node if all its requirements do.
 type term []*requirement
 
 // Compile checks the terms. A requirement that could never be evaluated is an error.
@@ -66,21 +67,6 @@ func compileTerm(source corev1.NodeSelectorTerm) (term, error) {
 func (s Selector) Matches(node *corev1.Node) bool {
 	return len(s.terms) == 0 || slices.ContainsFunc(s.terms, func(t term) bool {
 		return all(t, func(r *requirement) bool { return r.matches(node) })
-	})
-}
-
-// Covers reports whether every node that matches b also matches a. True is
-// always right; false may only mean that it could not tell.
-func Covers(a, b Selector) bool {
-	if len(a.terms) == 0 || len(b.terms) == 0 {
-		return len(a.terms) == 0
-	}
-	return all(b.terms, func(narrow term) bool {
-		return slices.ContainsFunc(a.terms, func(wide term) bool {
-			return all(wide, func(wanted *requirement) bool {
-				return slices.ContainsFunc(narrow, func(known *requirement) bool { return known.implies(wanted) })
-			})
-		})
 	})
 }
 

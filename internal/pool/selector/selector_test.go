@@ -100,7 +100,7 @@ func TestErrorsNameTheirCause(t *testing.T) {
 		"cores Gt 1.5":                           `"1.5" is not one`,
 		"cores Gt 1 2":                           "exactly one value",
 		"a/b/c Exists":                           `label "a/b/c"`,
-		".status.nodeinfo.kernelVersion Exists":  `"nodeinfo" is not one of`,
+		".status.nodeinfo.kernelVersion Exists":  `unknown Node field "nodeinfo"; valid fields: `,
 		".metadata.name.first Exists":            "follows a plain value",
 		".status.nodeInfo In a":                  "no single value",
 		".status.allocatable.memory Gt lots":     `"lots" is not a quantity`,
@@ -122,17 +122,17 @@ func TestCovers(t *testing.T) {
 		wide, narrow string
 		want         bool
 	}{
-		{"", "a Exists", true},
-		{"a Exists", "", false},
-		{"a In 1 2", "a In 1 & b Exists", true},
-		{"a In 1", "a In 1 2", false},
-		{"a Exists", "a In 1", true},
-		{"a Gt 1 & a Lt 9", "a Gt 2 & a Lt 9", true},
-		{"a Gt 2", "a Gt 1", false},
-		{"a Gt 2", "a In 3 4", true},
-		{"a NotIn 1", "a DoesNotExist | a In 2 | a Gt 1 | a NotIn 1 2", true},
-		{".status.allocatable.memory Gt 1Gi", ".status.allocatable.memory Gt 2000Mi", true},
-		{".spec.taints.key NotIn b", ".spec.taints.key In a", false},
+		{wide: "", narrow: "a Exists", want: true},
+		{wide: "a Exists", narrow: "", want: false},
+		{wide: "a In 1 2", narrow: "a In 1 & b Exists", want: true},
+		{wide: "a In 1", narrow: "a In 1 2", want: false},
+		{wide: "a Exists", narrow: "a In 1", want: true},
+		{wide: "a Gt 1 & a Lt 9", narrow: "a Gt 2 & a Lt 9", want: true},
+		{wide: "a Gt 2", narrow: "a Gt 1", want: false},
+		{wide: "a Gt 2", narrow: "a In 3 4", want: true},
+		{wide: "a NotIn 1", narrow: "a DoesNotExist | a In 2 | a Gt 1 | a NotIn 1 2", want: true},
+		{wide: ".status.allocatable.memory Gt 1Gi", narrow: ".status.allocatable.memory Gt 2000Mi", want: true},
+		{wide: ".spec.taints.key NotIn b", narrow: ".spec.taints.key In a", want: false},
 	} {
 		if got := Covers(compile(t, c.wide), compile(t, c.narrow)); got != c.want {
 			t.Errorf("Covers(%s, %s) = %v", c.wide, c.narrow, got)
@@ -151,7 +151,9 @@ func (g generator) selector(keys ...string) string {
 			text += g.pick(" & ", " & ", " | ")
 		}
 		value := func() string { return " " + g.pick("1", "2", "3", "02") }
-		text += g.pick(keys...) + " " + g.pick("Exists", "DoesNotExist", "In"+value(), "In"+value()+value(), "NotIn"+value(), "NotIn"+value()+value(), "Gt"+value(), "Lt"+value())
+		text += g.pick(keys...) + " " + g.pick(
+			"Exists", "DoesNotExist", "In"+value(), "In"+value()+value(),
+			"NotIn"+value(), "NotIn"+value()+value(), "Gt"+value(), "Lt"+value())
 	}
 	return text
 }
@@ -163,7 +165,8 @@ func (g generator) node() *corev1.Node {
 		node.Labels = map[string]string{"a": value(), g.pick("b", "c"): value()}
 	}
 	if g.IntN(4) > 0 {
-		node.Status.Allocatable = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse(g.pick("1", "1500m", "2", "3"))}
+		cpu := resource.MustParse(g.pick("1", "1500m", "2", "3"))
+		node.Status.Allocatable = corev1.ResourceList{corev1.ResourceCPU: cpu}
 	}
 	for range g.IntN(3) {
 		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: value()})
@@ -172,12 +175,14 @@ func (g generator) node() *corev1.Node {
 }
 
 func TestCoversIsNeverWrong(t *testing.T) {
-	g := generator{rand.New(rand.NewPCG(1, 2))}
+	g := generator{Rand: rand.New(rand.NewPCG(1, 2))}
 	claims := 0
 	for range 6000 {
 		key := g.pick("a", ".status.allocatable.cpu", ".spec.taints.key")
-		wide, narrow := g.selector(key, key, "b"), g.selector(key, key, "b")
-		a, b := compile(t, wide), compile(t, narrow)
+		wide := g.selector(key, key, "b")
+		narrow := g.selector(key, key, "b")
+		a := compile(t, wide)
+		b := compile(t, narrow)
 		if !Covers(a, b) {
 			continue
 		}
@@ -193,11 +198,30 @@ func TestCoversIsNeverWrong(t *testing.T) {
 	}
 }
 
+func TestAMatchCacheGivesTheSameAnswers(t *testing.T) {
+	g := generator{Rand: rand.New(rand.NewPCG(5, 6))}
+	for range 20 {
+		node := g.node()
+		var cache MatchCache
+		for range 100 {
+			text := g.selector("a", "b")
+			s := compile(t, text)
+			for _, call := range []string{"first", "second"} {
+				if got := cache.Matches(s, node); got != s.Matches(node) {
+					t.Fatalf("%s on %v: the %s call gives %v", text, node.Labels, call, got)
+				}
+			}
+		}
+	}
+}
+
 func TestLabelsMeanWhatTheyMeanToTheScheduler(t *testing.T) {
-	g := generator{rand.New(rand.NewPCG(3, 4))}
+	g := generator{Rand: rand.New(rand.NewPCG(3, 4))}
 	for range 3000 {
-		text, node := g.selector("a", "b"), g.node()
-		want, err := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: terms(text)}).Match(node)
+		text := g.selector("a", "b")
+		node := g.node()
+		scheduler := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: terms(text)})
+		want, err := scheduler.Match(node)
 		if got := compile(t, text).Matches(node); err != nil || got != want {
 			t.Fatalf("%s on %v: got %v, and the scheduler %v (%v)", text, node.Labels, got, want, err)
 		}

@@ -35,7 +35,7 @@ func (d side) of(s space, p point) float64 {
 	switch {
 	case !s[d.knob].Ordered && p[d.knob] == d.level:
 		return 1
-	case !s[d.knob].Ordered || position == searchspace.Nowhere:
+	case !s[d.knob].Ordered || position == searchspace.NoPosition:
 		return 0
 	case d.low:
 		return 1 - position

@@ -32,7 +32,7 @@ var correlations = func() []correlation {
 func (s space) place(p point) []int {
 	place := make([]int, len(p))
 	for j := range p {
-		if place[j] = int(s.position(p, j) * resolution); s.position(p, j) == searchspace.Nowhere {
+		if place[j] = int(s.position(p, j) * resolution); s.position(p, j) == searchspace.NoPosition {
 			place[j] = -resolution
 		}
 	}
@@ -104,7 +104,7 @@ func (h *hypothesis) covariance(a, b []int) float64 {
 func (h *hypothesis) expected(place []int) (mean float64) {
 	for _, t := range h.terms {
 		k := &h.space[t.knob]
-		if home := k.Levels[k.Default].Position; k.Ordered && home != searchspace.Nowhere {
+		if home := k.Levels[k.Default].Position; k.Ordered && home != searchspace.NoPosition {
 			distance := float64(place[t.knob])/resolution - home
 			mean -= t.size * distance * distance
 		}

@@ -11,11 +11,11 @@ import (
 // is refused until its maximum has moved, and dirty_bytes refuses 0 but becomes
 // 0 once dirty_ratio is written. That is also why there is a second pass.
 func converge(entries []entry, check, write func(entry) error) ([]entry, error) {
-	refusals := map[entry]error{}
+	writeErrs := map[entry]error{}
 	for range 2 {
 		for _, e := range entries {
 			if check(e) != nil {
-				refusals[e] = write(e)
+				writeErrs[e] = write(e)
 			}
 		}
 	}
@@ -26,8 +26,8 @@ func converge(entries []entry, check, write func(entry) error) ([]entry, error) 
 		if err == nil {
 			continue
 		}
-		if refusals[e] != nil {
-			err = fmt.Errorf("the kernel refused %q: %w", e.Value, refusals[e])
+		if writeErrs[e] != nil {
+			err = fmt.Errorf("the kernel refused %q: %w", e.Value, writeErrs[e])
 		}
 		// A wildcard can stand for hundreds of files that fail alike.
 		if len(failed) == 0 || failed[len(failed)-1].Setting != e.Setting {

@@ -14,7 +14,7 @@ import (
 // opened as os.Root, so that no path or link leads out of them.
 type files map[settings.Tree]string
 
-// An entry is a value for one file.
+// entry is a value for one file. Its JSON is part of the journal's format.
 type entry struct {
 	Setting string        `json:"setting"`
 	Tree    settings.Tree `json:"tree"`
@@ -90,7 +90,7 @@ func (f files) check(e entry) (string, error) {
 	return value, err
 }
 
-// gone says that a file no longer exists, in a tree that does.
+// gone reports whether a file no longer exists, in a tree that does.
 func (f files) gone(e entry) bool {
 	root, err := os.OpenRoot(f[e.Tree])
 	if err != nil {

@@ -31,7 +31,10 @@ func openJournal(dir, bootID string) (journal, error) {
 	own := journalPrefix + bootID + ".json"
 	files, err := os.ReadDir(dir)
 	for _, file := range files {
-		if name := file.Name(); name != own && strings.HasPrefix(strings.TrimPrefix(name, "."), journalPrefix) {
+		name := file.Name()
+		// A half-written journal's name starts with a dot.
+		isJournal := strings.HasPrefix(strings.TrimPrefix(name, "."), journalPrefix)
+		if isJournal && name != own {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
 		}
 	}
@@ -40,7 +43,7 @@ func openJournal(dir, bootID string) (journal, error) {
 
 // save returns once the entries are on disk. A crash leaves all of them or none.
 func (j journal) save(found []entry) error {
-	content, err := json.Marshal(journalContent{journalVersion, found})
+	content, err := json.Marshal(journalContent{Version: journalVersion, Found: found})
 	if err != nil {
 		return err
 	}
@@ -48,27 +51,41 @@ func (j journal) save(found []entry) error {
 	if err := renameio.WriteFile(string(j), content, 0o600, renameio.WithTempDir(dir)); err != nil {
 		return err
 	}
-	d, err := os.Open(dir)
+	return syncDir(dir)
+}
+
+func syncDir(path string) error {
+	dir, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(d.Sync(), d.Close())
+	defer dir.Close()
+	return dir.Sync()
 }
 
+// load returns the saved entries, or none if there is no journal.
 func (j journal) load() ([]entry, error) {
-	raw, err := os.ReadFile(string(j))
+	found, err := j.read()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	var content journalContent
-	if err == nil {
-		err = json.Unmarshal(raw, &content)
-	}
-	if err == nil && content.Version != journalVersion {
-		err = fmt.Errorf("it has version %d, and this agent reads version %d", content.Version, journalVersion)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s (rebooting the node discards it): %w", j, err)
+	}
+	return found, nil
+}
+
+func (j journal) read() ([]entry, error) {
+	raw, err := os.ReadFile(string(j))
+	if err != nil {
+		return nil, err
+	}
+	var content journalContent
+	if err := json.Unmarshal(raw, &content); err != nil {
+		return nil, err
+	}
+	if content.Version != journalVersion {
+		return nil, fmt.Errorf("the journal has version %d, and this agent reads version %d", content.Version, journalVersion)
 	}
 	return content.Found, nil
 }

@@ -30,7 +30,8 @@ type Tuner struct {
 	cpuModel string
 
 	// dirty is true from the start, or from the first write, until a restore has succeeded.
-	dirty          bool
+	dirty bool
+	// found has the values to restore, and applied the values that the files should have until then.
 	found, applied []entry
 }
 
@@ -43,7 +44,8 @@ func Open(procDir, sysDir, stateDir string) (*Tuner, error) {
 		dirty:    true,
 	}
 	var err error
-	if t.BootID, err = t.files.read(settings.Location{Tree: settings.Sysctl, Pattern: "kernel/random/boot_id"}); err != nil {
+	t.BootID, err = t.files.read(settings.Location{Tree: settings.Sysctl, Pattern: "kernel/random/boot_id"})
+	if err != nil {
 		return nil, fmt.Errorf("reading the boot ID: %w", err)
 	}
 	if err := os.MkdirAll(stateDir, 0o700); err != nil {
@@ -60,7 +62,7 @@ func Open(procDir, sysDir, stateDir string) (*Tuner, error) {
 	return t, nil
 }
 
-// Close lets go of the journal's directory. It restores nothing.
+// Close unlocks the journal's directory. It restores nothing.
 func (t *Tuner) Close() error { return t.lock.Unlock() }
 
 // Apply changes the settings and reads them back. An error names the setting;
@@ -70,18 +72,20 @@ func (t *Tuner) Apply(tuning v1alpha1.NodeTuning) error {
 		return errors.New("earlier settings have not been restored")
 	}
 	if tuning.TunedProfile != "" {
-		return fmt.Errorf("the TuneD profile %s needs the Node Tuning Operator, and this node is tuned by the agent", tuning.TunedProfile)
+		return fmt.Errorf("the TuneD profile %s needs the Node Tuning Operator, and this node is tuned by the agent",
+			tuning.TunedProfile)
 	}
 	if err := settings.Validate(tuning); err != nil {
 		return err
 	}
 	var found, wanted []entry
 	for _, name := range slices.Sorted(maps.Keys(tuning.Settings)) {
-		f, w, err := t.plan(name, string(tuning.Settings[name]))
+		before, after, err := t.plan(name, string(tuning.Settings[name]))
 		if err != nil {
 			return settingError(name, err)
 		}
-		found, wanted = append(found, f...), append(wanted, w...)
+		found = append(found, before...)
+		wanted = append(wanted, after...)
 	}
 	if len(found) > 0 {
 		t.dirty = true
@@ -89,7 +93,8 @@ func (t *Tuner) Apply(tuning v1alpha1.NodeTuning) error {
 			return fmt.Errorf("nothing was changed, because the journal cannot be written: %w", err)
 		}
 	}
-	t.found, t.applied = found, wanted
+	t.found = found
+	t.applied = wanted
 	if _, err := t.converge(wanted); err != nil {
 		return err
 	}
@@ -101,7 +106,8 @@ func (t *Tuner) Apply(tuning v1alpha1.NodeTuning) error {
 
 // plan returns the values that a setting's write will change, and what to write.
 func (t *Tuner) plan(name, value string) (found, wanted []entry, err error) {
-	if found, err = t.files.current(name); err != nil {
+	found, err = t.files.current(name)
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, e := range found {
@@ -109,27 +115,26 @@ func (t *Tuner) plan(name, value string) (found, wanted []entry, err error) {
 		if list, ok := e.location().Choices(); ok {
 			available, _ = t.files.read(list) // Without a list, the write will tell.
 		}
-		if e.Value, err = e.location().Resolve(value, e.Value, strings.Fields(available)); err != nil {
+		e.Value, err = e.location().Resolve(value, e.Value, strings.Fields(available))
+		if err != nil {
 			return nil, nil, err
 		}
 		wanted = append(wanted, e)
 	}
-	for _, pair := range settings.Pairs {
-		i := slices.Index(pair[:], name)
-		if i < 0 {
-			continue
-		}
-		partner, err := t.files.current(pair[1-i])
-		if err != nil {
-			return nil, nil, err
-		}
-		// The kernel takes no 0 for bytes, and clears them only when the ratio changes.
-		if i == 1 && found[0].Value == "0" && partner[0].Value == "0" {
-			return nil, nil, fmt.Errorf("it could not be put back, because %s is 0 too", pair[0])
-		}
-		found = append(found, partner...)
+	pair, paired := settings.PairOf(name)
+	if !paired {
+		return found, wanted, nil
 	}
-	return found, wanted, nil
+	// The kernel sets the other of the pair to 0, so its value must be restored too.
+	other, err := t.files.current(pair.Other(name))
+	if err != nil {
+		return nil, nil, err
+	}
+	// The kernel takes no 0 for bytes, and clears them only when the ratio changes.
+	if name == pair.Bytes && found[0].Value == "0" && other[0].Value == "0" {
+		return nil, nil, fmt.Errorf("its value of 0 could not be put back, because %s is 0 too", pair.Ratio)
+	}
+	return append(found, other...), wanted, nil
 }
 
 func (t *Tuner) converge(entries []entry) ([]entry, error) {
@@ -150,7 +155,8 @@ func (t *Tuner) dropCaches() error {
 
 // ReadBack returns the applied settings' present values, and a sentence for each that has drifted.
 func (t *Tuner) ReadBack() (values v1alpha1.Settings, drifted []string) {
-	distinct, failed := map[string][]string{}, map[string]bool{}
+	distinct := map[string][]string{}
+	failed := map[string]bool{}
 	for _, e := range t.applied {
 		value, err := t.files.check(e)
 		if err != nil && !failed[e.Setting] {
@@ -190,26 +196,4 @@ func (t *Tuner) Restore() (err error) {
 	}
 	t.dirty = false
 	return nil
-}
-
-// Machine describes the CPU as it is set now.
-func (t *Tuner) Machine() v1alpha1.Machine {
-	policies, _ := t.files.current("cpu.governor") // Most virtual machines have none.
-	var governors []string
-	for _, policy := range policies {
-		governors = append(governors, policy.Value)
-	}
-	slices.Sort(governors)
-	return v1alpha1.Machine{CPUModel: t.cpuModel, Governor: strings.Join(slices.Compact(governors), ", ")}
-}
-
-// cpuModel is empty on architectures whose kernel does not name the processor.
-func cpuModel(procDir string) string {
-	info, _ := os.ReadFile(filepath.Join(procDir, "cpuinfo"))
-	for line := range strings.Lines(string(info)) {
-		if key, value, _ := strings.Cut(line, ":"); strings.TrimSpace(key) == "model name" {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
 }

@@ -51,7 +51,8 @@ func wantError(t *testing.T, err error, want string) {
 
 func TestEachFileGetsItsOwnValueBack(t *testing.T) {
 	m := newMachine(t)
-	const cpufreq, thp = "/sys/devices/system/cpu/cpufreq/", "/sys/kernel/mm/transparent_hugepage/enabled"
+	const cpufreq = "/sys/devices/system/cpu/cpufreq/"
+	const thp = "/sys/kernel/mm/transparent_hugepage/enabled"
 	lab.Check(t, errors.Join(
 		m.Write(cpufreq+"policy1/scaling_governor", "schedutil"),
 		m.Write(cpufreq+"policy1/scaling_available_governors", "schedutil performance"),
@@ -79,7 +80,8 @@ func TestEachFileGetsItsOwnValueBack(t *testing.T) {
 
 // The pair is a setting of the whole machine, so its rules are modelled here.
 func TestPairsConvergeInEitherOrder(t *testing.T) {
-	ratio, bytes := entry{Path: "ratio", Value: "20"}, entry{Path: "bytes", Value: "0"}
+	ratio := entry{Path: "ratio", Value: "20"}
+	bytes := entry{Path: "bytes", Value: "0"}
 	for _, found := range [][]entry{{ratio, bytes}, {bytes, ratio}} {
 		kernel := map[string]string{"ratio": "0", "bytes": "8192"}
 		check := func(e entry) error {
@@ -96,7 +98,8 @@ func TestPairsConvergeInEitherOrder(t *testing.T) {
 			kernel[e.Path] = e.Value
 			return nil
 		}
-		if _, err := converge(found, check, write); err != nil || !maps.Equal(kernel, map[string]string{"ratio": "20", "bytes": "0"}) {
+		_, err := converge(found, check, write)
+		if err != nil || !maps.Equal(kernel, map[string]string{"ratio": "20", "bytes": "0"}) {
 			t.Errorf("restoring %v gave %v, %v", found, kernel, err)
 		}
 	}
@@ -127,7 +130,8 @@ func TestJournalThatCannotBeWritten(t *testing.T) {
 	lab.Check(t, tuner.Restore())
 	lab.Check(t, os.Remove(m.Dir+"/state"))
 	err := tuner.Apply(v1alpha1.NodeTuning{Settings: v1alpha1.Settings{"sysctl.vm.swappiness": "1"}})
-	changed, restoreErr := m.Changed(), tuner.Restore()
+	changed := m.Changed()
+	restoreErr := tuner.Restore()
 	lab.Check(t, os.Mkdir(m.Dir+"/state", 0o700))
 
 	wantError(t, err, "journal cannot be written")
@@ -147,7 +151,11 @@ func TestAnotherBootsJournalIsDropped(t *testing.T) {
 }
 
 func TestUnreadableJournalIsKept(t *testing.T) {
-	for content, want := range map[string]string{`{"version": 2}`: "version 2", `{"vers`: "cannot read", "": "cannot read"} {
+	for content, want := range map[string]string{
+		`{"version": 2}`: "version 2",
+		`{"vers`:         "cannot read",
+		"":               "cannot read",
+	} {
 		m, journal := crashTuned(t)
 		lab.Check(t, os.WriteFile(journal, []byte(content), 0o600))
 		tuner := open(t, m)
