@@ -2,19 +2,15 @@ package integration
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"sync"
 	"testing"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/pool/placement"
@@ -190,7 +186,7 @@ func testPodWebhook(s stack.T) {
 	for annotation, want := range map[string]string{
 		"profle: x":        `unknown field "profle"`,
 		"profile: no-such": `TuningProfile "no-such" does not exist`,
-		"nodeSelectorTerms: [{matchFields: [{key: status.kernel, operator: Exists}]}]": `field "status.kernel": no Node has it`,
+		"nodeSelectorTerms: [{matchFields: [{key: status.kernel, operator: Exists}]}]": `field "status.kernel": unknown Node field "kernel"`,
 	} {
 		bad := pod.DeepCopy()
 		bad.Annotations[v1alpha1.AnnotationPlacement] = annotation
@@ -257,32 +253,13 @@ func testMissingSetting(s stack.T) {
 func testNoisyNode(s stack.T) {
 	pool := s.AddPool("loud", 1)
 	agent := startAgent(s, "loud-0")
-	stop := burn(s, agent)
+	stop := startNoisyNeighbour(s, agent)
 	pod := stack.Pod("sensitive", pool)
 	s.Create(pod)
 	s.AwaitRefusal(pod, "were measured noisy")
 	s.AwaitFree("loud")
 	stop()
 	s.AwaitBound(pod)
-}
-
-// burn keeps a simulated machine busy until the returned function is called.
-func burn(s stack.T, agent *lab.Agent) (stop func()) {
-	ctx, cancel := context.WithCancel(s.Context())
-	var burning sync.WaitGroup
-	burning.Go(func() {
-		wait.UntilWithContext(ctx, func(context.Context) {
-			if err := agent.BurnCPU(time.Second); err != nil {
-				s.Error(err)
-			}
-		}, 20*time.Millisecond)
-	})
-	stop = func() {
-		cancel()
-		burning.Wait()
-	}
-	s.Cleanup(stop)
-	return stop
 }
 
 func awaitGone(s stack.T, object client.Object) {

@@ -1,7 +1,6 @@
 package noise
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -25,8 +24,16 @@ type layout struct {
 }
 
 var (
-	v1 = layout{"cpuacct", "cpuacct.usage", "", time.Nanosecond, "cpu", "cpuset", "cpuset.effective_cpus"}
-	v2 = layout{".", "cpu.stat", "usage_usec", time.Microsecond, ".", ".", "cpuset.cpus.effective"}
+	v1 = layout{
+		usageDir: "cpuacct", usageFile: "cpuacct.usage", usageUnit: time.Nanosecond,
+		throttlingDir: "cpu",
+		cpusDir:       "cpuset", cpusFile: "cpuset.effective_cpus",
+	}
+	v2 = layout{
+		usageDir: ".", usageFile: "cpu.stat", usageKey: "usage_usec", usageUnit: time.Microsecond,
+		throttlingDir: ".",
+		cpusDir:       ".", cpusFile: "cpuset.cpus.effective",
+	}
 )
 
 // cgroups reads a cgroup mount point. A group is a path inside each of its hierarchies.
@@ -36,7 +43,7 @@ type cgroups struct {
 }
 
 func openCgroups(dir string) cgroups {
-	c := cgroups{os.DirFS(dir), v1}
+	c := cgroups{FS: os.DirFS(dir), layout: v1}
 	if c.has("cgroup.controllers") {
 		c.layout = v2
 	}
@@ -48,19 +55,19 @@ func (c cgroups) has(file string) bool {
 	return err == nil
 }
 
-// usage includes the groups below, also those that have been removed.
+// usage returns the CPU time of a group and the groups below it, also those that have been removed.
 func (c cgroups) usage(group string) (time.Duration, error) {
 	n, err := readNumber(c, path.Join(c.usageDir, group, c.usageFile), c.usageKey)
 	return time.Duration(n) * c.usageUnit, err
 }
 
-// nodeUsage leaves out interrupts as far as it can: a benchmark causes them,
-// and they are not charged to it. A root that is not the machine's, as when the
-// node is a container, has none.
+// nodeUsage returns the node's CPU time, without interrupts as far as it can: a
+// benchmark causes them, and they are not charged to it. A root that is not the
+// machine's, as when the node is a container, counts none.
 func (c cgroups) nodeUsage(interrupts time.Duration) (time.Duration, error) {
 	switch {
 	case c.layout == v2 && !c.has("cgroup.type"):
-		// The machine's root only estimates its usage, and its own tasks are the kernel's threads.
+		// Only the machine's root lacks that file. It only estimates its usage, and its own tasks are the kernel's threads.
 		var sum time.Duration
 		for _, group := range c.children(".") {
 			used, _ := c.usage(group) // It may have just been removed.
@@ -68,6 +75,7 @@ func (c cgroups) nodeUsage(interrupts time.Duration) (time.Duration, error) {
 		}
 		return sum, nil
 	case c.layout == v1 && c.has(path.Join(c.usageDir, "release_agent")):
+		// Only the machine's root has that file.
 		used, err := c.usage(".")
 		return used - interrupts, err
 	}
@@ -104,17 +112,14 @@ var podGroup = regexp.MustCompile(`[/-]pod([0-9a-f_-]{32,36})(\.slice)?$`)
 // podGroups finds the pods directly below root, and those in its QoS classes.
 func (c cgroups) podGroups(root string) map[types.UID]string {
 	pods := map[types.UID]string{}
-	add := func(group string) bool {
-		match := podGroup.FindStringSubmatch(group)
-		if match != nil {
-			pods[types.UID(strings.ReplaceAll(match[1], "_", "-"))] = group
+	for _, child := range c.children(root) {
+		candidates := []string{child}
+		if !podGroup.MatchString(child) {
+			candidates = c.children(child)
 		}
-		return match != nil
-	}
-	for _, group := range c.children(root) {
-		if !add(group) {
-			for _, inClass := range c.children(group) {
-				add(inClass)
+		for _, group := range candidates {
+			if match := podGroup.FindStringSubmatch(group); match != nil {
+				pods[types.UID(strings.ReplaceAll(match[1], "_", "-"))] = group
 			}
 		}
 	}
@@ -123,12 +128,15 @@ func (c cgroups) podGroups(root string) map[types.UID]string {
 
 func (c cgroups) throttling(group string) (Throttling, error) {
 	file := path.Join(c.throttlingDir, group, "cpu.stat")
-	periods, periodsErr := readNumber(c, file, "nr_periods")
-	throttled, throttledErr := readNumber(c, file, "nr_throttled")
-	return Throttling{periods, throttled}, errors.Join(periodsErr, throttledErr)
+	periods, err := readNumber(c, file, "nr_periods")
+	if err != nil {
+		return Throttling{}, err
+	}
+	throttled, err := readNumber(c, file, "nr_throttled")
+	return Throttling{Periods: periods, Throttled: throttled}, err
 }
 
-// cpus is empty if the group has no cpuset controller.
+// cpus returns the CPUs that a group may use. It is empty if the group has no cpuset controller.
 func (c cgroups) cpus(group string) cpuset.CPUSet {
 	content, _ := fs.ReadFile(c, path.Join(c.cpusDir, group, c.cpusFile))
 	set, _ := cpuset.Parse(strings.TrimSpace(string(content)))
@@ -143,7 +151,8 @@ func readNumber(fsys fs.FS, file, key string) (int64, error) {
 	}
 	words := strings.Fields(strings.ReplaceAll(string(content), "=", " "))
 	i := slices.Index(words, key) + 1
-	if i == 0 && key != "" || i >= len(words) {
+	keyMissing := key != "" && i == 0
+	if keyMissing || i >= len(words) {
 		return 0, fmt.Errorf("%s has no %q", file, key)
 	}
 	return strconv.ParseInt(words[i], 10, 64)

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/procfs"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/clock"
 	"k8s.io/utils/cpuset"
 )
 
@@ -24,7 +25,7 @@ type Sample struct {
 	Node, AllPods time.Duration
 	// Stolen is the part of the machine's CPU time, Elapsed, that the hypervisor gave to others.
 	Stolen, Elapsed time.Duration
-	// The time for which some task has waited. They stay 0 on a kernel that does not say.
+	// The time for which some task has waited. They stay 0 on a kernel that does not report pressure.
 	CPUWait, MemoryWait, IOWait time.Duration
 	// Pods is the CPU time of each pod.
 	Pods map[types.UID]time.Duration
@@ -41,6 +42,7 @@ type Throttling struct {
 
 // Meter reads a node's counters.
 type Meter struct {
+	clock   clock.PassiveClock
 	proc    procfs.FS
 	procDir fs.FS
 	cgroups cgroups
@@ -48,12 +50,12 @@ type Meter struct {
 }
 
 // NewMeter reads from the mount points of proc and of the cgroups, whose root is taken to be the node.
-func NewMeter(procDir, cgroupDir string) (*Meter, error) {
+func NewMeter(procDir, cgroupDir string, clock clock.PassiveClock) (*Meter, error) {
 	proc, err := procfs.NewFS(procDir)
 	if err != nil {
 		return nil, err
 	}
-	m := &Meter{proc: proc, procDir: os.DirFS(procDir), cgroups: openCgroups(cgroupDir)}
+	m := &Meter{clock: clock, proc: proc, procDir: os.DirFS(procDir), cgroups: openCgroups(cgroupDir)}
 	if _, err := m.Node(); err != nil {
 		return nil, fmt.Errorf("measuring CPU use in %s and %s: %w", procDir, cgroupDir, err)
 	}
@@ -79,7 +81,7 @@ func (m *Meter) Node() (Sample, error) {
 		s.CPUs = max(1, len(stat.CPU))
 	}
 	s.Node, err = m.cgroups.nodeUsage(seconds(cpu.IRQ + cpu.SoftIRQ))
-	s.Time = time.Now()
+	s.Time = m.clock.Now()
 	return s, err
 }
 
@@ -95,7 +97,8 @@ func (m *Meter) Pods(held sets.Set[types.UID]) (Sample, error) {
 	if s.AllPods, err = m.cgroups.usage(m.podRoot); err != nil {
 		return Sample{}, err
 	}
-	s.Pods, s.Throttling = map[types.UID]time.Duration{}, map[string]Throttling{}
+	s.Pods = map[types.UID]time.Duration{}
+	s.Throttling = map[string]Throttling{}
 	// From here on, an error means that a pod or a container has just ended.
 	for uid, pod := range m.cgroups.podGroups(m.podRoot) {
 		if used, err := m.cgroups.usage(pod); err == nil {
@@ -114,7 +117,8 @@ func (m *Meter) Pods(held sets.Set[types.UID]) (Sample, error) {
 	return s, nil
 }
 
-// pressure prefers the cgroup's figure, which is the node's even where the node is a container.
+// pressure returns how long some task has waited for the resource.
+// It prefers the cgroup's figure, which is the node's even where the node is a container.
 func (m *Meter) pressure(resource string) time.Duration {
 	waited, err := readNumber(m.cgroups, resource+".pressure", "total")
 	if err != nil {
@@ -123,9 +127,9 @@ func (m *Meter) pressure(resource string) time.Duration {
 	return time.Duration(waited) * time.Microsecond
 }
 
-// narrower takes an empty set for unknown.
+// narrower returns the smaller of two CPU sets. An empty set stands for an unknown one.
 func narrower(a, b cpuset.CPUSet) cpuset.CPUSet {
-	if a.IsEmpty() || !b.IsEmpty() && b.Size() < a.Size() {
+	if a.IsEmpty() || (!b.IsEmpty() && b.Size() < a.Size()) {
 		return b
 	}
 	return a

@@ -11,12 +11,13 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"github.com/go-logr/logr"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
+	"k8s.io/utils/clock"
 
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/node/noise"
@@ -45,7 +46,7 @@ type Options struct {
 	MetricsAddress, HealthAddress string
 }
 
-// DefaultOptions lacks only the node's name.
+// DefaultOptions returns options that lack only the node's name.
 func DefaultOptions() Options {
 	return Options{
 		ProcDir:       "/proc",
@@ -67,11 +68,16 @@ func (o Options) validate() error {
 		return fmt.Errorf("the idle window is %v, and must be longer than 0", o.IdleWindow)
 	}
 	for _, limit := range []float64{o.MaxForeignCPU, o.MaxSteal, o.MaxPressure, o.MaxThrottled} {
-		if inRange := limit >= 0 && limit <= 100; !inRange {
+		inRange := limit >= 0 && limit <= 100 // False for NaN.
+		if !inRange {
 			return fmt.Errorf("a limit on noise is %v, and must be a percentage from 0 to 100", limit)
 		}
 	}
 	return nil
+}
+
+func (o Options) limits() noise.Limits {
+	return noise.Limits{ForeignCPU: o.MaxForeignCPU, Steal: o.MaxSteal, Pressure: o.MaxPressure, Throttled: o.MaxThrottled}
 }
 
 // Run serves the node until the context ends, and then restores it. It logs to the context's logger.
@@ -85,21 +91,16 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	}
 	defer tuner.Close()
 	// Whatever goes wrong from here on, the node is put back.
-	err = serve(ctx, config, options, tuner)
+	err = serve(ctx, config, options, tuner, clock.RealClock{})
 	if restoreErr := tuner.Restore(); restoreErr != nil {
 		return errors.Join(err, fmt.Errorf("restoring the node: %w", restoreErr))
 	}
 	return err
 }
 
-type agent struct {
-	protocol *protocol.Protocol
-	view     *view
-	reporter *reporter
-}
-
-func serve(ctx context.Context, config *rest.Config, options Options, tuner *kernel.Tuner) error {
-	meter, err := noise.NewMeter(options.ProcDir, cmp.Or(options.CgroupDir, filepath.Join(options.SysDir, "fs", "cgroup")))
+func serve(ctx context.Context, config *rest.Config, options Options, tuner *kernel.Tuner, clock clock.Clock) error {
+	cgroupDir := cmp.Or(options.CgroupDir, filepath.Join(options.SysDir, "fs", "cgroup"))
+	meter, err := noise.NewMeter(options.ProcDir, cgroupDir, clock)
 	if err != nil {
 		return err
 	}
@@ -108,19 +109,21 @@ func serve(ctx context.Context, config *rest.Config, options Options, tuner *ker
 	if err != nil {
 		return err
 	}
-	view, err := watch(ctx, mgr.GetCache())
+	watcher, err := newWatcher(ctx, mgr.GetCache())
 	if err != nil {
 		return err
 	}
 	a := &agent{
-		view:     view,
-		reporter: &reporter{client: mgr.GetClient(), name: options.Node, changed: newSignal()},
+		clock:    clock,
+		watcher:  watcher,
+		reporter: &reporter{client: mgr.GetClient(), clock: clock, name: options.Node, changed: newSignal()},
 		protocol: &protocol.Protocol{
 			Backend:    tuner,
 			Meter:      meter,
-			Pods:       &view.pods,
-			Limits:     noise.Limits{ForeignCPU: options.MaxForeignCPU, Steal: options.MaxSteal, Pressure: options.MaxPressure, Throttled: options.MaxThrottled},
+			Pods:       &watcher.pods,
+			Limits:     options.limits(),
 			IdleWindow: options.IdleWindow,
+			Clock:      clock,
 			Log:        logr.FromContextOrDiscard(ctx),
 			Status:     v1alpha1.BenchNodeStatus{Backend: v1alpha1.BackendAgent, BootID: tuner.BootID},
 		},
@@ -129,69 +132,11 @@ func serve(ctx context.Context, config *rest.Config, options Options, tuner *ker
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error { return mgr.Start(running) })
-	reporting := make(chan struct{})
-	go func() {
-		defer close(reporting)
-		a.reporter.run(running)
-	}()
+	var reporting sync.WaitGroup
+	reporting.Go(func() { a.reporter.run(running) })
 	a.loop(running)
-	<-reporting
-	a.leave(context.WithoutCancel(ctx))
+	// A report that is still on its way must not overwrite the last one.
+	reporting.Wait()
+	a.shutDown(context.WithoutCancel(ctx))
 	return group.Wait()
-}
-
-// takeOver restores what an earlier agent left. If it can, it first takes back
-// that agent's Ready, so that no pod is bound to settings that are about to go.
-func (a *agent) takeOver(ctx context.Context, reader client.Reader) {
-	limited, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	node := &v1alpha1.BenchNode{}
-	if reader.Get(limited, client.ObjectKey{Name: a.reporter.name}, node) == nil {
-		a.protocol.Resume(node)
-		if node.Status.Run != nil && node.Status.Run.Phase == v1alpha1.RunReady {
-			a.reportNow(limited, node)
-		}
-	}
-	_ = a.protocol.RestoreNow() // The loop tries again, and the condition reports it.
-}
-
-func (a *agent) loop(ctx context.Context) {
-	const syncPollInterval = 20 * time.Millisecond
-	for ctx.Err() == nil {
-		pause := syncPollInterval
-		if a.view.complete() {
-			node := a.view.node.Load()
-			a.protocol.Step(node)
-			a.reporter.submit(node, &a.protocol.Status)
-			pause = time.Until(a.protocol.Wake)
-		} else {
-			a.protocol.Restore()
-		}
-		select {
-		case <-ctx.Done():
-		case <-a.view.changed:
-		case <-time.After(pause):
-		}
-	}
-}
-
-// leave takes back Ready, restores the node, and says so.
-func (a *agent) leave(ctx context.Context) {
-	node := a.view.node.Load()
-	if a.protocol.Phase() == v1alpha1.RunReady {
-		a.protocol.Withdraw("the agent was stopped")
-		a.reportNow(ctx, node)
-	}
-	_ = a.protocol.Leave() // Run tries once more, and returns the error.
-	a.reportNow(ctx, node)
-}
-
-// reportNow makes one attempt, and does not bring back a BenchNode that is gone.
-func (a *agent) reportNow(ctx context.Context, node *v1alpha1.BenchNode) {
-	if node.UID == "" || !a.protocol.Resumed {
-		return
-	}
-	if err := a.reporter.write(ctx, report{node, &a.protocol.Status}); err != nil {
-		a.protocol.Log.Error(err, "Cannot report")
-	}
 }

@@ -21,7 +21,9 @@ import (
 
 const swappiness = "/proc/sys/vm/swappiness"
 
-var tuning = v1alpha1.NodeTuning{Settings: v1alpha1.Settings{"sysctl.vm.swappiness": "1", "cpu.governor": "performance"}}
+var tuning = v1alpha1.NodeTuning{
+	Settings: v1alpha1.Settings{"sysctl.vm.swappiness": "1", "cpu.governor": "performance"},
+}
 
 // readyNode is tuned, and waits for its pod.
 func readyNode(t *testing.T) *node {
@@ -38,7 +40,8 @@ func TestRunsOfOneHold(t *testing.T) {
 	if diff := cmp.Diff(tuning.Settings, status.Run.Settings); diff != "" || n.Read(swappiness) != "1" {
 		t.Errorf("swappiness is %s, and the read-back differs by %s", n.Read(swappiness), diff)
 	}
-	if status.ActiveProfile != "profile" || status.BootID == "" || status.Machine != (v1alpha1.Machine{CPUModel: "Simulated CPU", Governor: "performance"}) {
+	wantMachine := v1alpha1.Machine{CPUModel: "Simulated CPU", Governor: "performance"}
+	if status.ActiveProfile != "profile" || status.BootID == "" || status.Machine != wantMachine {
 		t.Errorf("the status is %+v", status)
 	}
 	if run := n.end(); run.Noise == nil || len(run.Disturbances) > 0 {
@@ -48,8 +51,11 @@ func TestRunsOfOneHold(t *testing.T) {
 	// The next run starts from the node as found, so ">30" keeps 60.
 	n.ask(v1alpha1.NodeTuning{Settings: v1alpha1.Settings{"sysctl.vm.swappiness": ">30"}, DropCaches: true})
 	run := n.awaitPhase(v1alpha1.RunReady)
-	if run.Settings["sysctl.vm.swappiness"] != "60" || len(n.Changed()) > 0 || !run.CachesDropped || n.Read("/proc/sys/vm/drop_caches") != "3" {
+	if run.Settings["sysctl.vm.swappiness"] != "60" || len(n.Changed()) > 0 {
 		t.Errorf("the second run is %+v, with %v changed", run, n.Changed())
+	}
+	if !run.CachesDropped || n.Read("/proc/sys/vm/drop_caches") != "3" {
+		t.Errorf("the second run did not drop the caches: %+v", run)
 	}
 
 	n.release()
@@ -71,11 +77,15 @@ func TestSettingsThatCannotBeAppliedFailTheRun(t *testing.T) {
 
 func TestReadyRunsAreInterruptedAndRestored(t *testing.T) {
 	for cause, fault := range map[string]func(*node){
-		"restarted":              func(n *node) { lab.Check(n.t, n.Restart()) },
-		"stopped":                func(n *node) { lab.Check(n.t, n.Stop()) },
-		"rebooted":               func(n *node) { lab.Check(n.t, n.Reboot(n.t.Context())) },
-		"expired":                func(n *node) { n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Hold.Expires = metav1.Now() }) },
-		"edited":                 func(n *node) { n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Run.Settings = nil }) },
+		"restarted": func(n *node) { lab.Check(n.t, n.Restart()) },
+		"stopped":   func(n *node) { lab.Check(n.t, n.Stop()) },
+		"rebooted":  func(n *node) { lab.Check(n.t, n.Reboot(n.t.Context())) },
+		"expired": func(n *node) {
+			n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Hold.Expires = metav1.Now() })
+		},
+		"edited": func(n *node) {
+			n.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Run.Settings = nil })
+		},
 		"swappiness was changed": func(n *node) { lab.Check(n.t, n.Write(swappiness, "33")) },
 	} {
 		t.Run(cause, func(t *testing.T) {
@@ -160,7 +170,9 @@ func TestFailedRestoreIsReportedAndRetried(t *testing.T) {
 }
 
 func TestRestoresWithoutTheAPIServer(t *testing.T) {
-	expiring, crashing, stopping := readyNode(t), readyNode(t), readyNode(t)
+	expiring := readyNode(t)
+	crashing := readyNode(t)
+	stopping := readyNode(t)
 	expiring.edit(func(spec *v1alpha1.BenchNodeSpec) {
 		spec.Hold.Expires = metav1.NewTime(time.Now().Add(2 * time.Second))
 	})
@@ -187,7 +199,9 @@ func TestDisturbances(t *testing.T) {
 
 	n.bind(own)
 	n.bind(newPod(t, "", func(p *corev1.Pod) {
-		p.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "DaemonSet", Name: "logs", UID: "logs", Controller: new(true)}}
+		p.OwnerReferences = []metav1.OwnerReference{{
+			APIVersion: "apps/v1", Kind: "DaemonSet", Name: "logs", UID: "logs", Controller: new(true),
+		}}
 	}))
 	visitor := newPod(t, "")
 	n.bind(visitor)
@@ -215,8 +229,9 @@ func TestNoisyNodeIsNotReadyUntilItCalmsDown(t *testing.T) {
 	burning, calm := context.WithCancel(t.Context())
 	defer calm()
 	go func() {
-		for ; burning.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		for burning.Err() == nil {
 			_ = n.BurnCPU(time.Second) // If it fails, so does the wait below.
+			time.Sleep(5 * time.Millisecond)
 		}
 	}()
 	n.awaitCondition(v1alpha1.ConditionQuiet, metav1.ConditionFalse)

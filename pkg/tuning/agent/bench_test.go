@@ -22,14 +22,16 @@ func BenchmarkClose(b *testing.B) {
 			n.awaitPhase(v1alpha1.RunReady)
 			object, err := n.get(b.Context())
 			lab.Check(b, err)
-			watch, err := shared.Client.Watch(b.Context(), &v1alpha1.BenchNodeList{}, client.MatchingFields{"metadata.name": n.name})
+			byName := client.MatchingFields{"metadata.name": n.name}
+			watch, err := shared.Client.Watch(b.Context(), &v1alpha1.BenchNodeList{}, byName)
 			lab.Check(b, err)
 			object.Spec.Run.Ended = true
 			start := time.Now()
 			lab.Check(b, shared.Client.Update(b.Context(), object))
 			writes = append(writes, time.Since(start))
 			for event := range watch.ResultChan() {
-				if run := event.Object.(*v1alpha1.BenchNode).Status.Run; run.ID == object.Spec.Run.ID && run.Phase == v1alpha1.RunClosed {
+				run := event.Object.(*v1alpha1.BenchNode).Status.Run
+				if run.ID == object.Spec.Run.ID && run.Phase == v1alpha1.RunClosed {
 					break
 				}
 			}

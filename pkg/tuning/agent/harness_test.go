@@ -74,7 +74,7 @@ func startAgent(t testing.TB, name string, flags ...string) *node {
 			t.Logf("the agent's log ends:\n%s", agent.Tail())
 		}
 	})
-	n := &node{agent, t, name}
+	n := &node{Agent: agent, t: t, name: name}
 	n.awaitRestored()
 	return n
 }
@@ -132,8 +132,12 @@ func (n *node) await(done func(v1alpha1.BenchNodeStatus) bool) (status v1alpha1.
 	defer cancel()
 	lab.Check(n.t, lab.Await(ctx, func(ctx context.Context) error {
 		object, err := n.get(ctx)
-		if status = object.Status; err != nil || status.ObservedGeneration == object.Generation && done(status) {
+		if err != nil {
 			return err
+		}
+		status = object.Status
+		if status.ObservedGeneration == object.Generation && done(status) {
+			return nil
 		}
 		return fmt.Errorf("the status is %+v, with the run %+v", status, status.Run)
 	}))
@@ -152,7 +156,7 @@ func (n *node) awaitCondition(kind string, status metav1.ConditionStatus) v1alph
 	})
 }
 
-// awaitRestored also checks that the agent's word is true.
+// awaitRestored also checks that no setting is still changed.
 func (n *node) awaitRestored() v1alpha1.BenchNodeStatus {
 	n.t.Helper()
 	status := n.awaitCondition(v1alpha1.ConditionRestored, metav1.ConditionTrue)
@@ -191,7 +195,9 @@ func newPod(t testing.TB, script string, adjust ...func(*corev1.Pod)) *corev1.Po
 			RestartPolicy:                 corev1.RestartPolicyNever,
 			AutomountServiceAccountToken:  new(false),
 			TerminationGracePeriodSeconds: new(int64(1)),
-			Containers:                    []corev1.Container{{Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever, Command: []string{"sh", "-c", script}}},
+			Containers: []corev1.Container{{
+				Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever, Command: []string{"sh", "-c", script},
+			}},
 		},
 	}
 	for _, f := range adjust {
@@ -203,7 +209,10 @@ func newPod(t testing.TB, script string, adjust ...func(*corev1.Pod)) *corev1.Po
 
 func (n *node) bind(pod *corev1.Pod) {
 	n.t.Helper()
-	binding := &corev1.Binding{ObjectMeta: metav1.ObjectMeta{Name: pod.Name}, Target: corev1.ObjectReference{Kind: "Node", Name: n.name}}
+	binding := &corev1.Binding{
+		ObjectMeta: metav1.ObjectMeta{Name: pod.Name},
+		Target:     corev1.ObjectReference{Kind: "Node", Name: n.name},
+	}
 	lab.Check(n.t, shared.Client.SubResource("binding").Create(n.t.Context(), pod, binding))
 }
 

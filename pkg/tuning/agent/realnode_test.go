@@ -22,10 +22,13 @@ import (
 func awaitPod(t testing.TB, pod *corev1.Pod, phase corev1.PodPhase) {
 	t.Helper()
 	lab.Check(t, lab.Await(t.Context(), func(ctx context.Context) error {
-		if err := shared.Client.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil || pod.Status.Phase == phase {
+		if err := shared.Client.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil {
 			return err
 		}
-		return fmt.Errorf("the pod's status is %+v", pod.Status)
+		if pod.Status.Phase != phase {
+			return fmt.Errorf("the pod's status is %+v", pod.Status)
+		}
+		return nil
 	}))
 }
 
@@ -77,17 +80,19 @@ func TestOnARealNode(t *testing.T) {
 
 	// The neighbour is idle until the node's tcp_fin_timeout, which it shares, is 1.
 	neighbour := newPod(t, `while :; do read -r s </proc/sys/net/ipv4/tcp_fin_timeout; [ $s = 1 ] || sleep 0.1; done`,
-		func(p *corev1.Pod) { p.Spec.HostNetwork, p.Spec.NodeName = true, machine.Name })
-	hog := func(on bool) {
-		lab.Check(t, machine.SetSysctl(ctx, "net.ipv4.tcp_fin_timeout", map[bool]string{true: "1", false: "60"}[on]))
-	}
+		func(p *corev1.Pod) {
+			p.Spec.HostNetwork = true
+			p.Spec.NodeName = machine.Name
+		})
+	startNoise := func() { lab.Check(t, machine.SetSysctl(ctx, "net.ipv4.tcp_fin_timeout", "1")) }
+	stopNoise := func() { lab.Check(t, machine.SetSysctl(ctx, "net.ipv4.tcp_fin_timeout", "60")) }
 	awaitPod(t, neighbour, corev1.PodRunning)
 	n := startAgent(t, machine.Name)
 
 	n.awaitCondition(v1alpha1.ConditionQuiet, metav1.ConditionTrue)
-	hog(true)
+	startNoise()
 	n.awaitCondition(v1alpha1.ConditionQuiet, metav1.ConditionFalse)
-	hog(false)
+	stopNoise()
 
 	const rmem = "4096 8192 8192"
 	found, err := machine.Sysctl(ctx, "net.ipv4.tcp_rmem")
@@ -103,7 +108,8 @@ func TestOnARealNode(t *testing.T) {
 	}
 
 	// The kernel itself refuses this one.
-	n.ask(v1alpha1.NodeTuning{Settings: v1alpha1.Settings{"sysctl.net.ipv4.tcp_rmem": rmem, "sysctl.net.ipv4.tcp_sack": "many"}})
+	refused := v1alpha1.Settings{"sysctl.net.ipv4.tcp_rmem": rmem, "sysctl.net.ipv4.tcp_sack": "many"}
+	n.ask(v1alpha1.NodeTuning{Settings: refused})
 	wantText(t, n.awaitPhase(v1alpha1.RunFailed).Message, "tcp_sack", "refused")
 	if now, err := machine.Sysctl(ctx, "net.ipv4.tcp_rmem"); err != nil || now != found {
 		t.Errorf("tcp_rmem was %q and is %q, %v", found, now, err)
@@ -117,6 +123,6 @@ func TestOnARealNode(t *testing.T) {
 	limited := newPod(t, busy, func(p *corev1.Pod) {
 		p.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("200m")}
 	})
-	run := n.runPod(limited, small, func() { hog(true) })
+	run := n.runPod(limited, small, startNoise)
 	wantText(t, strings.Join(run.Disturbances, "\n"), "foreign CPU use", "throttling")
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -21,70 +22,82 @@ const (
 	reportRetryInterval = 500 * time.Millisecond
 )
 
-// A report is a status, and the BenchNode that it answers. That has no UID if it is missing.
+// report is a status to be written.
 type report struct {
-	node   *v1alpha1.BenchNode
+	// bench is the BenchNode that the status answers. It has no UID if there is none.
+	bench  *v1alpha1.BenchNode
 	status *v1alpha1.BenchNodeStatus
 }
 
 // reporter writes the latest report in the background.
 type reporter struct {
 	client  client.Client
+	clock   clock.Clock
 	name    string
 	latest  atomic.Pointer[report]
 	changed signal
 }
 
-func (r *reporter) submit(node *v1alpha1.BenchNode, status *v1alpha1.BenchNodeStatus) {
-	r.latest.Store(&report{node, status.DeepCopy()})
+func (r *reporter) submit(bench *v1alpha1.BenchNode, status *v1alpha1.BenchNodeStatus) {
+	r.latest.Store(&report{bench: bench, status: status.DeepCopy()})
 	r.changed.raise()
 }
 
+// run writes each new report until ctx ends. Of a series of failures it logs the first.
 func (r *reporter) run(ctx context.Context) {
-	for failures := 0; ; {
+	failing := false
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-r.changed:
 		}
 		latest := r.latest.Load()
-		if equality.Semantic.DeepEqual(&latest.node.Status, latest.status) {
+		if equality.Semantic.DeepEqual(&latest.bench.Status, latest.status) {
 			continue
 		}
 		err := r.write(ctx, *latest)
 		if err == nil {
-			failures = 0
+			failing = false
 			continue
 		}
-		if failures++; failures == 1 && ctx.Err() == nil {
+		if !failing && ctx.Err() == nil {
 			logr.FromContextOrDiscard(ctx).Error(err, "Cannot report; will keep trying")
 		}
+		failing = true
 		select {
 		case <-ctx.Done():
-		case <-time.After(reportRetryInterval):
+		case <-r.clock.After(reportRetryInterval):
 			r.changed.raise()
 		}
 	}
 }
 
-// write creates the BenchNode if it is missing; its arrival brings a new report.
+// write stores the status. If the BenchNode is missing it only creates that, whose arrival brings a new report.
 func (r *reporter) write(ctx context.Context, report report) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	node := &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: r.name}}
-	if report.node.UID == "" {
-		return client.IgnoreAlreadyExists(r.client.Create(ctx, node))
+	bench := &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: r.name}}
+	if report.bench.UID == "" {
+		return client.IgnoreAlreadyExists(r.client.Create(ctx, bench))
 	}
 	// An update would conflict with every change of the spec. The status says which
 	// generation it answers, so it only has to reach the same object.
-	patch, err := json.Marshal([]map[string]any{
-		{"op": "test", "path": "/metadata/uid", "value": report.node.UID},
-		{"op": "add", "path": "/status", "value": report.status},
+	patch, err := json.Marshal([]patchOperation{
+		{Op: "test", Path: "/metadata/uid", Value: report.bench.UID},
+		{Op: "add", Path: "/status", Value: report.status},
 	})
 	if err != nil {
 		return err
 	}
-	return client.IgnoreNotFound(r.client.Status().Patch(ctx, node, client.RawPatch(types.JSONPatchType, patch)))
+	return client.IgnoreNotFound(r.client.Status().Patch(ctx, bench, client.RawPatch(types.JSONPatchType, patch)))
+}
+
+// patchOperation is one step of a JSON patch.
+type patchOperation struct {
+	Op    string `json:"op"`
+	Path  string `json:"path"`
+	Value any    `json:"value"`
 }
 
 // signal wakes one goroutine. Raising it again before then adds nothing.

@@ -36,30 +36,38 @@ func managerOptions(node string) manager.Options {
 	}
 }
 
-// view is the latest that the API server has said about the node.
-type view struct {
-	// node is an empty object while there is no BenchNode.
-	node    atomic.Pointer[v1alpha1.BenchNode]
-	pods    protocol.PodLog
+// watcher has the latest that the API server has said about the node.
+type watcher struct {
+	// bench is an empty object while there is no BenchNode.
+	bench   atomic.Pointer[v1alpha1.BenchNode]
+	pods    protocol.PodTracker
 	changed signal
 	synced  []toolscache.InformerSynced
 }
 
-func watch(ctx context.Context, informers cache.Informers) (*view, error) {
-	v := &view{changed: newSignal()}
-	v.node.Store(&v1alpha1.BenchNode{})
-	if err := subscribe(ctx, v, informers, &corev1.Pod{}, v.pods.Record); err != nil {
+func newWatcher(ctx context.Context, informers cache.Informers) (*watcher, error) {
+	w := &watcher{changed: newSignal()}
+	w.bench.Store(&v1alpha1.BenchNode{})
+	if err := subscribe(ctx, w, informers, &corev1.Pod{}, w.pods.Record); err != nil {
 		return nil, err
 	}
-	return v, subscribe(ctx, v, informers, &v1alpha1.BenchNode{}, func(node *v1alpha1.BenchNode, deleted bool) {
-		if deleted {
-			node = &v1alpha1.BenchNode{}
-		}
-		v.node.Store(node)
-	})
+	if err := subscribe(ctx, w, informers, &v1alpha1.BenchNode{}, w.recordBenchNode); err != nil {
+		return nil, err
+	}
+	return w, nil
 }
 
-func subscribe[T client.Object](ctx context.Context, v *view, informers cache.Informers, kind T, record func(object T, deleted bool)) error {
+func (w *watcher) recordBenchNode(bench *v1alpha1.BenchNode, deleted bool) {
+	if deleted {
+		bench = &v1alpha1.BenchNode{}
+	}
+	w.bench.Store(bench)
+}
+
+// subscribe calls record, and then raises w.changed, for each event of one kind.
+func subscribe[T client.Object](
+	ctx context.Context, w *watcher, informers cache.Informers, kind T, record func(object T, deleted bool),
+) error {
 	informer, err := informers.GetInformer(ctx, kind)
 	if err != nil {
 		return err
@@ -69,12 +77,12 @@ func subscribe[T client.Object](ctx context.Context, v *view, informers cache.In
 			object = tombstone.Obj
 		}
 		record(object.(T), deleted)
-		v.changed.raise()
+		w.changed.raise()
 	}
 	registration, err := informer.AddEventHandler(toolscache.ResourceEventHandlerFuncs{
 		AddFunc: func(object any) { handle(object, false) },
 		UpdateFunc: func(old, object any) {
-			// After a gap in the watch, a namesake arrives as an update.
+			// After a gap in the watch, a new object of the same name arrives as an update.
 			if old.(T).GetUID() != object.(T).GetUID() {
 				record(old.(T), true)
 			}
@@ -85,12 +93,12 @@ func subscribe[T client.Object](ctx context.Context, v *view, informers cache.In
 	if err != nil {
 		return err
 	}
-	v.synced = append(v.synced, registration.HasSynced)
+	w.synced = append(w.synced, registration.HasSynced)
 	return nil
 }
 
-func (v *view) complete() bool {
-	for _, synced := range v.synced {
+func (w *watcher) hasSynced() bool {
+	for _, synced := range w.synced {
 		if !synced() {
 			return false
 		}

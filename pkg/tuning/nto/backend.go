@@ -28,11 +28,11 @@ const (
 	labelNode = "quietbench.dev/node"
 )
 
-// operator is one node's protocol.Backend: it makes a Tuned for just that node, and reads its Profile.
-type operator struct {
+// backend is one node's protocol.Backend: it makes a Tuned for just that node, and reads its Profile.
+type backend struct {
 	*reconciler
-	// The Backend's methods take no arguments of the cluster's, so each reconcile sets these.
-	ctx   context.Context //nolint:containedctx // See above.
+	// Each reconcile sets these, because protocol.Backend knows nothing of the cluster.
+	ctx   context.Context
 	node  *corev1.Node
 	bench *v1alpha1.BenchNode
 
@@ -52,131 +52,155 @@ func newObject(kind string) *unstructured.Unstructured {
 
 func hash(text string) string { return fmt.Sprintf("%.10x", sha256.Sum256([]byte(text))) }
 
-func (o *operator) Apply(tuning v1alpha1.NodeTuning) error {
+func (b *backend) Apply(tuning v1alpha1.NodeTuning) error {
 	if tuning.DropCaches {
 		return errors.New("the Node Tuning Operator cannot drop caches: that needs the agent")
 	}
 	if !settings.ChangesNode(tuning) {
 		return nil
 	}
-	p, err := o.profile()
+	p, err := b.profile()
 	if err != nil {
 		return fmt.Errorf("reading the node's Profile: %w", err)
 	}
-	if o.name == "" {
-		if err := o.create(tuning, p.Spec.Config.TunedProfile); err != nil {
+	if b.name == "" {
+		if err := b.create(tuning, p.Spec.Config.TunedProfile); err != nil {
 			return err
 		}
 	}
-	missing, final := p.judge(o.name, tuning.Settings)
+	reason, final := p.whyNotApplied(b.name, tuning.Settings)
 	if final {
-		return errors.New(missing)
+		return errors.New(reason)
 	}
-	return o.await(missing)
+	return b.await(reason)
 }
 
-func (o *operator) create(tuning v1alpha1.NodeTuning, found string) error {
-	host := o.node.Labels[corev1.LabelHostname]
+// create makes the run's Tuned. currentProfile is the TuneD profile that the node has now.
+func (b *backend) create(tuning v1alpha1.NodeTuning, currentProfile string) error {
+	host := b.node.Labels[corev1.LabelHostname]
 	var matching corev1.NodeList
-	if err := o.client.List(o.ctx, &matching, client.MatchingLabels{corev1.LabelHostname: host}); err != nil {
+	if err := b.client.List(b.ctx, &matching, client.MatchingLabels{corev1.LabelHostname: host}); err != nil {
 		return err
 	}
 	if host == "" || len(matching.Items) != 1 {
-		return fmt.Errorf("the label %s does not single out this node, so a Tuned cannot", corev1.LabelHostname)
+		return fmt.Errorf("a Tuned cannot select this node alone: its label %s is missing or not unique", corev1.LabelHostname)
 	}
 	// A node has one profile, so ours includes the one that it displaces. The
 	// name is new for each run: an old status cannot pass for this one's.
-	tuning.TunedProfile = cmp.Or(tuning.TunedProfile, found)
-	name := namePrefix + hash(o.node.Name+"/"+o.bench.Spec.Hold.ID+"/"+o.bench.Spec.Run.ID)
+	tuning.TunedProfile = cmp.Or(tuning.TunedProfile, currentProfile)
+	name := namePrefix + hash(b.node.Name+"/"+b.bench.Spec.Hold.ID+"/"+b.bench.Spec.Run.ID)
 	object, err := tunedconf.NewObject(name, tuning, tunedconf.Match{Label: corev1.LabelHostname, Value: host}, 0)
 	if err != nil {
 		return err
 	}
-	object.Namespace, object.Labels = o.Namespace, map[string]string{labelNode: hash(o.node.Name)}
-	object.OwnerReferences = []metav1.OwnerReference{{APIVersion: v1alpha1.GroupVersion.String(), Kind: "BenchNode", Name: o.bench.Name, UID: o.bench.UID}}
+	object.Namespace = b.Namespace
+	object.Labels = labelsFor(b.node.Name)
+	object.OwnerReferences = []metav1.OwnerReference{{
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: "BenchNode", Name: b.bench.Name, UID: b.bench.UID,
+	}}
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		return err
 	}
-	o.name, o.tuning = name, tuning
-	return o.client.Create(o.ctx, &unstructured.Unstructured{Object: fields})
+	b.name = name
+	b.tuning = tuning
+	return b.client.Create(b.ctx, &unstructured.Unstructured{Object: fields})
 }
 
-// await returns nil if nothing is missing, ErrPending until the timeout, and then an error.
-func (o *operator) await(missing string) error {
+// await takes the reason to wait for the operator. It returns nil if there is
+// none, ErrPending until the timeout, and then an error.
+func (b *backend) await(reason string) error {
 	switch {
-	case missing == "":
-		o.deadline = time.Time{}
+	case reason == "":
+		b.deadline = time.Time{}
 		return nil
-	case o.deadline.IsZero():
-		o.deadline = time.Now().Add(o.Timeout)
-	case time.Now().After(o.deadline):
-		return fmt.Errorf("after %v, %s", o.Timeout, missing)
+	case b.deadline.IsZero():
+		b.deadline = b.clock.Now().Add(b.Timeout)
+	case b.clock.Now().After(b.deadline):
+		return fmt.Errorf("after %v, %s", b.Timeout, reason)
 	}
-	return fmt.Errorf("%w: %s", protocol.ErrPending, missing)
+	return fmt.Errorf("%w: %s", protocol.ErrPending, reason)
 }
 
-func (o *operator) ReadBack() (v1alpha1.Settings, []string) {
-	if o.name == "" {
+func (b *backend) ReadBack() (v1alpha1.Settings, []string) {
+	if b.name == "" {
 		return nil, nil
 	}
-	p, err := o.profile()
+	p, err := b.profile()
 	if err != nil {
 		return nil, []string{err.Error()}
 	}
-	if missing, _ := p.judge(o.name, o.tuning.Settings); missing != "" {
-		return nil, []string{missing}
+	if reason, _ := p.whyNotApplied(b.name, b.tuning.Settings); reason != "" {
+		return nil, []string{reason}
 	}
 	return nil, nil
 }
 
-func (o *operator) Restore() error {
-	if o.name != "" {
-		o.name, o.deadline = "", time.Time{}
+func (b *backend) Restore() error {
+	if b.name != "" {
+		b.name = ""
+		b.deadline = time.Time{}
 	}
-	objects := &unstructured.UnstructuredList{}
-	objects.SetGroupVersionKind(newObject(tunedKind).GroupVersionKind())
-	if err := o.client.List(o.ctx, objects, client.InNamespace(o.Namespace), client.MatchingLabels{labelNode: hash(o.node.Name)}); err != nil {
+	objects, err := b.listTuned(b.ctx, b.node.Name)
+	if err != nil {
 		return err
 	}
-	p, err := o.profile()
+	// p is nil if the operator has no Profile for the node.
+	p, err := b.profile()
 	if client.IgnoreNotFound(err) != nil {
 		return err
 	}
-	for _, object := range objects.Items {
+	for _, object := range objects {
 		// Were it deleted before a slow operator has acted on it, the node would look restored, and be tuned later.
-		if err == nil && p.Spec.Config.TunedProfile != object.GetName() && time.Since(object.GetCreationTimestamp().Time) < o.Timeout {
+		notChosenYet := p != nil && p.Spec.Config.TunedProfile != object.GetName()
+		if notChosenYet && b.clock.Since(object.GetCreationTimestamp().Time) < b.Timeout {
 			return fmt.Errorf("%w: the operator has not seen the profile yet", protocol.ErrPending)
 		}
 	}
-	if len(objects.Items) > 0 {
-		if err := o.deleteTuned(o.ctx, o.node.Name); err != nil {
+	if len(objects) > 0 {
+		if err := b.deleteTuned(b.ctx, b.node.Name); err != nil {
 			return err
 		}
 	}
-	if err == nil && !p.restored() {
-		return o.await("the node has not reported its own profile as applied")
+	if p != nil && !p.restored() {
+		return b.await("the node has not reported its own profile as applied")
 	}
-	return o.await("")
+	return b.await("")
 }
 
-func (o *operator) Machine() v1alpha1.Machine { return v1alpha1.Machine{} }
+func (b *backend) Machine() v1alpha1.Machine { return v1alpha1.Machine{} }
 
-func (o *operator) activeProfile() string {
-	if p, err := o.profile(); err == nil && p.applied() {
+func (b *backend) activeProfile() string {
+	if p, err := b.profile(); err == nil && p.applied() {
 		return p.Status.TunedProfile
 	}
 	return ""
 }
 
-func (o *operator) profile() (*profile, error) {
-	object, p := newObject(profileKind), &profile{}
-	if err := o.cache.Get(o.ctx, client.ObjectKey{Namespace: o.Namespace, Name: o.node.Name}, object); err != nil {
+func (b *backend) profile() (*profile, error) {
+	object := newObject(profileKind)
+	if err := b.cache.Get(b.ctx, client.ObjectKey{Namespace: b.Namespace, Name: b.node.Name}, object); err != nil {
 		return nil, err
 	}
-	return p, runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, p)
+	p := &profile{}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, p); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (r *reconciler) listTuned(ctx context.Context, node string) ([]unstructured.Unstructured, error) {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(newObject(tunedKind).GroupVersionKind())
+	err := r.client.List(ctx, list, client.InNamespace(r.Namespace), labelsFor(node))
+	return list.Items, err
 }
 
 func (r *reconciler) deleteTuned(ctx context.Context, node string) error {
-	return r.client.DeleteAllOf(ctx, newObject(tunedKind), client.InNamespace(r.Namespace), client.MatchingLabels{labelNode: hash(node)})
+	return r.client.DeleteAllOf(ctx, newObject(tunedKind), client.InNamespace(r.Namespace), labelsFor(node))
+}
+
+// labelsFor returns the labels of a node's Tuned objects.
+func labelsFor(node string) client.MatchingLabels {
+	return client.MatchingLabels{labelNode: hash(node)}
 }

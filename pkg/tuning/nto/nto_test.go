@@ -46,15 +46,14 @@ type standIn struct {
 	runs int
 }
 
-func (s *standIn) patch(object client.Object, status bool, format string, args ...any) {
+func mergePatch(format string, args ...any) client.Patch {
+	return client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
+}
+
+func (s *standIn) patch(object client.Object, format string, args ...any) {
 	s.Helper()
 	object.SetName(s.name)
-	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, format, args...))
-	if status {
-		lab.Check(s, s.Status().Patch(s.Context(), object, patch))
-	} else {
-		lab.Check(s, s.Patch(s.Context(), object, patch))
-	}
+	lab.Check(s, s.Patch(s.Context(), object, mergePatch(format, args...)))
 }
 
 func (s *standIn) profile() *unstructured.Unstructured {
@@ -67,27 +66,29 @@ func (s *standIn) profile() *unstructured.Unstructured {
 // choose is the operator's part, and returns the Profile's generation.
 func (s *standIn) choose(name string) int64 {
 	object := s.profile()
-	s.patch(object, false, `{"spec": {"config": {"tunedProfile": %q}}}`, name)
+	s.patch(object, `{"spec": {"config": {"tunedProfile": %q}}}`, name)
 	return object.GetGeneration()
 }
 
 // report is the part of the node's TuneD.
 func (s *standIn) report(name string, generation int64, degraded, reason, message string) {
-	s.patch(s.profile(), true, `{"status": {"tunedProfile": %q, "observedGeneration": %d, "conditions": [
+	status := mergePatch(`{"status": {"tunedProfile": %q, "observedGeneration": %d, "conditions": [
 		{"type": "Applied", "status": "True"}, {"type": "Degraded", "status": %q, "reason": %q, "message": %q}]}}`,
 		name, generation, degraded, reason, message)
+	lab.Check(s, s.Status().Patch(s.Context(), s.profile(), status))
 }
 
 func (s *standIn) apply(name string) { s.report(name, s.choose(name), "False", "AsExpected", "") }
 
 func (s *standIn) ask(tuning string) {
 	s.runs++
-	s.patch(&v1alpha1.BenchNode{}, false, `{"spec": {"run": {"id": "run-%d", %s}, "hold": {"id": "h", "namespace": "n", "group": "g",
-		"pool": "p", "nodes": 1, "since": "2020-01-01T00:00:00Z", "expires": "2200-01-01T00:00:00Z"}}}`, s.runs, tuning)
+	s.patch(&v1alpha1.BenchNode{}, `{"spec": {"run": {"id": "run-%d", %s},
+		"hold": {"id": "h", "namespace": "n", "group": "g", "pool": "p", "nodes": 1,
+		"since": "2020-01-01T00:00:00Z", "expires": "2200-01-01T00:00:00Z"}}}`, s.runs, tuning)
 }
 
 func (s *standIn) release() {
-	s.patch(&v1alpha1.BenchNode{}, false, `{"spec": {"run": null, "hold": null}}`)
+	s.patch(&v1alpha1.BenchNode{}, `{"spec": {"run": null, "hold": null}}`)
 }
 
 // await waits until the status of the latest spec, in a line, has the text.
@@ -119,8 +120,11 @@ func (s *standIn) awaitTuned(count int) (first tunedconf.Object) {
 	lab.Check(s, lab.Await(s.Context(), func(ctx context.Context) error {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(newObject(tunedKind).GroupVersionKind())
-		if err := s.List(ctx, list, client.MatchingLabels{labelNode: hash(s.name)}); err != nil || len(list.Items) != count {
-			return fmt.Errorf("%d Tuned objects, want %d: %w", len(list.Items), count, err)
+		if err := s.List(ctx, list, labelsFor(s.name)); err != nil {
+			return err
+		}
+		if len(list.Items) != count {
+			return fmt.Errorf("%d Tuned objects, want %d", len(list.Items), count)
 		}
 		if count == 0 {
 			return nil
@@ -149,17 +153,20 @@ func (s *standIn) wantRestore() {
 
 func TestAgainstAStandInOperator(t *testing.T) {
 	cluster := lab.New(t, lab.Options{NoControllerManager: true})
-	if err := Run(t.Context(), cluster.Config, DefaultOptions()); err == nil || !strings.Contains(err.Error(), "no Node Tuning Operator") {
+	err := Run(t.Context(), cluster.Config, DefaultOptions())
+	if err == nil || !strings.Contains(err.Error(), "no Node Tuning Operator") {
 		t.Errorf("without the operator: %v", err)
 	}
-	lab.Check(t, cluster.Apply(t.Context(), []byte(fmt.Sprintf(standInKind, "tuneds", tunedKind)+"---"+fmt.Sprintf(standInKind, "profiles", profileKind))))
+	kinds := fmt.Sprintf(standInKind, "tuneds", tunedKind) + "---" + fmt.Sprintf(standInKind, "profiles", profileKind)
+	lab.Check(t, cluster.Apply(t.Context(), []byte(kinds)))
 	lab.Check(t, cluster.CreateNamespace(t.Context(), tunedconf.Namespace))
 	backend, err := cluster.StartQuietbench(t.Context(), "nto", "nto", "--timeout=4s")
 	lab.Check(t, err)
 	scenario := func(name string, test func(*standIn)) {
 		t.Run(name, func(t *testing.T) {
 			s := &standIn{T: t, Client: cluster.Client, name: name}
-			lab.Check(t, cluster.AddSimulatedNode(t.Context(), lab.NodeObject(name, map[string]string{v1alpha1.LabelPool: "p", corev1.LabelHostname: name})))
+			labels := map[string]string{v1alpha1.LabelPool: "p", corev1.LabelHostname: name}
+			lab.Check(t, cluster.AddSimulatedNode(t.Context(), lab.NodeObject(name, labels)))
 			lab.Check(t, s.Create(t.Context(), s.profile()))
 			s.apply(ownProfile)
 			s.await("no run; AsFound; " + ownProfile)
@@ -170,10 +177,12 @@ func TestAgainstAStandInOperator(t *testing.T) {
 	scenario("slow-and-stale", func(s *standIn) {
 		s.ask(swappiness)
 		object := s.awaitTuned(1)
-		if data := object.Spec.Profile[0].Data; !strings.Contains(data, "include="+ownProfile) || !strings.Contains(data, "[sysctl]\nvm.swappiness=10\n") {
+		data := object.Spec.Profile[0].Data
+		if !strings.Contains(data, "include="+ownProfile) || !strings.Contains(data, "[sysctl]\nvm.swappiness=10\n") {
 			s.Errorf("the profile is\n%s", data)
 		}
-		if match := object.Spec.Recommend[0].Match; len(match) != 1 || match[0] != (tunedconf.Match{Label: corev1.LabelHostname, Value: s.name}) {
+		byHostname := tunedconf.Match{Label: corev1.LabelHostname, Value: s.name}
+		if match := object.Spec.Recommend[0].Match; len(match) != 1 || match[0] != byHostname {
 			s.Errorf("it matches %v", match)
 		}
 		s.await("Preparing: not done yet: the operator has chosen")
@@ -182,17 +191,17 @@ func TestAgainstAStandInOperator(t *testing.T) {
 		s.await("Preparing: not done yet: the node has not reported on the profile; Tuned; " + object.Name)
 		s.report(object.Name, generation, "False", "AsExpected", "")
 		s.await("Ready")
-		s.patch(&v1alpha1.BenchNode{}, false, `{"spec": {"run": {"ended": true}}}`)
+		s.patch(&v1alpha1.BenchNode{}, `{"spec": {"run": {"ended": true}}}`)
 		s.await("Closed")
 		s.release()
 		s.wantRestore()
 	})
 	scenario("degraded", func(s *standIn) {
-		for _, report := range [][2]string{{"True", "TunedError"}, {"False", "TunedWarning"}} {
+		for reason, degraded := range map[string]string{"TunedError": "True", "TunedWarning": "False"} {
 			s.ask(swappiness)
 			name := s.awaitTuned(1).Name
-			s.report(name, s.choose(name), report[0], report[1], "cannot set vm.swappiness")
-			s.await("Failed: TuneD reports " + report[1])
+			s.report(name, s.choose(name), degraded, reason, "cannot set vm.swappiness")
+			s.await("Failed: TuneD reports " + reason)
 			s.wantRestore()
 		}
 	})

@@ -11,7 +11,7 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// profile is the operator's account of one node.
+// profile is the operator's Profile object for one node.
 type profile struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              struct {
@@ -26,20 +26,22 @@ type profile struct {
 	} `json:"status"`
 }
 
-// answers reports whether the status is about the named profile, as it is asked for now.
-func (p *profile) answers(name string) bool {
-	return p.Spec.Config.TunedProfile == name && p.Status.TunedProfile == name && p.Status.ObservedGeneration == p.Generation
+// reportsOn reports whether the status is about the named profile, as it is asked for now.
+func (p *profile) reportsOn(name string) bool {
+	return p.Spec.Config.TunedProfile == name &&
+		p.Status.TunedProfile == name &&
+		p.Status.ObservedGeneration == p.Generation
 }
 
 func (p *profile) applied() bool { return meta.IsStatusConditionTrue(p.Status.Conditions, "Applied") }
 
-// judge says what is missing for the named profile to count as applied. If final, waiting will not help.
-func (p *profile) judge(name string, settings v1alpha1.Settings) (missing string, final bool) {
+// whyNotApplied returns why the named profile does not count as applied, or "". If final, waiting will not help.
+func (p *profile) whyNotApplied(name string, settings v1alpha1.Settings) (reason string, final bool) {
 	degraded := meta.FindStatusCondition(p.Status.Conditions, "Degraded")
 	switch {
 	case p.Spec.Config.TunedProfile != name:
 		return "the operator has chosen the profile " + p.Spec.Config.TunedProfile, false
-	case !p.answers(name) || degraded == nil || degraded.Status == metav1.ConditionUnknown:
+	case !p.reportsOn(name) || degraded == nil || degraded.Status == metav1.ConditionUnknown:
 		return "the node has not reported on the profile", false
 	case degraded.Status == metav1.ConditionTrue || warnsOf(degraded, settings):
 		return fmt.Sprintf("TuneD reports %s: %s", degraded.Reason, degraded.Message), true
@@ -49,20 +51,24 @@ func (p *profile) judge(name string, settings v1alpha1.Settings) (missing string
 	return "", false
 }
 
-// warnsOf finds an option that TuneD has skipped, which it does not count as degraded.
+// warnsOf reports whether TuneD has skipped one of the settings, which it does not count as degraded.
 func warnsOf(degraded *metav1.Condition, settings v1alpha1.Settings) bool {
+	if degraded.Reason != "TunedWarning" {
+		return false
+	}
 	for name := range settings {
-		if _, key := tunedconf.Option(name); degraded.Reason == "TunedWarning" && strings.Contains(degraded.Message, key) {
+		if _, key := tunedconf.Option(name); strings.Contains(degraded.Message, key) {
 			return true
 		}
 	}
 	return false
 }
 
-// restored does not ask for Degraded to be false: the node's own profile may always have been.
+// restored reports whether the node has applied a profile that is not ours.
+// It ignores Degraded, which the node's own profile may always have been.
 func (p *profile) restored() bool {
 	name := p.Spec.Config.TunedProfile
-	return !isOurs(name) && p.answers(name) && p.applied()
+	return !isOurs(name) && p.reportsOn(name) && p.applied()
 }
 
 func isOurs(name string) bool { return strings.HasPrefix(name, namePrefix) }

@@ -13,95 +13,110 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// pod is what the agent needs to know of a pod on its node.
-type pod struct {
+// podState is what the agent needs to know of a pod on its node.
+type podState struct {
 	name  string
 	bound time.Time
 	phase corev1.PodPhase
-	// resident pods, DaemonSets' and static ones, belong on every node.
-	resident bool
-	// leaving pods have ended or are being deleted.
-	leaving bool
+	// daemon is true for a DaemonSet's pod or a static one. Those belong on every node.
+	daemon bool
+	// ending is true for a pod that has ended, is being deleted, or was deleted.
+	ending  bool
 	deleted bool
 }
 
-func podOf(p *corev1.Pod) pod {
-	owner := metav1.GetControllerOf(p)
-	_, static := p.Annotations[corev1.MirrorPodAnnotationKey]
-	facts := pod{
-		name:     p.Namespace + "/" + p.Name,
-		bound:    p.CreationTimestamp.Time,
-		phase:    p.Status.Phase,
-		resident: static || owner != nil && owner.Kind == "DaemonSet",
-		leaving:  p.DeletionTimestamp != nil || p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed,
+func stateOf(pod *corev1.Pod, deleted bool) podState {
+	owner := metav1.GetControllerOf(pod)
+	_, static := pod.Annotations[corev1.MirrorPodAnnotationKey]
+	ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+	state := podState{
+		name:    pod.Namespace + "/" + pod.Name,
+		bound:   pod.CreationTimestamp.Time,
+		phase:   pod.Status.Phase,
+		daemon:  static || (owner != nil && owner.Kind == "DaemonSet"),
+		ending:  ended || deleted || pod.DeletionTimestamp != nil,
+		deleted: deleted,
 	}
-	for _, condition := range p.Status.Conditions {
-		if condition.Type == corev1.PodScheduled && condition.LastTransitionTime.After(facts.bound) {
-			facts.bound = condition.LastTransitionTime.Time
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == corev1.PodScheduled && condition.LastTransitionTime.After(state.bound) {
+			state.bound = condition.LastTransitionTime.Time
 		}
 	}
-	return facts
+	return state
 }
 
-type pods map[types.UID]pod
+type podStates map[types.UID]podState
 
-// allStarted says that some of the held pods run, and that none is still starting.
-func (ps pods) allStarted(held sets.Set[types.UID]) bool {
+// anyActive reports whether one of the held pods is on the node and not ending.
+func (pods podStates) anyActive(held sets.Set[types.UID]) bool {
+	for uid, pod := range pods {
+		if held.Has(uid) && !pod.ending {
+			return true
+		}
+	}
+	return false
+}
+
+// allStarted reports whether some of the held pods run, and none is still starting.
+func (pods podStates) allStarted(held sets.Set[types.UID]) bool {
 	running := false
-	for uid, p := range ps {
-		if !held.Has(uid) || p.deleted {
+	for uid, pod := range pods {
+		if !held.Has(uid) || pod.deleted {
 			continue
 		}
-		if p.phase == corev1.PodPending {
+		switch pod.phase {
+		case corev1.PodPending:
 			return false
+		case corev1.PodRunning:
+			running = true
 		}
-		running = running || p.phase == corev1.PodRunning
 	}
 	return running
 }
 
-// intruders has a sentence for each pod that got onto the node in spite of a
-// hold. atStart is the node's pods when the run began, which settles the cases
-// that timestamps, being in whole seconds, cannot.
-func (ps pods) intruders(atStart pods, held sets.Set[types.UID], heldSince time.Time) []string {
+// foreignArrivals returns a sentence for each pod that got onto the node in spite of a hold. atStart has the
+// node's pods when the run began, which settles the cases that timestamps, being in whole seconds, cannot.
+func (pods podStates) foreignArrivals(atStart podStates, held sets.Set[types.UID], heldSince time.Time) []string {
 	var found []string
-	for uid, p := range ps {
-		earlier, wasThere := atStart[uid]
-		if held.Has(uid) || p.resident || wasThere && (earlier.leaving || !earlier.bound.After(heldSince)) {
+	for uid, pod := range pods {
+		if held.Has(uid) || pod.daemon {
 			continue
 		}
-		found = append(found, fmt.Sprintf("pod %s got onto the node", p.name))
+		earlier, wasThere := atStart[uid]
+		if wasThere && (earlier.ending || !earlier.bound.After(heldSince)) {
+			continue
+		}
+		found = append(found, fmt.Sprintf("pod %s got onto the node", pod.name))
 	}
 	slices.Sort(found)
 	return found
 }
 
-// PodLog records the node's pods. It keeps deleted ones until told, so that a brief visit is not missed.
-type PodLog struct {
+// PodTracker records the node's pods. It keeps deleted ones until the run is over, so that
+// a pod which came and went is not missed. It is safe for concurrent use.
+type PodTracker struct {
 	mu   sync.Mutex
-	pods pods
+	pods podStates
 }
 
 // Record takes the latest state of a pod.
-func (l *PodLog) Record(p *corev1.Pod, deleted bool) {
-	facts := podOf(p)
-	facts.deleted, facts.leaving = deleted, facts.leaving || deleted
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.pods == nil {
-		l.pods = pods{}
+func (t *PodTracker) Record(pod *corev1.Pod, deleted bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.pods == nil {
+		t.pods = podStates{}
 	}
-	l.pods[p.UID] = facts
+	t.pods[pod.UID] = stateOf(pod, deleted)
 }
 
-func (l *PodLog) snapshot() pods {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return maps.Clone(l.pods)
+func (t *PodTracker) snapshot() podStates {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.pods)
 }
 
-func (l *PodLog) forgetDeleted() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	maps.DeleteFunc(l.pods, func(_ types.UID, p pod) bool { return p.deleted })
+func (t *PodTracker) forgetDeleted() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	maps.DeleteFunc(t.pods, func(_ types.UID, pod podState) bool { return pod.deleted })
 }

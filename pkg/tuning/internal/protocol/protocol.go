@@ -4,49 +4,40 @@ package protocol
 
 import (
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/clock"
 
 	"github.com/quietbench/quietbench/internal/node/noise"
-	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// The reasons of the conditions, beside v1alpha1.ReasonRestoreFailed.
-const (
-	reasonIdle      = "Idle"
-	reasonNoisy     = "Noisy"
-	reasonAsFound   = "AsFound"
-	reasonTuned     = "Tuned"
-	reasonRestoring = "Restoring"
-)
-
-const (
-	heartbeatInterval    = time.Minute
-	restoreRetryInterval = time.Second
-	pendingInterval      = 200 * time.Millisecond
-)
-
-// ErrPending is a back end's answer while it waits for someone else. It is asked again soon.
+// ErrPending is a Backend's answer while it waits for another controller. It is asked again after pendingInterval.
 var ErrPending = errors.New("not done yet")
+
+const pendingInterval = 200 * time.Millisecond
 
 // Backend changes one node's settings.
 type Backend interface {
 	// Apply returns nil once the settings are in effect. After an error other than ErrPending, Restore follows.
 	Apply(v1alpha1.NodeTuning) error
-	// ReadBack returns the applied settings' values, if it can see them, and a sentence for each loss.
+	// ReadBack returns the applied settings' values, if it can see them, and a sentence for each that has changed.
 	ReadBack() (values v1alpha1.Settings, drifted []string)
-	// Restore returns nil once the node is as found, whoever applied the settings.
+	// Restore returns nil once the node has its original settings, whoever changed them.
 	Restore() error
 	// Machine describes the CPU, if it can.
 	Machine() v1alpha1.Machine
+}
+
+// Meter reads the kernel's counters, as noise.Meter does.
+type Meter interface {
+	Node() (noise.Sample, error)
+	Pods(held sets.Set[types.UID]) (noise.Sample, error)
 }
 
 // Protocol is given a BenchNode, acts through a Backend, and keeps the status
@@ -54,121 +45,116 @@ type Backend interface {
 type Protocol struct {
 	Backend Backend
 	// Meter is nil where noise cannot be measured.
-	Meter      *noise.Meter
-	Pods       *PodLog
+	Meter      Meter
+	Pods       *PodTracker
 	Limits     noise.Limits
 	IdleWindow time.Duration
+	Clock      clock.PassiveClock
 	Log        logr.Logger
 
 	// Status starts with the back end's name and the boot ID.
 	Status v1alpha1.BenchNodeStatus
 	// Resumed is true once Status has taken over from the stored one.
 	Resumed bool
-	// Wake is when Step must be called next, if nothing changes before.
-	Wake time.Time
+	// NextStep is when Step must be called again, if nothing changes before.
+	NextStep time.Time
 
-	// run is the run that the spec asks for. status.Run outlives it until the node is restored.
-	run *run
-	// holdID's pods are in held, also those that have been replaced.
+	// run is the run that the spec asks for. Status.Run outlives it until the node is restored.
+	run    *run
 	holdID string
-	held   sets.Set[types.UID]
-	idle   idleWatch
-
-	retryRestore time.Time
+	// held has the pods of the hold, also those that have been replaced.
+	held           sets.Set[types.UID]
+	idle           idleCheck
+	retryRestoreAt time.Time
 }
 
-// Resume takes over the status that an earlier agent left. It touches no setting.
-func (p *Protocol) Resume(node *v1alpha1.BenchNode) {
+// Resume takes over the status that an earlier back end left. It changes no setting.
+func (p *Protocol) Resume(bench *v1alpha1.BenchNode) {
 	p.Resumed = true
-	previous := node.Status.DeepCopy()
-	p.Status.Run, p.Status.ObservedGeneration = previous.Run, previous.ObservedGeneration
-	cause := "the node rebooted"
+	previous := bench.Status.DeepCopy()
+	p.Status.Run = previous.Run
+	p.Status.ObservedGeneration = previous.ObservedGeneration
 	if previous.BootID == p.Status.BootID {
-		cause = "the agent restarted"
-		p.Status.Heartbeat = previous.Heartbeat
-		for _, condition := range previous.Conditions {
-			if meta.FindStatusCondition(p.Status.Conditions, condition.Type) == nil {
-				meta.SetStatusCondition(&p.Status.Conditions, condition)
-			}
-		}
-		p.idle.noisy = p.hasReason(v1alpha1.ConditionQuiet, reasonNoisy)
+		p.inheritFromSameBoot(previous)
+		p.InterruptIfReady("the agent restarted")
+	} else {
+		p.InterruptIfReady("the node rebooted")
 	}
-	p.Withdraw(cause)
-	// A run that had not got to Ready has no pod yet, and simply begins again.
-	if spec := node.Spec; spec.Run != nil && spec.Hold != nil && !p.underway() && p.Status.Run != nil && p.Status.Run.ID == spec.Run.ID {
+	// A run that is over stays over. One that had not got to Ready has no pod yet, and begins again.
+	spec := bench.Spec
+	hasFinalPhase := p.Status.Run != nil && !p.underway()
+	if hasFinalPhase && spec.Run != nil && spec.Hold != nil && spec.Run.ID == p.Status.Run.ID {
 		p.run = &run{Run: *spec.Run, holdID: spec.Hold.ID}
 	}
 }
 
-// Withdraw takes back Ready, ahead of a restore that the spec has not asked for.
-func (p *Protocol) Withdraw(cause string) {
+func (p *Protocol) inheritFromSameBoot(previous *v1alpha1.BenchNodeStatus) {
+	p.Status.Heartbeat = previous.Heartbeat
+	for _, condition := range previous.Conditions {
+		if meta.FindStatusCondition(p.Status.Conditions, condition.Type) == nil {
+			meta.SetStatusCondition(&p.Status.Conditions, condition)
+		}
+	}
+	if p.hasReason(v1alpha1.ConditionQuiet, reasonNoisy) {
+		p.idle.noisyWindows = windowsToNoisy
+	}
+}
+
+// InterruptIfReady ends a Ready run. Call it before a restore that the spec has not asked for.
+func (p *Protocol) InterruptIfReady(cause string) {
 	if p.Phase() == v1alpha1.RunReady {
 		p.finish(v1alpha1.RunInterrupted, cause)
 	}
 }
 
-// Leave restores the node for a back end that stops. A run that was not yet
-// Ready is dropped: the next back end begins it again, and if none comes the node can be released.
-func (p *Protocol) Leave() error {
-	err := p.RestoreNow()
-	if err == nil && p.underway() {
-		p.Status.Run, p.run = nil, nil
-	}
-	return err
-}
-
-// Step does all that is due. A missing BenchNode is passed as an empty one.
-func (p *Protocol) Step(node *v1alpha1.BenchNode) {
+// Step does all that is due, and sets NextStep. A missing BenchNode is passed as an empty one.
+func (p *Protocol) Step(bench *v1alpha1.BenchNode) {
 	if !p.Resumed {
-		p.Resume(node)
+		p.Resume(bench)
 	}
-	p.beat()
-	p.Status.ObservedGeneration = node.Generation
-	p.followHold(node.Spec.Hold)
-	p.followRun(node.Spec)
+	p.renewHeartbeat()
+	p.NextStep = p.Status.Heartbeat.Add(heartbeatInterval)
+	p.Status.ObservedGeneration = bench.Generation
+	p.syncHold(bench.Spec.Hold)
+	p.syncRun(bench.Spec)
 	if p.run != nil {
-		p.checkSpec(node.Spec)
+		p.checkSpec(bench.Spec)
 	}
 	if p.run != nil && p.underway() {
-		p.advance(node)
+		p.advance(bench)
 	}
-	if p.run == nil || !p.run.tuned && !p.run.applying {
+	if p.run == nil || p.run.settings == notApplied {
 		p.Restore()
 	}
-	if p.run == nil && p.hasReason(v1alpha1.ConditionRestored, reasonAsFound) {
+	if p.run == nil && p.isRestored() {
 		p.Status.Run = nil
 	}
 	if p.Phase() != v1alpha1.RunReady {
 		p.Pods.forgetDeleted()
 	}
 	if !p.underway() && p.Meter != nil {
-		p.watchFreeNode()
+		p.measureFreeNode()
 	}
 }
 
-func (p *Protocol) beat() {
-	if p.Status.Heartbeat == nil || time.Since(p.Status.Heartbeat.Time) >= heartbeatInterval {
-		p.Status.Heartbeat = new(metav1.Now().Rfc3339Copy())
-	}
-	p.Wake = p.Status.Heartbeat.Add(heartbeatInterval)
-}
-
-func (p *Protocol) followHold(hold *v1alpha1.Hold) {
+// syncHold adds the hold's pods to held, which starts empty for each new hold.
+func (p *Protocol) syncHold(hold *v1alpha1.Hold) {
 	if hold == nil {
 		hold = &v1alpha1.Hold{}
 	}
 	if hold.ID != p.holdID || p.held == nil {
-		p.holdID, p.held = hold.ID, sets.New[types.UID]()
+		p.holdID = hold.ID
+		p.held = sets.New[types.UID]()
 	}
 	for _, pod := range hold.Pods {
 		p.held.Insert(pod.UID)
 	}
 }
 
-// followRun lets go of a run that is no longer asked for, and takes up a new one.
-func (p *Protocol) followRun(spec v1alpha1.BenchNodeSpec) {
-	if p.run != nil && (spec.Run == nil || spec.Run.ID != p.run.ID || p.holdID != p.run.holdID) {
-		p.Withdraw("the run was called off")
+// syncRun drops a run that the spec no longer has, and begins a new one.
+func (p *Protocol) syncRun(spec v1alpha1.BenchNodeSpec) {
+	if p.run != nil && !p.run.matches(spec.Run, p.holdID) {
+		p.InterruptIfReady("the run was called off")
 		p.run = nil
 	}
 	if p.run == nil && spec.Run != nil && spec.Hold != nil {
@@ -178,11 +164,11 @@ func (p *Protocol) followRun(spec v1alpha1.BenchNodeSpec) {
 	}
 }
 
-// checkSpec ends a run that the spec no longer supports.
+// checkSpec interrupts a run that cannot go on under the spec, and has its settings restored.
 func (p *Protocol) checkSpec(spec v1alpha1.BenchNodeSpec) {
 	var cause string
 	switch {
-	case !time.Now().Before(spec.Hold.Expires.Time):
+	case !p.Clock.Now().Before(spec.Hold.Expires.Time):
 		cause = "the hold expired"
 	case !equality.Semantic.DeepEqual(spec.Run.NodeTuning, p.run.NodeTuning):
 		cause = "the run's settings were edited"
@@ -192,91 +178,15 @@ func (p *Protocol) checkSpec(spec v1alpha1.BenchNodeSpec) {
 		p.wakeBy(spec.Hold.Expires.Time)
 		return
 	}
-	p.run.tuned, p.run.applying = false, false
+	p.run.settings = notApplied
 	if p.underway() {
 		p.finish(v1alpha1.RunInterrupted, cause)
 	}
 }
 
-// Restore puts the node back, unless it is as found or the last attempt was just now.
-func (p *Protocol) Restore() {
-	if p.hasReason(v1alpha1.ConditionRestored, reasonAsFound) {
-		p.Status.ActiveProfile = "" // A profile may have no settings.
-		return
-	}
-	if time.Now().Before(p.retryRestore) {
-		p.wakeBy(p.retryRestore)
-		return
-	}
-	_ = p.RestoreNow() // The condition reports it.
-}
-
-// RestoreNow makes an attempt, whatever the status says.
-func (p *Protocol) RestoreNow() error {
-	err := p.Backend.Restore()
-	p.Status.ActiveProfile, p.Status.Machine = "", p.Backend.Machine()
-	if errors.Is(err, ErrPending) {
-		p.wakeBy(time.Now().Add(pendingInterval))
-		p.setCondition(v1alpha1.ConditionRestored, false, reasonRestoring, err.Error())
-		return err
-	}
-	if err != nil {
-		restoreFailures.Inc()
-		p.retryRestore = time.Now().Add(restoreRetryInterval)
-		p.wakeBy(p.retryRestore)
-		p.setCondition(v1alpha1.ConditionRestored, false, v1alpha1.ReasonRestoreFailed, err.Error())
-		return fmt.Errorf("restoring the node: %w", err)
-	}
-	p.setCondition(v1alpha1.ConditionRestored, true, reasonAsFound, "")
-	return nil
-}
-
-// watchFreeNode keeps the Quiet condition between runs.
-func (p *Protocol) watchFreeNode() {
-	for uid, pod := range p.Pods.snapshot() {
-		if p.held.Has(uid) && !pod.leaving {
-			p.idle.start = nil
-			return
-		}
-	}
-	if _, err := p.watchIdle(max(p.IdleWindow, shortestWatchWindow)); err != nil {
-		p.Log.Error(err, "Cannot measure the node")
-	}
-}
-
-// Phase is empty without a run.
-func (p *Protocol) Phase() v1alpha1.RunPhase {
-	if p.Status.Run == nil {
-		return ""
-	}
-	return p.Status.Run.Phase
-}
-
-func (p *Protocol) underway() bool { return benchnode.Underway(p.Status.Run) }
-
+// wakeBy moves NextStep to t if that is earlier.
 func (p *Protocol) wakeBy(t time.Time) {
-	if t.Before(p.Wake) {
-		p.Wake = t
+	if t.Before(p.NextStep) {
+		p.NextStep = t
 	}
 }
-
-func (p *Protocol) hasReason(kind, reason string) bool {
-	condition := meta.FindStatusCondition(p.Status.Conditions, kind)
-	return condition != nil && condition.Reason == reason
-}
-
-func (p *Protocol) setCondition(kind string, holds bool, reason, message string) {
-	status, value := metav1.ConditionFalse, 0.0
-	if holds {
-		status, value = metav1.ConditionTrue, 1
-	}
-	conditions.WithLabelValues(kind).Set(value)
-	// The API keeps whole seconds, and the status must compare equal to what it returns.
-	condition := metav1.Condition{Type: kind, Status: status, Reason: reason, Message: clip(message), LastTransitionTime: metav1.Now().Rfc3339Copy()}
-	if meta.SetStatusCondition(&p.Status.Conditions, condition) {
-		p.Log.Info("Condition changed", "condition", kind, "status", status, "reason", reason, "message", message)
-	}
-}
-
-// clip keeps a message well inside what the API server takes.
-func clip(message string) string { return fmt.Sprintf("%.2000s", message) }

@@ -20,48 +20,73 @@ const (
 	maxDisturbances = 16
 )
 
+// settingsState is whether the node should have a run's settings.
+type settingsState int
+
+const (
+	// notApplied is the state before Apply, and again once the settings are to be restored.
+	notApplied settingsState = iota
+	// applying lasts while Apply returns ErrPending.
+	applying
+	applied
+)
+
 // run is one run of one hold.
 type run struct {
 	v1alpha1.Run
-	holdID string
-	// tuned is true while the node should have the run's settings.
-	tuned bool
-	// applying is true while the back end is on its way there.
-	applying bool
+	holdID   string
+	settings settingsState
 
 	// The rest is set at Ready.
-	samples           *noise.Accumulator
-	podsAtStart       pods
-	sampled, readBack time.Time
+	samples      *noise.Accumulator
+	podsAtStart  podStates
+	lastSample   time.Time
+	lastReadBack time.Time
+}
+
+func (r *run) matches(spec *v1alpha1.Run, holdID string) bool {
+	return spec != nil && spec.ID == r.ID && holdID == r.holdID
 }
 
 // advance takes a run that is underway as far as it can go now.
-func (p *Protocol) advance(node *v1alpha1.BenchNode) {
-	if p.Phase() == v1alpha1.RunReady {
-		if p.Meter == nil {
-			p.observeSettings(node.Spec.Run.Ended)
-		} else {
-			p.observeRun(node.Spec)
-		}
-		return
-	}
-	// Nothing is written until the stored status shows the run underway. From then on,
-	// whenever we die, nobody takes the node for restored.
-	if stored := node.Status.Run; !p.run.tuned && benchnode.Underway(stored) && stored.ID == p.run.ID {
-		p.apply()
-	}
-	if p.run.tuned && p.Meter == nil {
-		p.Status.Run.Phase, p.Status.Run.Message = v1alpha1.RunReady, ""
-	} else if p.run.tuned {
-		p.checkIdle()
+func (p *Protocol) advance(bench *v1alpha1.BenchNode) {
+	switch {
+	case p.Phase() != v1alpha1.RunReady:
+		p.prepare(bench.Status.Run)
+	case p.Meter == nil:
+		p.observeSettings(bench.Spec.Run.Ended)
+	default:
+		p.observeRun(bench.Spec)
 	}
 }
 
+// prepare takes a run towards Ready. stored is the run's status as the API server has it.
+func (p *Protocol) prepare(stored *v1alpha1.RunStatus) {
+	// No setting is changed until the stored status shows the run underway. From then on,
+	// whenever this process dies, nobody takes the node for restored.
+	announced := benchnode.Underway(stored) && stored.ID == p.run.ID
+	if announced && p.run.settings != applied {
+		p.apply()
+	}
+	if p.run.settings != applied {
+		return
+	}
+	if p.Meter != nil {
+		p.awaitIdle()
+		return
+	}
+	p.Status.Run.Phase = v1alpha1.RunReady
+	p.Status.Run.Message = ""
+}
+
+// apply restores the node and then gives it the run's settings. Either step may be pending.
 func (p *Protocol) apply() {
-	if !p.run.applying {
-		if err := p.RestoreNow(); errors.Is(err, ErrPending) {
+	if p.run.settings == notApplied {
+		err := p.RestoreNow()
+		if errors.Is(err, ErrPending) {
 			return
-		} else if err != nil {
+		}
+		if err != nil {
 			p.finish(v1alpha1.RunFailed, err.Error())
 			return
 		}
@@ -70,9 +95,10 @@ func (p *Protocol) apply() {
 	if len(p.run.Settings) > 0 || p.run.TunedProfile != "" {
 		p.setCondition(v1alpha1.ConditionRestored, false, reasonTuned, "")
 	}
-	if p.run.applying = errors.Is(err, ErrPending); p.run.applying {
-		p.Status.Run.Message = clip(err.Error())
-		p.wakeBy(time.Now().Add(pendingInterval))
+	if errors.Is(err, ErrPending) {
+		p.run.settings = applying
+		p.Status.Run.Message = truncate(err.Error())
+		p.wakeBy(p.Clock.Now().Add(pendingInterval))
 		return
 	}
 	if err != nil {
@@ -80,72 +106,85 @@ func (p *Protocol) apply() {
 		p.finish(v1alpha1.RunFailed, err.Error())
 		return
 	}
-	p.run.tuned, p.idle.start = true, nil
-	p.Status.ActiveProfile, p.Status.Machine = p.run.Profile, p.Backend.Machine()
+	p.run.settings = applied
+	// The window that makes the run Ready must begin with the settings in place.
+	p.idle.discardWindow()
+	p.Status.ActiveProfile = p.run.Profile
+	p.Status.Machine = p.Backend.Machine()
 	p.Status.Run.CachesDropped = p.run.DropCaches
 }
 
-// checkIdle makes the run Ready after a quiet window that began with the settings in place.
-func (p *Protocol) checkIdle() {
-	result, err := p.watchIdle(p.IdleWindow)
+// awaitIdle makes the run Noisy or Ready once the idle check has decided.
+func (p *Protocol) awaitIdle() {
+	result, err := p.measureIdle(p.IdleWindow)
 	if err != nil {
-		p.finish(v1alpha1.RunFailed, "cannot measure the node: "+err.Error())
+		p.finish(v1alpha1.RunFailed, cannotMeasure(err))
 		return
 	}
 	status := p.Status.Run
-	if result == nil || result.excess != "" && status.Phase == v1alpha1.RunNoisy {
+	// A run that stays Noisy keeps its message, or each window would be a write to the API server.
+	if result == nil || (!result.quiet() && status.Phase == v1alpha1.RunNoisy) {
 		return
 	}
-	status.Noise, status.Message = &result.noise, result.excess
-	if result.excess != "" {
+	status.Noise = &result.noise
+	status.Message = result.exceeded
+	if result.quiet() {
+		p.becomeReady()
+	} else {
 		status.Phase = v1alpha1.RunNoisy
-		return
 	}
-	var drifted []string
-	if status.Settings, drifted = p.Backend.ReadBack(); len(drifted) > 0 {
-		// What undoes a setting this soon would do so at each new try.
+}
+
+func (p *Protocol) becomeReady() {
+	if drifted := p.readBack(); len(drifted) > 0 {
+		// This is a failure and not an interruption: what undoes a setting this soon would do so at each new try.
 		p.finish(v1alpha1.RunFailed, strings.Join(drifted, "; "))
 		return
 	}
 	first, err := p.Meter.Pods(p.held)
 	if err != nil {
-		p.finish(v1alpha1.RunFailed, "cannot measure the node: "+err.Error())
+		p.finish(v1alpha1.RunFailed, cannotMeasure(err))
 		return
 	}
-	p.run.samples, p.run.podsAtStart = noise.NewAccumulator(first), p.Pods.snapshot()
-	p.run.sampled, p.run.readBack, p.idle.start = first.Time, first.Time, nil
+	p.idle.suspend()
+	p.run.samples = noise.NewAccumulator(first)
+	p.run.podsAtStart = p.Pods.snapshot()
+	p.run.lastSample = first.Time
+	p.run.lastReadBack = first.Time
 	p.wakeBy(first.Time.Add(sampleInterval))
-	status.Phase = v1alpha1.RunReady
-	p.Log.Info("Ready", "run", status.ID, "settings", status.Settings)
+	p.Status.Run.Phase = v1alpha1.RunReady
+	p.Log.Info("Ready", "run", p.run.ID, "settings", p.Status.Run.Settings)
 }
 
 // observeRun samples a Ready run, and closes it once it has ended.
 func (p *Protocol) observeRun(spec v1alpha1.BenchNodeSpec) {
-	r, status, ended := p.run, p.Status.Run, spec.Run.Ended
-	if due := r.sampled.Add(sampleInterval); !ended && time.Now().Before(due) {
+	ended := spec.Run.Ended
+	if due := p.run.lastSample.Add(sampleInterval); !ended && p.Clock.Now().Before(due) {
 		p.wakeBy(due)
 		return
 	}
 	sample, err := p.Meter.Pods(p.held)
 	if err != nil {
-		p.finish(v1alpha1.RunInterrupted, "cannot measure the node: "+err.Error())
+		p.finish(v1alpha1.RunInterrupted, cannotMeasure(err))
 		return
 	}
 	pods := p.Pods.snapshot()
-	r.samples.Add(sample, pods.allStarted(p.held))
-	r.sampled = sample.Time
-	p.wakeBy(r.sampled.Add(sampleInterval))
+	p.run.samples.Add(sample, pods.allStarted(p.held))
+	p.run.lastSample = sample.Time
+	p.wakeBy(sample.Time.Add(sampleInterval))
 
 	var drifted []string
-	if ended || time.Since(r.readBack) >= readBackInterval {
-		status.Settings, drifted = p.Backend.ReadBack()
-		r.readBack = sample.Time
+	if ended || p.Clock.Since(p.run.lastReadBack) >= readBackInterval {
+		drifted = p.readBack()
+		p.run.lastReadBack = sample.Time
 	}
 	switch {
 	case ended:
-		measured, excesses := r.samples.Judge(p.held, p.Limits)
-		all := slices.Concat(excesses, drifted, pods.intruders(r.podsAtStart, p.held, spec.Hold.Since.Time))
-		status.Noise, status.Disturbances = &measured, all[:min(len(all), maxDisturbances)]
+		measured, exceeded := p.run.samples.Evaluate(p.held, p.Limits)
+		arrivals := pods.foreignArrivals(p.run.podsAtStart, p.held, spec.Hold.Since.Time)
+		disturbances := slices.Concat(exceeded, drifted, arrivals)
+		p.Status.Run.Noise = &measured
+		p.Status.Run.Disturbances = disturbances[:min(len(disturbances), maxDisturbances)]
 		p.finish(v1alpha1.RunClosed, "")
 	case len(drifted) > 0:
 		// The run is lost, and none of its pods that still wait may be bound.
@@ -155,27 +194,43 @@ func (p *Protocol) observeRun(spec v1alpha1.BenchNodeSpec) {
 
 // observeSettings follows a Ready run whose noise cannot be measured.
 func (p *Protocol) observeSettings(ended bool) {
-	var drifted []string
-	if p.Status.Run.Settings, drifted = p.Backend.ReadBack(); len(drifted) > 0 {
+	if drifted := p.readBack(); len(drifted) > 0 {
 		p.finish(v1alpha1.RunInterrupted, strings.Join(drifted, "; "))
 	} else if ended {
 		p.finish(v1alpha1.RunClosed, "")
 	}
 }
 
+// readBack records the settings' present values, and returns a sentence for each that has changed.
+func (p *Protocol) readBack() []string {
+	values, drifted := p.Backend.ReadBack()
+	p.Status.Run.Settings = values
+	return drifted
+}
+
+func cannotMeasure(err error) string { return "cannot measure the node: " + err.Error() }
+
 // finish gives the run its final phase. Only a Closed run keeps its settings.
 func (p *Protocol) finish(phase v1alpha1.RunPhase, message string) {
 	status := p.Status.Run
-	status.Phase, status.Message = phase, clip(message)
-	result := string(phase)
-	switch {
-	case len(status.Disturbances) > 0:
-		result = "Disturbed"
-	case phase == v1alpha1.RunClosed:
-		result = "Clean"
-	case p.run != nil:
-		p.run.tuned = false
+	status.Phase = phase
+	status.Message = truncate(message)
+	if phase != v1alpha1.RunClosed && p.run != nil {
+		p.run.settings = notApplied
 	}
+	result := resultOf(status)
 	finishedRuns.WithLabelValues(result).Inc()
 	p.Log.Info("Run ended", "run", status.ID, "result", result, "message", message, "disturbances", status.Disturbances)
+}
+
+// resultOf returns the label under which a finished run is counted.
+func resultOf(status *v1alpha1.RunStatus) string {
+	switch {
+	case len(status.Disturbances) > 0:
+		return "Disturbed"
+	case status.Phase == v1alpha1.RunClosed:
+		return "Clean"
+	default:
+		return string(status.Phase)
+	}
 }
