@@ -18,7 +18,8 @@ import (
 // start creates the trial's server, or once that is ready its workload. It returns a
 // Termination if the object is refused, and sets the Blocker if a later attempt may succeed.
 func (p *planner) start(ctx context.Context, observed *outcome.Observation) (*outcome.Termination, error) {
-	trial, current := observed.Trial, observed.Plan
+	trial := observed.Trial
+	current := observed.Plan
 	needsServer := current.HasServer() && observed.Server() == nil
 	serverIsStarting := observed.Server() != nil && observed.ServerAddress() == ""
 	if current.HasServer() && serverIsStarting {

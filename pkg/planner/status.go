@@ -111,7 +111,7 @@ func warningsOf(current *plan.Plan, available plan.Availability) []string {
 	// One is kept free for the warning about nodes.
 	warnings := slices.Clone(current.Warnings[:min(len(current.Warnings), maxWarnings-1)])
 	if len(available.Unusable) > 0 {
-		const prefix = "these nodes match, and are left out because they cannot run it now: "
+		const prefix = "these nodes match, and are left out because they cannot run the workload now: "
 		warnings = append(warnings, outcome.Shorten(prefix+strings.Join(available.Unusable, ", ")))
 	}
 	return warnings

@@ -9,8 +9,16 @@ import (
 
 // released is a small checkout. Each test edits one file of it.
 var released = map[string]string{
-	"cmd/doc.go": "package cmd",
-	"go.mod":     "module github.com/quietbench/quietbench\ngo 1.26",
+	"cmd/quietbench/main.go": `package main
+import "github.com/spf13/cobra"
+func main() {}
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{Use: "quietbench"}
+	run := &cobra.Command{Use: "run", Short: "Run it", Aliases: []string{"go"}, Hidden: true}
+	run.Flags().IntP("count", "c", 1, "")
+	root.AddCommand(run)
+	return root
+}`,
 	"pkg/a/a.go": "package a\ntype Options struct{ Size int }\nfunc Run(Options) {}\nfunc helper() {}",
 	"values.yaml": `
 image: {tag: "", secrets: []}
@@ -54,6 +62,11 @@ func must(t *testing.T, err error) {
 func checkout(t *testing.T, file string, e edit) string {
 	t.Helper()
 	dir := t.TempDir()
+	for _, name := range []string{"go.mod", "go.sum"} {
+		text, err := os.ReadFile(filepath.Join("..", "..", name))
+		must(t, err)
+		must(t, os.WriteFile(filepath.Join(dir, name), text, 0o644))
+	}
 	for name, text := range released {
 		if name == file {
 			if !strings.Contains(text, e.old) {
@@ -118,6 +131,19 @@ func TestCRDs(t *testing.T) {
 		"new maxItems":     {old: "array,", new: "array, maxItems: 3,", want: "lower maxItems"},
 		"new pattern":      {old: "maxLength: 5", new: "pattern: a", want: "another pattern"},
 		"new default":      {old: "integer,", new: "integer, default: 3,", want: "another default"},
+	})
+}
+
+func TestCommands(t *testing.T) {
+	testEdits(t, "cmd/quietbench/main.go", comparing(commandsOf), map[string]edit{
+		"help":           {old: "Run it", new: "Start it"},
+		"flag inherited": {old: "run.Flags()", new: "root.PersistentFlags()"},
+		"command gone":   {old: `Use: "run"`, new: `Use: "start"`, want: "command quietbench run is gone"},
+		"alias gone":     {old: `"go"`, new: "", want: "command quietbench go is gone"},
+		"flag gone":      {old: `"count"`, new: `"number"`, want: "flag quietbench run --count is gone"},
+		"shorthand gone": {old: `"c"`, new: `""`, want: "flag quietbench run -c is gone"},
+		"type":           {old: "IntP", new: "UintP", want: `--count was int with default "1", and is now uint`},
+		"default":        {old: ", 1,", new: ", 2,", want: `is now int with default "2"`},
 	})
 }
 

@@ -22,7 +22,8 @@ func (o *Observation) brokenHold() *Termination {
 		}
 	}
 	if hold := o.Trial.Status.Hold; hold.ID != "" && !o.Now.Before(hold.Expires.Time) {
-		return Failed(v1alpha1.ReasonTimeout, "it had not ended when its hold reached the administrator's limit")
+		return Failed(v1alpha1.ReasonTimeout,
+			"the trial had not ended when its hold reached the administrator's limit")
 	}
 	for _, node := range o.Nodes {
 		if lost := o.nodeLost(node); lost != nil {

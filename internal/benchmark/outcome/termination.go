@@ -39,7 +39,7 @@ func (o *Observation) Termination() *Termination {
 	if state == workload.Succeeded && !o.Plan.Kind.HasPodTemplates() && len(o.Pods) == 0 {
 		return Unmarked("none of its pods was marked")
 	}
-	if broken := cmp.Or(o.settingFailure(), o.brokenHold()); broken != nil {
+	if broken := firstOf(o.settingFailure, o.brokenHold); broken != nil {
 		return broken
 	}
 	if state == workload.Succeeded {
@@ -48,14 +48,24 @@ func (o *Observation) Termination() *Termination {
 		}
 		return &Termination{Outcome: v1alpha1.OutcomeSucceeded}
 	}
-	if ended := cmp.Or(o.interruption(), o.serverFailure()); ended != nil {
+	if ended := firstOf(o.interruption, o.serverFailure); ended != nil {
 		return ended
 	}
 	if state == workload.Failed {
 		message = cmp.Or(o.firstPodFailure(), message, "the workload failed")
 		return Failed(v1alpha1.ReasonWorkloadFailed, "%s", message)
 	}
-	return cmp.Or(o.onlySidecarsRemain(), o.cannotStart(), o.timedOut())
+	return firstOf(o.onlySidecarsRemain, o.cannotStart, o.timedOut)
+}
+
+// firstOf runs checks in order, until one finds that the trial has ended.
+func firstOf(checks ...func() *Termination) *Termination {
+	for _, check := range checks {
+		if termination := check(); termination != nil {
+			return termination
+		}
+	}
+	return nil
 }
 
 func (o *Observation) settingFailure() *Termination {
@@ -93,8 +103,10 @@ func hasSucceeded(pod *corev1.Pod) bool { return pod.Status.Phase == corev1.PodS
 
 func (o *Observation) serverFailure() *Termination {
 	server := o.Server()
+	if server == nil {
+		return nil
+	}
 	switch {
-	case server == nil:
 	case server.Status.Phase == corev1.PodFailed:
 		return Failed(v1alpha1.ReasonServerFailed, "%s", failureOf(server))
 	case server.Status.Phase == corev1.PodSucceeded && o.Workload == nil:
@@ -155,7 +167,7 @@ func (o *Observation) hasRunLongerThan(limit time.Duration) bool {
 
 func (o *Observation) timedOut() *Termination {
 	if timeout := o.Plan.Timeout(); o.hasRunLongerThan(timeout) {
-		return Failed(v1alpha1.ReasonTimeout, "it had not ended after %s", timeout)
+		return Failed(v1alpha1.ReasonTimeout, "the trial had not ended after %s", timeout)
 	}
 	if o.Workload == nil || len(o.workloadPods()) > 0 {
 		return nil

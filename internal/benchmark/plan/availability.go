@@ -78,7 +78,7 @@ func (p *Plan) availabilityFor(request *placement.Request, pool *placement.Pool,
 
 // checkLimits returns an error if no group may hold so many nodes.
 func checkLimits(limits placement.Limits, nodes int) error {
-	const format = "it needs %d nodes at once, and the administrator's limit for a %s is %d"
+	const format = "the Benchmark needs %d nodes at once, and the administrator's limit for a %s is %d"
 	switch {
 	case limits.NodesPerPool > 0 && nodes > limits.NodesPerPool:
 		return fmt.Errorf(format, nodes, "pool", limits.NodesPerPool)

@@ -117,7 +117,8 @@ func (p *Plan) render(trial *v1alpha1.Trial, source objectSource) (*unstructured
 		return nil, err
 	}
 	if lacksMain {
-		return nil, fmt.Errorf("it has no container %q, which workload.container names", source.mainContainer)
+		return nil, fmt.Errorf("workload.container names %q, and no container has that name",
+			source.mainContainer)
 	}
 	return object, nil
 }

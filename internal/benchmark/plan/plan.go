@@ -1,4 +1,4 @@
-// Package plan checks a Benchmark and works out what it stands for: its
+// Package plan checks a Benchmark and expands it into what will run: its
 // variants, their workloads, and the rules for repeating them. It is pure, so
 // `quietbench plan`, the webhook and the planner see the same plan.
 package plan
@@ -25,10 +25,8 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-const (
-	// maxTerms bounds the node selector terms of the placement and the profiles combined.
-	maxTerms = 256
-)
+// maxTerms bounds the node selector terms of the placement and the profiles combined.
+const maxTerms = 256
 
 // Inputs are all that a plan needs besides the Benchmark.
 type Inputs struct {
@@ -160,6 +158,7 @@ func (p *Plan) Metrics() []v1alpha1.MetricSelector {
 // Timeout bounds one trial.
 func (p *Plan) Timeout() time.Duration { return p.Benchmark.Spec.Timeout.Or(time.Hour) }
 
+// resolveProfiles sets tunings and terms.
 func (p *Plan) resolveProfiles(spec *v1alpha1.BenchmarkSpec, catalog profiles.Catalog) error {
 	rules, err := placement.Compile(spec.Placement)
 	if err != nil {

@@ -53,21 +53,39 @@ func TestValuesTakeTheTypeOfTheirField(t *testing.T) {
 		value any
 		want  string
 	}{
-		{"args: [{{ .v }}, 1.10, no]", container, int64(1000000), `{"args":["1000000","1.10","no"]}`},
-		{"name: {{ mulf .v 1000 }}", container, int64(1000000), `{"name":"1000000000"}`},
-		{`ports: [{containerPort: "{{ .v }}"}]`, container, "80", `{"ports":[{"containerPort":80}]}`},
-		{"tty: {{ .v }}", container, "true", `{"tty":true}`},
-		{"resources: {limits: {cpu: {{ .v }} }}", container, 0.5, `{"resources":{"limits":{"cpu":"0.5"}}}`},
-		{"args: {{ toYaml .v | nindent 2 }}", container, []any{int64(1), "no"}, `{"args":["1","no"]}`},
-		{"name: echo {{ squote .v }}", container, "it's", `{"name":"echo 'it'\\''s'"}`},
-		{`name: {{ if eq .v "4" }}four{{ end }}`, container, int64(4), `{"name":"four"}`},
 		{
-			"env: [&e {name: a, value: {{ .v }} }, {<<: *e, name: b}]", container, true,
-			`{"env":[{"name":"a","value":"true"},{"name":"b","value":"true"}]}`,
+			text: "args: [{{ .v }}, 1.10, no]", shape: container, value: int64(1000000),
+			want: `{"args":["1000000","1.10","no"]}`,
 		},
-		{`{a: {{ .v }}, b: "{{ .v }}", c: 2, d: x{{ .v }} }`, Shape{}, int64(4), `{"a":4,"b":"4","c":2,"d":"x4"}`},
-		{"a: {{ .v }}", Shape{}, "010", `{"a":"010"}`},
-		{"x: {c: {args: [{{ .v }}]}, d: {{ .v }} }", embedded, int64(4), `{"x":{"c":{"args":["4"]},"d":4}}`},
+		{text: "name: {{ mulf .v 1000 }}", shape: container, value: int64(1000000), want: `{"name":"1000000000"}`},
+		{
+			text: `ports: [{containerPort: "{{ .v }}"}]`, shape: container, value: "80",
+			want: `{"ports":[{"containerPort":80}]}`,
+		},
+		{text: "tty: {{ .v }}", shape: container, value: "true", want: `{"tty":true}`},
+		{
+			text: "resources: {limits: {cpu: {{ .v }} }}", shape: container, value: 0.5,
+			want: `{"resources":{"limits":{"cpu":"0.5"}}}`,
+		},
+		{
+			text: "args: {{ toYaml .v | nindent 2 }}", shape: container, value: []any{int64(1), "no"},
+			want: `{"args":["1","no"]}`,
+		},
+		{text: "name: echo {{ squote .v }}", shape: container, value: "it's", want: `{"name":"echo 'it'\\''s'"}`},
+		{text: `name: {{ if eq .v "4" }}four{{ end }}`, shape: container, value: int64(4), want: `{"name":"four"}`},
+		{
+			text: "env: [&e {name: a, value: {{ .v }} }, {<<: *e, name: b}]", shape: container, value: true,
+			want: `{"env":[{"name":"a","value":"true"},{"name":"b","value":"true"}]}`,
+		},
+		{
+			text: `{a: {{ .v }}, b: "{{ .v }}", c: 2, d: x{{ .v }} }`, value: int64(4),
+			want: `{"a":4,"b":"4","c":2,"d":"x4"}`,
+		},
+		{text: "a: {{ .v }}", value: "010", want: `{"a":"010"}`},
+		{
+			text: "x: {c: {args: [{{ .v }}]}, d: {{ .v }} }", shape: embedded, value: int64(4),
+			want: `{"x":{"c":{"args":["4"]},"d":4}}`,
+		},
 	} {
 		if got := rendered(c.text, c.shape, c.value); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.text, got, c.want)
@@ -134,16 +152,22 @@ func TestNumbersPrintPlainlyWhetherWholeOrNot(t *testing.T) {
 		value  any
 		want   string
 	}{
-		{`printf "%.1f" .v`, int64(1), "1.0"},
-		{`printf "%03d %s %*d" (mulf .v 2) .v 2 1`, 1.5, "003 1.5  1"},
-		{`printf "%v %s" .v 4`, 1234567.5, "1234567.5 4"},
-		{`printf "%.1e" .v`, 1234567.5, "1.2e+06"},
-		{`printf "%s 1%%!" .v`, "%!d(", "%!d( 1%!"},
-		{`toString .v`, 0.00001, "0.00001"},
-		{`mulf .v 1000 | toString`, int64(1000000), "1000000000"},
-		{`cat .v (print .v) (list .v | join "") (quote .v | len)`, 1234567.5, "1234567.5 1234567.5 1234567.5 11"},
-		{`toYaml .v`, 1234567.5, "1234567.5"},
-		{`cat (gt .v 0.7) (ge .v 1.0) (lt .v 1) (le 0.5 .v) (lt "a" "b")`, int64(1), "true true false true true"},
+		{action: `printf "%.1f" .v`, value: int64(1), want: "1.0"},
+		{action: `printf "%03d %s %*d" (mulf .v 2) .v 2 1`, value: 1.5, want: "003 1.5  1"},
+		{action: `printf "%v %s" .v 4`, value: 1234567.5, want: "1234567.5 4"},
+		{action: `printf "%.1e" .v`, value: 1234567.5, want: "1.2e+06"},
+		{action: `printf "%s 1%%!" .v`, value: "%!d(", want: "%!d( 1%!"},
+		{action: `toString .v`, value: 0.00001, want: "0.00001"},
+		{action: `mulf .v 1000 | toString`, value: int64(1000000), want: "1000000000"},
+		{
+			action: `cat .v (print .v) (list .v | join "") (quote .v | len)`, value: 1234567.5,
+			want: "1234567.5 1234567.5 1234567.5 11",
+		},
+		{action: `toYaml .v`, value: 1234567.5, want: "1234567.5"},
+		{
+			action: `cat (gt .v 0.7) (ge .v 1.0) (lt .v 1) (le 0.5 .v) (lt "a" "b")`, value: int64(1),
+			want: "true true false true true",
+		},
 	} {
 		if got := rendered("name: {{ "+c.action+" }}", container, c.value); got != `{"name":"`+c.want+`"}` {
 			t.Errorf("%s: got %s, want %s", c.action, got, c.want)
@@ -161,11 +185,11 @@ func TestNumbersPrintPlainlyWhetherWholeOrNot(t *testing.T) {
 func TestAValueIsOctalOnlyAsAFileMode(t *testing.T) {
 	pod := Shape{Type: reflect.TypeFor[corev1.PodSpec]()}
 	for _, c := range []struct{ text, value, want string }{
-		{"priority: {{ .v }}", "010", `"priority":10}`},
-		{"priority: {{ .v }}", "08", `"priority":8}`},
-		{"priority: {{ toYaml .v }}", "010", `"priority":10}`},
-		{"priority: 010", "", `"priority":8}`},
-		{"volumes: [{secret: {defaultMode: {{ .v }} }}]", "0644", `"defaultMode":420}`},
+		{text: "priority: {{ .v }}", value: "010", want: `"priority":10}`},
+		{text: "priority: {{ .v }}", value: "08", want: `"priority":8}`},
+		{text: "priority: {{ toYaml .v }}", value: "010", want: `"priority":10}`},
+		{text: "priority: 010", value: "", want: `"priority":8}`},
+		{text: "volumes: [{secret: {defaultMode: {{ .v }} }}]", value: "0644", want: `"defaultMode":420}`},
 	} {
 		if got := rendered(c.text, pod, c.value); !strings.Contains(got, c.want) {
 			t.Errorf("%+v: got %s", c, got)

@@ -11,11 +11,13 @@ import (
 	"sync"
 
 	"github.com/google/cel-go/cel"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/kubernetes/scheme"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"github.com/quietbench/quietbench/internal/benchmark/template"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -64,10 +66,19 @@ func compileExpression(expression string) (cel.Program, error) {
 // HasPodTemplates reports whether the planner can mark the kind's pods itself. Otherwise the webhook must.
 func (k *Kind) HasPodTemplates() bool { return len(k.Spec.PodTemplates) > 0 }
 
-// Shape is what a template of the kind's spec must look like: all of it for a
-// built-in kind, and its pod templates for any other.
+// kubernetesTypes has the Go types of Kubernetes' own kinds, in the API groups that run pods.
+var kubernetesTypes = sync.OnceValue(func() map[schema.GroupVersionKind]reflect.Type {
+	scheme := runtime.NewScheme()
+	utilruntime.Must(corev1.AddToScheme(scheme))
+	utilruntime.Must(batchv1.AddToScheme(scheme))
+	utilruntime.Must(appsv1.AddToScheme(scheme))
+	return scheme.AllKnownTypes()
+})
+
+// Shape returns the types that a template of the kind's spec must fit: those of the
+// whole spec for one of Kubernetes' own kinds, and of the pod templates for any other.
 func (k *Kind) Shape() template.Shape {
-	if t := scheme.Scheme.AllKnownTypes()[k.GVK]; t != nil {
+	if t := kubernetesTypes()[k.GVK]; t != nil {
 		if spec, ok := t.FieldByName("Spec"); ok {
 			return template.Shape{Type: spec.Type}
 		}

@@ -172,13 +172,13 @@ func TestPodCount(t *testing.T) {
 		kind, spec string
 		want       int
 	}{
-		{"pod", "{}", 1},
-		{"job", "{}", 1},
-		{"job", "{parallelism: 3}", 3},
-		{"job", "{parallelism: 1, completions: 4}", 4},
-		{"jobset", "replicatedJobs: [{replicas: 2, template: {spec: {completions: 3}}}, {}]", 7},
-		{"mpijob", "mpiReplicaSpecs: {Launcher: {template: {}}, Worker: {replicas: 2, template: {}}}", 3},
-		{"trainjob", "{}", 0},
+		{kind: "pod", spec: "{}", want: 1},
+		{kind: "job", spec: "{}", want: 1},
+		{kind: "job", spec: "{parallelism: 3}", want: 3},
+		{kind: "job", spec: "{parallelism: 1, completions: 4}", want: 4},
+		{kind: "jobset", spec: "replicatedJobs: [{replicas: 2, template: {spec: {completions: 3}}}, {}]", want: 7},
+		{kind: "mpijob", spec: "mpiReplicaSpecs: {Launcher: {template: {}}, Worker: {replicas: 2, template: {}}}", want: 3},
+		{kind: "trainjob", spec: "{}", want: 0},
 	} {
 		if kind, object := objectOf(t, c.kind, c.spec); kind.PodCount(object) != c.want {
 			t.Errorf("%+v: got %d", c, kind.PodCount(object))

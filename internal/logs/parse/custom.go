@@ -51,7 +51,7 @@ func compileCustom(specs []v1alpha1.CustomMetric) ([]*customMetric, error) {
 func (c *customMetric) compile() error {
 	switch {
 	case c.Name == "":
-		return errors.New("it needs a name")
+		return errors.New("the name is missing")
 	case (c.Regex == "") == (c.JSONPath == ""):
 		return errors.New("set either regex or jsonPath")
 	case c.Better != "" && c.Better != v1alpha1.Higher && c.Better != v1alpha1.Lower:

@@ -11,7 +11,7 @@ const maxDocument = 16 << 20
 
 var (
 	errDocumentCutOff   = errors.New("the run was cut off: its JSON never closes")
-	errDocumentTooLarge = errors.New("its JSON is larger than 16 MiB: print fewer intervals, or text")
+	errDocumentTooLarge = errors.New("the JSON is larger than 16 MiB: print fewer intervals, or text")
 
 	// jsonLine tells a document's lines from messages that land between them.
 	jsonLine = regexp.MustCompile(`^(?:["{}\],]|\[(?:$|[\[\]{"])|\[?(?:-?\d[\d.eE+-]*|true|false|null)(?:$|,|\],?$))`)
