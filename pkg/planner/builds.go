@@ -77,7 +77,7 @@ func (p *planner) listBuilds(ctx context.Context, namespace string) ([]build, er
 	list.SetGroupVersionKind(buildKind)
 	err := p.apiReader.List(ctx, list, client.InNamespace(namespace))
 	if meta.IsNoMatchError(err) {
-		return nil, blockedf(v1alpha1.ReasonMissingKind, "buildConfigs needs OpenShift's Build API, which this cluster lacks")
+		return nil, missingKindError("buildConfigs needs OpenShift's Build API, which this cluster lacks")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("listing Builds: %w", err)

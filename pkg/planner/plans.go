@@ -29,8 +29,8 @@ type blockedError struct {
 	error
 }
 
-func blockedf(reason, format string, args ...any) *blockedError {
-	return &blockedError{reason: reason, error: fmt.Errorf(format, args...)}
+func missingKindError(format string, args ...any) error {
+	return &blockedError{reason: v1alpha1.ReasonMissingKind, error: fmt.Errorf(format, args...)}
 }
 
 func isBlocked(err error) bool {
@@ -122,10 +122,10 @@ func (p *planner) watchKind(ctx context.Context, kind schema.GroupVersionKind) e
 	probe.SetGroupVersionKind(kind)
 	switch err := p.apiReader.List(ctx, probe, client.Limit(1), client.HasLabels{v1alpha1.LabelTrial}); {
 	case meta.IsNoMatchError(err) || apierrors.IsNotFound(err):
-		return blockedf(v1alpha1.ReasonMissingKind,
+		return missingKindError(
 			"the cluster has no %s in %s: install its operator", kind.Kind, kind.GroupVersion())
 	case apierrors.IsForbidden(err):
-		return blockedf(v1alpha1.ReasonMissingKind, "the planner needs a ClusterRole for this kind: %w", err)
+		return missingKindError("the planner needs a ClusterRole for this kind: %w", err)
 	case err != nil:
 		return err
 	}
@@ -136,7 +136,7 @@ func (p *planner) watchKind(ctx context.Context, kind schema.GroupVersionKind) e
 		return err
 	}
 	if !namespaced {
-		return blockedf(v1alpha1.ReasonMissingKind, "a %s is not namespaced, so it cannot be a workload", kind.Kind)
+		return missingKindError("a %s is not namespaced, so it cannot be a workload", kind.Kind)
 	}
 	if _, raced := p.watchedKinds.LoadOrStore(kind, true); raced {
 		return nil

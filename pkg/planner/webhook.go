@@ -69,10 +69,13 @@ func (p *planner) checkBenchmark(
 	if err := current.Sample(); err != nil {
 		return nil, err
 	}
-	if current.Missing != nil {
-		return append(current.Warnings, current.Missing.Error()+", and the Benchmark waits for it"), nil
+	warnings = current.Warnings
+	if current.Missing == nil {
+		err = p.dryRun(ctx, current)
+	} else {
+		warnings = append(warnings, fmt.Sprintf("%v, and the Benchmark waits for it", current.Missing))
 	}
-	return current.Warnings, p.dryRun(ctx, current)
+	return warnings, err
 }
 
 // dryRun lets the API server check the first variant, which it can also do for a custom kind.
