@@ -4,6 +4,9 @@
 // Any number of replicas may run, with no leader: a hold is taken by
 // compare-and-swap on the node's BenchNode, and every step of a release is safe
 // to repeat.
+//
+// The decisions are made in internal/pool/placement and internal/pool/holds.
+// This package reads what they need, and writes what they decide.
 package extender
 
 import (
@@ -14,6 +17,8 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/lru"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -43,16 +48,37 @@ type Options struct {
 	Pool config.Pool
 }
 
+// cachedPlacements is how many parsed annotations are kept. The scheduler sends a pod's with each call.
+const cachedPlacements = 64
+
 type extender struct {
 	// client reads from the API server, never from a cache.
-	client    client.Client
-	inventory *cache.Cache
-	events    events.EventRecorder
-	limits    placement.Limits
-	mode      marking.Mode
-	groups    groupLocks
-	turns     sync.Mutex
-	metrics   *collector
+	client  client.Client
+	cache   *cache.Store
+	events  events.EventRecorder
+	clock   clock.Clock
+	metrics *collector
+	limits  placement.Limits
+	mode    marking.Mode
+	// placements maps the text of an annotation to its v1alpha1.Placement.
+	placements *lru.Cache
+	groupLocks groupLocks
+	nominating sync.Mutex
+}
+
+func newExtender(
+	options Options, live client.Client, store *cache.Store, recorder events.EventRecorder, clock clock.Clock,
+) *extender {
+	return &extender{
+		client:     live,
+		cache:      store,
+		events:     recorder,
+		clock:      clock,
+		metrics:    newCollector(store, clock),
+		limits:     cache.LimitsOf(options.Pool),
+		mode:       marking.ModeOf(options.ClusterScheduler),
+		placements: lru.New(cachedPlacements),
+	}
 }
 
 // Run serves until ctx ends. Holds outlive it: another replica or the next start carries on.
@@ -61,41 +87,49 @@ func Run(ctx context.Context, cfg *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	e := &extender{
-		events: mgr.GetEventRecorder("quietbench-extender"),
-		mode:   marking.ModeOf(options.ClusterScheduler),
-		limits: cache.LimitsOf(options.Pool),
-	}
-	if e.client, err = client.New(cfg, client.Options{Scheme: kube.Scheme, HTTPClient: mgr.GetHTTPClient()}); err != nil {
-		return err
-	}
-	review, err := e.addHoldController(mgr)
+	live, err := client.New(cfg, client.Options{Scheme: kube.Scheme, HTTPClient: mgr.GetHTTPClient()})
 	if err != nil {
 		return err
 	}
-	e.inventory, err = cache.New(cfg, cache.Options{Pool: options.Pool, OnNode: review})
+	queue := newHoldQueue()
+	poolCache, err := cache.New(cfg, cache.Options{Pool: options.Pool, OnNode: queue.addNode})
 	if err != nil {
 		return err
 	}
-	e.metrics = newCollector(e.inventory)
+	if err := mgr.Add(poolCache); err != nil {
+		return err
+	}
+	e := newExtender(options, live, poolCache.Store, mgr.GetEventRecorder("quietbench-extender"), clock.RealClock{})
+	if err := metrics.Registry.Register(e.metrics); err != nil {
+		return err
+	}
 	defer metrics.Registry.Unregister(e.metrics)
-	if err := errors.Join(
-		metrics.Registry.Register(e.metrics),
-		mgr.Add(e.inventory),
-		mgr.Add(manager.RunnableFunc(e.nudgeWaitingPods)),
-		mgr.AddReadyzCheck("inventory", func(*http.Request) error { return e.ready() }),
-		e.addServer(ctx, mgr, options),
-		kube.AddWebhooks(mgr, options.WebhookListen, options.CertDir, e.webhooks()),
-	); err != nil {
+	if err := e.addToManager(ctx, mgr, queue, options); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
 }
 
+func (e *extender) addToManager(ctx context.Context, mgr manager.Manager, queue holdQueue, options Options) error {
+	if err := e.addHoldController(mgr, queue); err != nil {
+		return err
+	}
+	if err := mgr.Add(manager.RunnableFunc(e.requeueWaitingPods)); err != nil {
+		return err
+	}
+	if err := mgr.AddReadyzCheck("inventory", func(*http.Request) error { return e.checkReady() }); err != nil {
+		return err
+	}
+	if err := kube.AddWebhooks(mgr, options.WebhookListen, options.CertDir, e.webhooks()); err != nil {
+		return err
+	}
+	return e.addServer(ctx, mgr, options)
+}
+
 var errNotReady = errors.New("quietbench is not ready: its caches are still filling")
 
-func (e *extender) ready() error {
-	if !e.inventory.Ready() {
+func (e *extender) checkReady() error {
+	if !e.cache.Ready() {
 		return errNotReady
 	}
 	return nil

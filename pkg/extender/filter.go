@@ -2,9 +2,8 @@ package extender
 
 import (
 	"context"
-	"maps"
 	"slices"
-	"time"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -12,16 +11,22 @@ import (
 
 	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-func (e *extender) filter(_ context.Context, args *offer) (result filterResult, err error) {
+// filter passes every node for an ordinary pod. It answers with names or with whole nodes, as it was asked.
+func (e *extender) filter(_ context.Context, args *nodeArgs) (filterResult, error) {
+	var result filterResult
 	names, err := args.names()
 	if err != nil {
 		return result, err
 	}
 	if marking.AsksForExtender(args.Pod) {
-		if err := e.judge(args.Pod, func(judge *placement.Evaluator) { names, result.FailedAndUnresolvableNodes = judge.FilterAll(names) }); err != nil {
-			result.Error = readable(err.Error())
+		err := e.evaluate(args.Pod, func(evaluator *placement.Evaluator) {
+			names, result.FailedAndUnresolvableNodes = evaluator.FilterAll(names)
+		})
+		if err != nil {
+			result.Error = withoutPercentSigns(err.Error())
 			return result, nil
 		}
 		e.metrics.countRefusals(result.FailedAndUnresolvableNodes)
@@ -31,11 +36,13 @@ func (e *extender) filter(_ context.Context, args *offer) (result filterResult, 
 		return result, nil
 	}
 	passed := sets.New(names...)
-	result.Nodes = &corev1.NodeList{Items: slices.DeleteFunc(args.Nodes.Items, func(n corev1.Node) bool { return !passed.Has(n.Name) })}
+	refused := func(node corev1.Node) bool { return !passed.Has(node.Name) }
+	result.Nodes = &corev1.NodeList{Items: slices.DeleteFunc(args.Nodes.Items, refused)}
 	return result, nil
 }
 
-func (e *extender) prioritize(_ context.Context, args *offer) (extenderv1.HostPriorityList, error) {
+// prioritize gives every node 0 for an ordinary pod.
+func (e *extender) prioritize(_ context.Context, args *nodeArgs) (extenderv1.HostPriorityList, error) {
 	names, err := args.names()
 	if err != nil {
 		return nil, err
@@ -47,53 +54,49 @@ func (e *extender) prioritize(_ context.Context, args *offer) (extenderv1.HostPr
 	if !marking.AsksForExtender(args.Pod) {
 		return priorities, nil
 	}
-	return priorities, e.judge(args.Pod, func(judge *placement.Evaluator) {
-		for i, score := range judge.Scores(names) {
+	err = e.evaluate(args.Pod, func(evaluator *placement.Evaluator) {
+		for i, score := range evaluator.Scores(names) {
 			priorities[i].Score = score
 		}
 	})
+	return priorities, err
 }
 
-// preempt leaves a benchmark pod no node to preempt on. Without it the
-// scheduler evicts pods from full nodes that the filter then refuses.
-func (*extender) preempt(_ context.Context, args *extenderv1.ExtenderPreemptionArgs) (*extenderv1.ExtenderPreemptionResult, error) {
-	if args.Pod == nil {
-		return nil, errNoPod
+// evaluate calls use with an Evaluator for the pod, under the cache's read lock. It makes no request.
+func (e *extender) evaluate(pod *corev1.Pod, use func(*placement.Evaluator)) error {
+	if err := e.checkReady(); err != nil {
+		return err
 	}
-	kept := map[string]*extenderv1.MetaVictims{}
-	if !marking.AsksForExtender(args.Pod) {
-		maps.Copy(kept, args.NodeNameToMetaVictims)
-		for node, victims := range args.NodeNameToVictims {
-			kept[node] = identify(victims)
-		}
-	}
-	return &extenderv1.ExtenderPreemptionResult{NodeNameToMetaVictims: kept}, nil
-}
-
-func identify(victims *extenderv1.Victims) *extenderv1.MetaVictims {
-	if victims == nil {
-		return nil
-	}
-	identified := &extenderv1.MetaVictims{NumPDBViolations: victims.NumPDBViolations}
-	for _, pod := range victims.Pods {
-		if pod != nil {
-			identified.Pods = append(identified.Pods, &extenderv1.MetaPod{UID: string(pod.UID)})
-		}
-	}
-	return identified
-}
-
-// judge calls decide with the pod's judge, from memory alone.
-func (e *extender) judge(pod *corev1.Pod, decide func(*placement.Evaluator)) error {
-	err := e.ready()
+	wanted, err := e.placementOf(pod)
 	if err != nil {
 		return err
 	}
-	e.inventory.Read(func(pool *placement.Pool) {
+	e.cache.Read(func(pool *placement.Pool) {
 		var request *placement.Request
-		if request, err = placement.ParseRequest(pod, pool.Catalog); err == nil {
-			decide(placement.NewEvaluator(pool, request, time.Now()))
+		request, err = placement.NewRequest(pod, wanted, pool.Catalog)
+		if err == nil {
+			use(placement.NewEvaluator(pool, request, e.clock.Now()))
 		}
 	})
 	return err
+}
+
+// placementOf returns the placement in a benchmark pod's annotation. The result is shared, and must not be changed.
+func (e *extender) placementOf(pod *corev1.Pod) (v1alpha1.Placement, error) {
+	if !placement.IsBenchmark(pod) {
+		return v1alpha1.Placement{}, placement.ErrNotBenchmark
+	}
+	text := pod.Annotations[v1alpha1.AnnotationPlacement]
+	if known, ok := e.placements.Get(text); ok {
+		return known.(v1alpha1.Placement), nil
+	}
+	wanted, err := placement.ParseAnnotation(pod.Annotations)
+	if err != nil {
+		return v1alpha1.Placement{}, err
+	}
+	// A text with YAML anchors is not kept, since it can expand to a placement of any size.
+	if !strings.Contains(text, "&") {
+		e.placements.Add(text, wanted)
+	}
+	return wanted, nil
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/utils/clock"
 
 	"github.com/quietbench/quietbench/internal/pool/cache"
 	"github.com/quietbench/quietbench/internal/pool/placement"
@@ -11,11 +12,12 @@ import (
 
 // collector counts events as they happen, and reads the pool's state at each scrape.
 type collector struct {
-	inventory *cache.Cache
-	calls     *prometheus.HistogramVec
-	refusals  *prometheus.CounterVec
-	releases  *prometheus.CounterVec
-	waited    prometheus.Histogram
+	cache    *cache.Store
+	clock    clock.PassiveClock
+	calls    *prometheus.HistogramVec
+	refusals *prometheus.CounterVec
+	releases *prometheus.CounterVec
+	waited   prometheus.Histogram
 }
 
 var (
@@ -24,12 +26,14 @@ var (
 	holdsDesc = prometheus.NewDesc("quietbench_holds",
 		"Held nodes by state: Active, Releasing or RestoreFailed.", []string{"pool", "state"}, nil)
 	waitingDesc = prometheus.NewDesc("quietbench_waiting_pods", "Benchmark pods that are not bound.", nil, nil)
-	longestDesc = prometheus.NewDesc("quietbench_longest_wait_seconds", "Age of the oldest benchmark pod that is not bound.", nil, nil)
+	longestDesc = prometheus.NewDesc("quietbench_longest_wait_seconds",
+		"Age of the oldest benchmark pod that is not bound.", nil, nil)
 )
 
-func newCollector(inv *cache.Cache) *collector {
+func newCollector(store *cache.Store, clock clock.PassiveClock) *collector {
 	return &collector{
-		inventory: inv,
+		cache: store,
+		clock: clock,
 		calls: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "quietbench_extender_call_duration_seconds", Help: "Time to answer the scheduler, by verb.",
 			Buckets: prometheus.ExponentialBuckets(0.0005, 2.5, 13),
@@ -48,7 +52,7 @@ func newCollector(inv *cache.Cache) *collector {
 }
 
 func (c *collector) timeCall(verb string, started time.Time) {
-	c.calls.WithLabelValues(verb).Observe(time.Since(started).Seconds())
+	c.calls.WithLabelValues(verb).Observe(c.clock.Since(started).Seconds())
 }
 
 func (c *collector) countRefusals(all refusals) {
@@ -57,13 +61,13 @@ func (c *collector) countRefusals(all refusals) {
 	}
 }
 
-func (c *collector) counted() []prometheus.Collector {
+func (c *collector) eventMetrics() []prometheus.Collector {
 	return []prometheus.Collector{c.calls, c.refusals, c.releases, c.waited}
 }
 
 func (c *collector) Describe(out chan<- *prometheus.Desc) {
-	for _, counted := range c.counted() {
-		counted.Describe(out)
+	for _, metric := range c.eventMetrics() {
+		metric.Describe(out)
 	}
 	for _, desc := range []*prometheus.Desc{nodesDesc, holdsDesc, waitingDesc, longestDesc} {
 		out <- desc
@@ -71,19 +75,22 @@ func (c *collector) Describe(out chan<- *prometheus.Desc) {
 }
 
 func (c *collector) Collect(out chan<- prometheus.Metric) {
-	for _, counted := range c.counted() {
-		counted.Collect(out)
+	for _, metric := range c.eventMetrics() {
+		metric.Collect(out)
 	}
-	if !c.inventory.Ready() {
+	if !c.cache.Ready() {
 		return
 	}
-	var census placement.Summary
-	c.inventory.Read(func(pool *placement.Pool) { census = pool.Summarize(time.Now()) })
-	for desc, counts := range map[*prometheus.Desc]map[placement.PoolState]int{nodesDesc: census.NodesByClass, holdsDesc: census.HoldsByState} {
-		for bucket, count := range counts {
-			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(count), bucket.Pool, bucket.State)
-		}
+	var summary placement.Summary
+	c.cache.Read(func(pool *placement.Pool) { summary = pool.Summarize(c.clock.Now()) })
+	collectCounts(out, nodesDesc, summary.NodesByClass)
+	collectCounts(out, holdsDesc, summary.HoldsByState)
+	out <- prometheus.MustNewConstMetric(waitingDesc, prometheus.GaugeValue, float64(summary.WaitingPods))
+	out <- prometheus.MustNewConstMetric(longestDesc, prometheus.GaugeValue, summary.LongestWait.Seconds())
+}
+
+func collectCounts(out chan<- prometheus.Metric, desc *prometheus.Desc, counts map[placement.PoolState]int) {
+	for key, count := range counts {
+		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(count), key.Pool, key.State)
 	}
-	out <- prometheus.MustNewConstMetric(waitingDesc, prometheus.GaugeValue, float64(census.WaitingPods))
-	out <- prometheus.MustNewConstMetric(longestDesc, prometheus.GaugeValue, census.LongestWait.Seconds())
 }

@@ -5,97 +5,96 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
-	"slices"
 	"sync"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/quietbench/quietbench/internal/pool/holds"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// onConflict outlasts a burst of status writes to the same object.
-var onConflict = wait.Backoff{Steps: 10, Duration: 5 * time.Millisecond, Factor: 1.5, Jitter: 0.5}
+const holdIDLength = 13
 
-// groupLocks make the pods of one group reserve in turn, so that the second finds the first one's hold.
+// groupLocks make the pods of one group reserve one after another, so that the second finds the first one's hold.
 type groupLocks [256]sync.Mutex
 
-var lockSeed = maphash.MakeSeed()
+var hashSeed = maphash.MakeSeed()
 
 func (l *groupLocks) of(group placement.GroupKey) *sync.Mutex {
-	return &l[maphash.Comparable(lockSeed, group)%uint64(len(l))]
+	return &l[maphash.Comparable(hashSeed, group)%uint64(len(l))]
 }
 
 // reserve gives the pod a place in its group's hold, and takes the hold if there is none.
+// When it returns, the cache shows what was written.
 func (e *extender) reserve(ctx context.Context, pod *corev1.Pod, target string) (placement.Reservation, error) {
 	// Giving up halfway would leave some of a group's nodes held until the controller notices.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), bindPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), bindTimeout)
 	defer cancel()
-	var r placement.Reservation
-	wanted, err := placement.ParseAnnotation(pod.Annotations)
+	wanted, err := e.placementOf(pod)
 	if err != nil {
-		return r, err
+		return placement.Reservation{}, err
 	}
 	group := placement.GroupOf(pod, wanted)
-	e.groups.of(group).Lock()
-	defer e.groups.of(group).Unlock()
+	lock := e.groupLocks.of(group)
+	lock.Lock()
+	defer lock.Unlock()
 
-	done := e.inventory.Claim(func(pool *placement.Pool) (placement.GroupKey, []string) {
-		var request *placement.Request
-		if request, err = placement.ParseRequest(pod, pool.Catalog); err == nil {
-			r, err = placement.NewEvaluator(pool, request, time.Now()).Reserve(target, rand.String(13))
-		}
+	var r placement.Reservation
+	releaseClaim := e.cache.Claim(func(pool *placement.Pool) (placement.GroupKey, []string) {
+		r, err = e.planReservation(pool, pod, wanted, target)
 		return group, r.Nodes
 	})
-	defer done()
+	defer releaseClaim()
 	if err != nil {
 		return r, err
 	}
-	written, err := e.writeHolds(ctx, r)
-	if err == nil && r.Fresh && (wanted.Group != "" || e.limits.NodesPerPool > 0 || e.limits.NodesPerNamespace > 0) {
-		err = e.checkLimits(ctx, r.Hold)
-	}
+	written, err := e.writeReservation(ctx, r, wanted)
 	if err != nil {
 		if r.Fresh {
-			err = errors.Join(err, e.letGo(ctx, r))
+			err = errors.Join(err, e.cancelReservation(ctx, r))
 		}
 		return r, err
 	}
 	if r.Fresh {
-		e.metrics.waited.Observe(time.Since(pod.CreationTimestamp.Time).Seconds())
-		e.events.Eventf(pod, nil, corev1.EventTypeNormal, "Reserved", "Reserve", "Holding %v until the group is done", r.Nodes)
+		e.metrics.waited.Observe(e.clock.Since(pod.CreationTimestamp.Time).Seconds())
+		e.events.Eventf(pod, nil, corev1.EventTypeNormal, "Reserved", "Reserve",
+			"Holding %v until the group is done", r.Nodes)
 	}
-	return r, e.inventory.WaitFor(ctx, func(pool *placement.Pool) bool {
-		return !slices.ContainsFunc(written, func(bench *v1alpha1.BenchNode) bool { return lags(pool, bench) })
-	})
+	return r, e.awaitCached(ctx, written...)
 }
 
-// lags reports whether the pool has yet to see a BenchNode that we wrote.
-func lags(pool *placement.Pool, written *v1alpha1.BenchNode) bool {
-	node := pool.Nodes[written.Name]
-	return node != nil && (node.Bench == nil || (node.Bench.UID == written.UID && node.Bench.Generation < written.Generation))
+func (e *extender) planReservation(
+	pool *placement.Pool, pod *corev1.Pod, wanted v1alpha1.Placement, target string,
+) (placement.Reservation, error) {
+	request, err := placement.NewRequest(pod, wanted, pool.Catalog)
+	if err != nil {
+		return placement.Reservation{}, err
+	}
+	return placement.NewEvaluator(pool, request, e.clock.Now()).Reserve(target, rand.String(holdIDLength))
 }
 
-func (e *extender) writeHolds(ctx context.Context, r placement.Reservation) ([]*v1alpha1.BenchNode, error) {
+// writeReservation applies the reservation to each of its BenchNodes in order, and returns them.
+func (e *extender) writeReservation(
+	ctx context.Context, r placement.Reservation, wanted v1alpha1.Placement,
+) ([]*v1alpha1.BenchNode, error) {
+	apply := func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) { return holds.Apply(r, bench) }
 	var written []*v1alpha1.BenchNode
 	for _, name := range r.Nodes {
-		bench, err := e.swap(ctx, name, func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
-			return holds.Apply(r, bench)
-		})
+		bench, err := e.updateSpec(ctx, name, apply)
 		if err != nil {
 			return nil, err
 		}
 		written = append(written, bench)
+	}
+	// Another replica's hold on other nodes matters only if it can be for the same group, or counts against a limit.
+	otherHoldsMatter := wanted.Group != "" || e.limits.NodesPerPool > 0 || e.limits.NodesPerNamespace > 0
+	if r.Fresh && otherHoldsMatter {
+		if err := e.checkLimits(ctx, r.Hold); err != nil {
+			return nil, err
+		}
 	}
 	return written, nil
 }
@@ -111,52 +110,20 @@ func (e *extender) checkLimits(ctx context.Context, fresh v1alpha1.Hold) error {
 	return nil
 }
 
-// letGo starts the release of all that a reservation got. The hold controller does the rest.
-func (e *extender) letGo(ctx context.Context, r placement.Reservation) error {
+// cancelReservation marks the reservation's hold as releasing on each node that has it.
+// The hold controller does the rest.
+func (e *extender) cancelReservation(ctx context.Context, r placement.Reservation) error {
+	markReleasing := func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
+		spec := *bench.Spec.DeepCopy()
+		if spec.Hold != nil && spec.Hold.ID == r.Hold.ID {
+			spec.Hold.Releasing = true
+		}
+		return spec, nil
+	}
 	var errs []error
 	for _, name := range r.Nodes {
-		_, err := e.swap(ctx, name, func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
-			spec := *bench.Spec.DeepCopy()
-			if spec.Hold != nil && spec.Hold.ID == r.Hold.ID {
-				spec.Hold.Releasing = true
-			}
-			return spec, nil
-		})
+		_, err := e.updateSpec(ctx, name, markReleasing)
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
-}
-
-// swap changes a BenchNode's spec by compare-and-swap. A missing one is free, and is made.
-func (e *extender) swap(ctx context.Context, name string, change func(*v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error)) (*v1alpha1.BenchNode, error) {
-	var bench *v1alpha1.BenchNode
-	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
-	err := retry.OnError(onConflict, lostRace, func() error {
-		bench = &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		if err := e.client.Get(ctx, client.ObjectKeyFromObject(bench), bench); client.IgnoreNotFound(err) != nil {
-			return err
-		}
-		spec, err := change(bench)
-		if err != nil || equality.Semantic.DeepEqual(spec, bench.Spec) {
-			return err
-		}
-		bench.Spec = spec
-		return e.save(ctx, bench)
-	})
-	return bench, err
-}
-
-// save writes a BenchNode, with the label and the finalizer that go with a hold.
-func (e *extender) save(ctx context.Context, bench *v1alpha1.BenchNode) error {
-	if hold := bench.Spec.Hold; hold != nil {
-		metav1.SetMetaDataLabel(&bench.ObjectMeta, v1alpha1.LabelHeld, hold.Namespace)
-		controllerutil.AddFinalizer(bench, v1alpha1.FinalizerRelease)
-	} else {
-		delete(bench.Labels, v1alpha1.LabelHeld)
-		controllerutil.RemoveFinalizer(bench, v1alpha1.FinalizerRelease)
-	}
-	if bench.ResourceVersion == "" {
-		return e.client.Create(ctx, bench)
-	}
-	return e.client.Update(ctx, bench)
 }

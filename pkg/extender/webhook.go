@@ -17,9 +17,9 @@ import (
 
 func (e *extender) webhooks() map[string]admission.HandlerFunc {
 	return map[string]admission.HandlerFunc{
-		// The first sees only pods with the benchmark label, and fails closed.
+		// This sees only pods with the benchmark label, and fails closed.
 		"/mark-pod": mutatePod(e.markLabelled),
-		// The second sees the other pods of namespaces that opted in, and fails open.
+		// This sees the other pods of namespaces that opted in, and fails open.
 		"/mark-owned-pod": mutatePod(e.markOwned),
 	}
 }
@@ -51,10 +51,11 @@ func (e *extender) markLabelled(_ context.Context, pod *corev1.Pod) error {
 	if !placement.IsBenchmark(pod) {
 		return nil
 	}
-	err := e.ready()
-	if err == nil {
-		e.inventory.Read(func(pool *placement.Pool) { err = marking.MarkPod(pod, pool.Catalog, e.mode) })
+	err := e.checkReady()
+	if err != nil {
+		return err
 	}
+	e.cache.Read(func(pool *placement.Pool) { err = marking.MarkPod(pod, pool.Catalog, e.mode) })
 	return err
 }
 
@@ -72,7 +73,7 @@ func (e *extender) markOwned(ctx context.Context, pod *corev1.Pod) error {
 	for _, key := range []string{v1alpha1.AnnotationPlacement, v1alpha1.AnnotationRun} {
 		metav1.SetMetaDataAnnotation(&marked.ObjectMeta, key, workload.Annotations[key])
 	}
-	if e.markLabelled(ctx, marked) == nil {
+	if err := e.markLabelled(ctx, marked); err == nil {
 		*pod = *marked
 	}
 	return nil

@@ -2,7 +2,6 @@ package extender
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"strings"
 
@@ -16,28 +15,29 @@ import (
 // The types here have the JSON of the scheduler's own. They differ in the fields that grow with the cluster.
 
 var (
-	errNoPod    = errors.New("it has no Pod")
+	errNoPod    = errors.New("the request has no Pod")
 	errNotNames = errors.New("NodeNames is not a list of strings")
 )
 
-type offer struct {
+// nodeArgs are the arguments of filter and prioritize.
+type nodeArgs struct {
 	extenderv1.ExtenderArgs
 	NodeNames *nodeNames
 }
 
 // names returns the nodes' names, whether the scheduler sent names or whole nodes.
-func (o *offer) names() ([]string, error) {
+func (a *nodeArgs) names() ([]string, error) {
 	switch {
-	case o.Pod == nil:
+	case a.Pod == nil:
 		return nil, errNoPod
-	case o.NodeNames != nil:
-		return *o.NodeNames, nil
-	case o.Nodes == nil:
-		return nil, errors.New("it has neither Nodes nor NodeNames")
+	case a.NodeNames != nil:
+		return *a.NodeNames, nil
+	case a.Nodes == nil:
+		return nil, errors.New("the request has neither Nodes nor NodeNames")
 	}
-	names := make([]string, len(o.Nodes.Items))
+	names := make([]string, len(a.Nodes.Items))
 	for i := range names {
-		names[i] = o.Nodes.Items[i].Name
+		names[i] = a.Nodes.Items[i].Name
 	}
 	return names, nil
 }
@@ -46,25 +46,35 @@ type nodeNames []string
 
 // UnmarshalJSONFrom puts all the names into one string, which spares thousands of allocations.
 func (n *nodeNames) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	const most = 1 << 16
-	*n = make(nodeNames, 0, min(1+bytes.Count(decoder.UnreadBuffer(), []byte(",")), most))
+	// The sizes are estimates from what is left of the request, bounded since it may not be names at all.
+	const maxPreallocatedNames = 1 << 16
+	unread := decoder.UnreadBuffer()
+	*n = make(nodeNames, 0, min(1+bytes.Count(unread, []byte(",")), maxPreallocatedNames))
 	var all strings.Builder
-	all.Grow(min(len(decoder.UnreadBuffer()), most*validation.DNS1123LabelMaxLength))
-	if token, err := decoder.ReadToken(); token.Kind() != jsontext.KindBeginArray {
-		return cmp.Or(err, errNotNames)
+	all.Grow(min(len(unread), maxPreallocatedNames*validation.DNS1123LabelMaxLength))
+
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return err
 	}
-	for name := []byte(nil); decoder.PeekKind() != jsontext.KindEndArray; {
+	if token.Kind() != jsontext.KindBeginArray {
+		return errNotNames
+	}
+	var name []byte
+	for decoder.PeekKind() != jsontext.KindEndArray {
 		value, err := decoder.ReadValue()
 		if err != nil {
 			return err
 		}
-		if name, err = jsontext.AppendUnquote(name[:0], value); err != nil {
+		name, err = jsontext.AppendUnquote(name[:0], value)
+		if err != nil {
 			return errNotNames
 		}
+		start := all.Len()
 		all.Write(name)
-		*n = append(*n, all.String()[all.Len()-len(name):])
+		*n = append(*n, all.String()[start:])
 	}
-	_, err := decoder.ReadToken()
+	_, err = decoder.ReadToken()
 	return err
 }
 
@@ -82,9 +92,12 @@ func (r refusals) MarshalJSONTo(encoder *jsontext.Encoder) error {
 		return err
 	}
 	for _, refused := range r {
-		reason := jsontext.String(readable(refused.Text))
+		reason := jsontext.String(withoutPercentSigns(refused.Text))
 		for _, name := range refused.Nodes {
-			if err := errors.Join(encoder.WriteToken(jsontext.String(name)), encoder.WriteToken(reason)); err != nil {
+			if err := encoder.WriteToken(jsontext.String(name)); err != nil {
+				return err
+			}
+			if err := encoder.WriteToken(reason); err != nil {
 				return err
 			}
 		}
@@ -92,5 +105,5 @@ func (r refusals) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	return encoder.WriteToken(jsontext.EndObject)
 }
 
-// readable keeps a message whole: the scheduler uses it as a format string.
-func readable(message string) string { return strings.ReplaceAll(message, "%", " percent") }
+// withoutPercentSigns keeps a message readable: the scheduler uses it as a format string.
+func withoutPercentSigns(message string) string { return strings.ReplaceAll(message, "%", " percent") }

@@ -60,7 +60,7 @@ var guards = []struct {
 		{"pkg/planner/trials.go", `if isFinished(trial) {`, "if false {"},
 	}, (*world).keepBusy},
 	{noBystanders, []edit{
-		{"pkg/extender/filter.go", "if !marking.AsksForExtender(args.Pod) {\n\t\tmaps.Copy", "if true {\n\t\tmaps.Copy"},
+		{"pkg/extender/preempt.go", "if !marking.AsksForExtender(args.Pod) {", "if !marking.AsksForExtender(args.Pod) || true {"},
 	}, func(w *world) {
 		victim, urgent := bystander("victim", "pool-1"), w.pinned("urgent", "pool-1")
 		wholeNode := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("4")}

@@ -86,6 +86,26 @@ type NotReadyError struct {
 
 func (e *NotReadyError) Error() string { return "node " + e.Node + ": " + e.Message }
 
+// CheckAllReady is CheckReady for all the reservation's nodes, as the pool shows them. A final error comes first.
+func CheckAllReady(pool *placement.Pool, r placement.Reservation, now time.Time) *NotReadyError {
+	var last *NotReadyError
+	for _, name := range r.Nodes {
+		node := pool.Nodes[name]
+		if node == nil {
+			return &NotReadyError{Node: name, Final: true, Message: "it has left the pool"}
+		}
+		notReady := CheckReady(r, node.Node, node.Bench, now)
+		if notReady == nil {
+			continue
+		}
+		if notReady.Final {
+			return notReady
+		}
+		last = notReady
+	}
+	return last
+}
+
 // CheckReady returns nil if the node is reserved, tuned and idle for this run and this boot.
 // node and bench are nil if they do not exist.
 func CheckReady(r placement.Reservation, node *corev1.Node, bench *v1alpha1.BenchNode, now time.Time) *NotReadyError {
