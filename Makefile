@@ -48,8 +48,9 @@ test-guards: ## Break the guard of each promise in a copy of the source, and see
 soak: ## Inject 500 faults while the promises are watched. SEED picks them.
 	go test -count=1 -timeout 120m -run TestThePromisesHold -v ./test/faults -faults 500 -seed $(or $(SEED),1)
 
-lint: ## Run go vet and golangci-lint.
+lint: ## Run go vet, golangci-lint, and the check for statements hidden in an if.
 	go vet ./...
+	find cmd internal pkg test tools -name '*.go' -not -name 'zz_generated*' | xargs go run ./tools/ifcheck
 	"$$($(FIND) golangci-lint)" run ./...
 
 generate: ## Regenerate the deep copies, the CRDs and what is derived from them.

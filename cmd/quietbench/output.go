@@ -37,7 +37,8 @@ func addOutputFlag(cmd *cobra.Command, formats ...string) *string {
 
 // completeWith makes the shell offer these values for a flag.
 func completeWith(cmd *cobra.Command, flag string, values []string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+	complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, complete))
 }
 
 func warn(cmd *cobra.Command, warnings ...string) {

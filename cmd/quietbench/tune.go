@@ -133,7 +133,8 @@ type tuningJSON struct {
 
 func printTuning(w io.Writer, outcome optimizer.Outcome, trials int, output string) error {
 	if output == "json" {
-		return format.JSON(w, tuningJSON{Best: outcome.Best, Improved: outcome.Improved, Matter: outcome.Matter, Trials: trials})
+		shown := tuningJSON{Best: outcome.Best, Improved: outcome.Improved, Matter: outcome.Matter, Trials: trials}
+		return format.JSON(w, shown)
 	}
 	if !outcome.Improved {
 		_, err := fmt.Fprintf(w, "Keep the defaults: %s showed nothing better.\n", humanize.Count(trials, "trial"))

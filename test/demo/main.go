@@ -77,7 +77,8 @@ func run(ctx context.Context, name string) (err error) {
 	if err := show(ctx, d); err != nil {
 		return err
 	}
-	fmt.Printf("\nDone in %s. The cluster is gone, and the machine is as it was.\n", time.Since(started).Round(time.Second))
+	took := time.Since(started).Round(time.Second)
+	fmt.Printf("\nDone in %s. The cluster is gone, and the machine is as it was.\n", took)
 	return nil
 }
 

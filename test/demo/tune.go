@@ -41,7 +41,8 @@ func tune(ctx context.Context, d *demo) error {
 	example, readErr := os.ReadFile(tuningExample)
 	// The kernel's own value runs beside the tuner's, as a yardstick that the tuner does not see.
 	// The two nodes share one machine, perhaps one core, so their trials take turns.
-	example = bytes.Replace(example, []byte("  tuning:"), []byte("  profiles: [default, kernel-defaults]\n  parallelism: 1\n  tuning:"), 1)
+	const added = "  profiles: [default, kernel-defaults]\n  parallelism: 1\n"
+	example = bytes.Replace(example, []byte("  tuning:"), []byte(added+"  tuning:"), 1)
 	yardstick := &v1alpha1.TuningProfile{ObjectMeta: metav1.ObjectMeta{Name: "kernel-defaults"}}
 	yardstick.Spec.Settings = v1alpha1.Settings{"sysctl." + bufferSysctl: v1alpha1.Text(kernelDefault)}
 	found, snapshotErr := d.tcpSettings(ctx)
@@ -108,9 +109,12 @@ func (d *demo) followTuning(ctx context.Context) (beforeKill []types.UID, err er
 	ended := map[types.UID]bool{}
 	for ; ; time.Sleep(500 * time.Millisecond) {
 		var benchmark v1alpha1.Benchmark
-		err := d.Client.Get(ctx, client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: tuningName}, &benchmark)
-		trials, listErr := d.tuningTrials(ctx)
-		if err := cmp.Or(err, listErr); err != nil {
+		key := client.ObjectKey{Namespace: metav1.NamespaceDefault, Name: tuningName}
+		if err := d.Client.Get(ctx, key, &benchmark); err != nil {
+			return nil, err
+		}
+		trials, err := d.tuningTrials(ctx)
+		if err != nil {
 			return nil, fmt.Errorf("%w (%s)", err, benchmark.Status.Message)
 		}
 		for _, t := range trials {
@@ -122,11 +126,13 @@ func (d *demo) followTuning(ctx context.Context) (beforeKill []types.UID, err er
 			if t.Status.Outcome == v1alpha1.OutcomeSucceeded {
 				value = humanize.Value(t.Status.Metrics[0].Value, t.Status.Metrics[0].Unit)
 			}
-			fmt.Printf("%2d  %-7s  %-15s  tcp_rmem=%-20s  %s\n", len(ended), t.Spec.Purpose, t.Spec.Profile, cmp.Or(t.Spec.Settings["sysctl."+bufferSysctl], "as found"), value)
+			buffers := cmp.Or(t.Spec.Settings["sysctl."+bufferSysctl], "as found")
+			fmt.Printf("%2d  %-7s  %-15s  tcp_rmem=%-20s  %s\n", len(ended), t.Spec.Purpose, t.Spec.Profile, buffers, value)
 		}
 		if beforeKill == nil && len(ended) >= killAfter {
 			fmt.Println("    Killing the planner, and starting it again.")
-			if beforeKill, err = slices.Collect(maps.Keys(ended)), d.Planner.Restart(); err != nil {
+			beforeKill = slices.Collect(maps.Keys(ended))
+			if err := d.Planner.Restart(); err != nil {
 				return nil, err
 			}
 		}
@@ -151,7 +157,8 @@ func (d *demo) checkTuning(ctx context.Context, beforeKill []types.UID) error {
 		if t.Status.Outcome == v1alpha1.OutcomeDisturbed || t.Spec.Profile == "kernel-defaults" {
 			continue
 		}
-		if used++; t.Spec.Purpose == v1alpha1.PurposeSearch {
+		used++
+		if t.Spec.Purpose == v1alpha1.PurposeSearch {
 			if proposals[t.Spec.Block] {
 				return fmt.Errorf("proposal %d ran twice", t.Spec.Block)
 			}
@@ -168,11 +175,14 @@ func (d *demo) checkTuning(ctx context.Context, beforeKill []types.UID) error {
 	}
 	comparisons := doc.Comparisons()
 	tuned := comparisons[len(comparisons)-1]
-	fmt.Printf("After %d trials, %s against the kernel's defaults: %s.\nWhat matters: %s.\n", used, tuned.Variant, tuned.Change(), strings.Join(best.Matter, ", "))
+	fmt.Printf("After %d trials, %s against the kernel's defaults: %s.\n", used, tuned.Variant, tuned.Change())
+	fmt.Printf("What matters: %s.\n", strings.Join(best.Matter, ", "))
+	recovered := tuned.Ratio != nil && *tuned.Ratio >= 0.9
+	foundCause := slices.Index(best.Matter, "sysctl."+bufferSysctl) == 0
 	switch {
 	case len(beforeKill) > 0:
 		return fmt.Errorf("%d trials that had ended before the kill are gone", len(beforeKill))
-	case used > 30 || tuned.Ratio == nil || *tuned.Ratio < 0.9 || slices.Index(best.Matter, "sysctl."+bufferSysctl) != 0:
+	case used > 30 || !recovered || !foundCause:
 		return errors.New("the tuner should have recovered 90% within 30 trials, with " + bufferSysctl)
 	}
 	fmt.Println("No trial was lost or repeated.")

@@ -17,8 +17,8 @@ import (
 
 func TestMain(m *testing.M) { lab.Main(m) }
 
-// visits has what a page needs, and what its commands must print. A page that is not here is followed all the same.
-var visits = map[string]struct {
+// pageSetups has what a page needs, and what its commands must print. A page that is not here is followed all the same.
+var pageSetups = map[string]struct {
 	prepare      func(stack.T)
 	placeholders []string
 	prints       []string
@@ -65,18 +65,18 @@ func TestManual(t *testing.T) {
 	}
 	all := pages(t)
 	delete(all, InstallPage)
-	for page := range visits {
+	for page := range pageSetups {
 		if all[page] == "" {
 			t.Errorf("there is no page %s", page)
 		}
 	}
 	for _, page := range slices.Sorted(maps.Keys(all)) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			visit := visits[page]
-			if visit.prepare != nil {
-				visit.prepare(s.In(t))
+			setup := pageSetups[page]
+			if setup.prepare != nil {
+				setup.prepare(s.In(t))
 			}
-			Open(t, page, Options{Kubeconfig: s.Kubeconfig, Placeholders: visit.placeholders}).Finish(visit.prints...)
+			Open(t, page, Options{Kubeconfig: s.Kubeconfig, Placeholders: setup.placeholders}).Finish(setup.prints...)
 		})
 	}
 	// test/e2e runs them.

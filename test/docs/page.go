@@ -19,7 +19,7 @@ const InstallPage = "docs/install.md"
 // notRun is all that a Reader leaves out, by its first line, with the reason.
 var notRun = map[string]string{
 	"make test": "it is what runs this",
-	"make image IMAGE=registry.example.com/quietbench":              "it pulls Go's image; stack.ChartLab builds the Dockerfile's last stage",
+	"make image IMAGE=registry.example.com/quietbench":              "it pulls Go's image",
 	"buildah push registry.example.com/quietbench:0.1.0":            "it needs a registry",
 	"Benchmark ─► planner ─► Trial ─► Job, MPIJob, … ─► marked pod": "it is a diagram",
 }
@@ -55,12 +55,14 @@ func (s step) title() string {
 
 // readSteps fails on a block that no Reader could take.
 func readSteps(page []byte) (steps []step, err error) {
-	err = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(page)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	document := goldmark.DefaultParser().Parse(text.NewReader(page))
+	err = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		isCode := node.Kind() == ast.KindFencedCodeBlock || node.Kind() == ast.KindCodeBlock
 		if !entering || !isCode || node.Lines().Len() == 0 {
 			return ast.WalkContinue, nil
 		}
-		block := step{line: 1 + strings.Count(string(page[:node.Lines().At(0).Start]), "\n"), text: string(node.Lines().Value(page))}
+		above := string(page[:node.Lines().At(0).Start])
+		block := step{line: 1 + strings.Count(above, "\n"), text: string(node.Lines().Value(page))}
 		if fenced, ok := node.(*ast.FencedCodeBlock); ok {
 			block.language = string(fenced.Language(page))
 		}

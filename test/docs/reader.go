@@ -48,7 +48,8 @@ func Open(t testing.TB, page string, options Options) *Reader {
 	lab.Check(t, err)
 	r.left, err = readSteps(source)
 	lab.Check(t, err)
-	if err := os.CopyFS(r.Dir, os.DirFS(stack.InCheckout(t, "test/docs/testdata/"+r.name()))); !errors.Is(err, os.ErrNotExist) {
+	pageFiles := os.DirFS(stack.InCheckout(t, "test/docs/testdata/"+r.name()))
+	if err := os.CopyFS(r.Dir, pageFiles); !errors.Is(err, os.ErrNotExist) {
 		lab.Check(t, err)
 	}
 	for _, name := range []string{"deploy", "examples"} {

@@ -29,8 +29,8 @@ func (o Operator) uninstallChart(ctx context.Context, chart *v1alpha1.Chart) err
 
 // helm runs the user's own helm, which has the logins of their repositories.
 func (o Operator) helm(ctx context.Context, chart *v1alpha1.Chart, flags []string, afterRelease ...string) error {
-	namespace, release := cmp.Or(chart.Namespace, o.Namespace), cmp.Or(chart.Release, o.Kind.Name)
-	args := slices.Concat(flags, helmFlags(o.Connection), []string{"--namespace=" + namespace, "--", release}, afterRelease)
+	release := []string{"--namespace=" + cmp.Or(chart.Namespace, o.Namespace), "--", cmp.Or(chart.Release, o.Kind.Name)}
+	args := slices.Concat(flags, helmFlags(o.Connection), release, afterRelease)
 	cmd := exec.CommandContext(ctx, "helm", args...)
 	if token := *o.Connection.BearerToken; token != "" {
 		// Other users of this machine could read a flag.

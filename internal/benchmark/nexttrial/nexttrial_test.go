@@ -14,15 +14,15 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// world plays the cluster: each step, every unfinished trial takes a minute and ends.
-type world struct {
+// simulation stands in for the cluster: each step, every unfinished trial takes a minute and ends.
+type simulation struct {
 	Input
 	maxHold time.Duration
 	holds   map[string]v1alpha1.HoldReference
-	// judge may change a trial's status, which starts as a success with the value 100.
-	judge func(*v1alpha1.Trial)
-	peak  int
-	names []string
+	// setOutcome may change a trial's status, which starts as a success with the value 100.
+	setOutcome func(*v1alpha1.Trial)
+	peak       int
+	names      []string
 }
 
 func planOf(t *testing.T, spec string) *plan.Plan {
@@ -38,13 +38,13 @@ func planOf(t *testing.T, spec string) *plan.Plan {
 	return p
 }
 
-func newWorld(t *testing.T, spec string) *world {
+func newSimulation(t *testing.T, spec string) *simulation {
 	t.Helper()
-	return &world{Input: Input{Plan: planOf(t, spec), FreeGroups: 3, Now: time.Unix(0, 0)}, maxHold: 24 * time.Hour, holds: map[string]v1alpha1.HoldReference{}, judge: func(*v1alpha1.Trial) {}}
+	return &simulation{Input: Input{Plan: planOf(t, spec), FreeGroups: 3, Now: time.Unix(0, 0)}, maxHold: 24 * time.Hour, holds: map[string]v1alpha1.HoldReference{}, setOutcome: func(*v1alpha1.Trial) {}}
 }
 
 // edit keeps the Trials that stay current. The names of the others stay taken.
-func (w *world) edit(t *testing.T, spec string) {
+func (w *simulation) edit(t *testing.T, spec string) {
 	t.Helper()
 	w.Plan = planOf(t, spec)
 	w.Trials = slices.DeleteFunc(w.Trials, func(trial *v1alpha1.Trial) bool {
@@ -53,7 +53,7 @@ func (w *world) edit(t *testing.T, spec string) {
 	})
 }
 
-func (w *world) run(t *testing.T) Decision {
+func (w *simulation) run(t *testing.T) Decision {
 	t.Helper()
 	for range 1000 {
 		d := Next(w.Input)
@@ -77,7 +77,7 @@ func (w *world) run(t *testing.T) Decision {
 				Outcome: v1alpha1.OutcomeSucceeded, StartTime: &start, EndTime: new(metav1.NewMicroTime(w.Now)),
 				Hold: w.holds[trial.Spec.Group], Metrics: []v1alpha1.Metric{{Value: 100}},
 			}
-			w.judge(trial)
+			w.setOutcome(trial)
 			w.Trials, w.names = append(w.Trials, trial), append(w.names, trial.Name)
 		}
 	}
@@ -86,7 +86,7 @@ func (w *world) run(t *testing.T) Decision {
 }
 
 // paired counts each contender's runs that have a baseline under the same hold.
-func (w *world) paired() map[string]int {
+func (w *simulation) paired() map[string]int {
 	pairs := map[string]int{}
 	for _, trial := range w.Trials {
 		if gaveNumber(trial) && trial.Spec.Variant != trial.Spec.Baseline && slices.ContainsFunc(w.Trials, func(base *v1alpha1.Trial) bool {
@@ -100,7 +100,7 @@ func (w *world) paired() map[string]int {
 
 func TestBlocksAreShuffledTheSameWayEachTime(t *testing.T) {
 	orders := func(seed int) []string {
-		w := newWorld(t, fmt.Sprintf("builds: [a, b, c, d]\nrepetitions: 6\nseed: %d", seed))
+		w := newSimulation(t, fmt.Sprintf("builds: [a, b, c, d]\nrepetitions: 6\nseed: %d", seed))
 		w.run(t)
 		blocks := make([]string, 6)
 		for _, trial := range w.Trials {
@@ -116,8 +116,8 @@ func TestBlocksAreShuffledTheSameWayEachTime(t *testing.T) {
 
 func TestRepetitionsStopOnPrecision(t *testing.T) {
 	for spread, want := range map[float64]int{0.001: 10, 30: 24} {
-		w := newWorld(t, "builds: [a, b]\nrepetitions: {min: 5, max: 12, precision: 2%}")
-		w.judge = func(trial *v1alpha1.Trial) {
+		w := newSimulation(t, "builds: [a, b]\nrepetitions: {min: 5, max: 12, precision: 2%}")
+		w.setOutcome = func(trial *v1alpha1.Trial) {
 			trial.Status.Metrics[0].Value += spread * float64(len(w.Trials)*len(w.Trials)%7)
 		}
 		if d := w.run(t); len(w.Trials) != want || int(d.Counts.Expected) != want {
@@ -128,17 +128,18 @@ func TestRepetitionsStopOnPrecision(t *testing.T) {
 
 func TestParallelism(t *testing.T) {
 	for spec, want := range map[string]int{"": 3, "parallelism: 2": 2, "parallelism: 1": 1} {
-		w := newWorld(t, "repetitions: 9\n"+spec)
-		if w.run(t); w.peak != want {
+		w := newSimulation(t, "repetitions: 9\n"+spec)
+		w.run(t)
+		if w.peak != want {
 			t.Errorf("%q: %d blocks ran at once on three nodes, want %d", spec, w.peak, want)
 		}
 	}
 }
 
 func TestABlockTooLongForAHoldIsSplit(t *testing.T) {
-	w := newWorld(t, "builds: [a, b, c, d, e, f, g, h, i]\nrepetitions: 3")
+	w := newSimulation(t, "builds: [a, b, c, d, e, f, g, h, i]\nrepetitions: 3")
 	w.maxHold = 5 * time.Minute
-	w.judge = func(trial *v1alpha1.Trial) {
+	w.setOutcome = func(trial *v1alpha1.Trial) {
 		if trial.Status.EndTime.After(trial.Status.Hold.Expires.Time) {
 			t.Fatalf("%s outlasted its hold", trial.Spec.Variant)
 		}
@@ -150,16 +151,17 @@ func TestABlockTooLongForAHoldIsSplit(t *testing.T) {
 }
 
 func TestHoldsTooShortForAPairDoNotLoop(t *testing.T) {
-	w := newWorld(t, "builds: [a, b]\nrepetitions: 4\nwarmups: 1")
+	w := newSimulation(t, "builds: [a, b]\nrepetitions: 4\nwarmups: 1")
 	w.maxHold = 90 * time.Second
-	if w.run(t); len(w.paired()) > 0 {
+	w.run(t)
+	if len(w.paired()) > 0 {
 		t.Errorf("runs under different holds were paired: %v", w.paired())
 	}
 }
 
 func TestABlockThatLosesItsNodeRunsTheBaselineAgain(t *testing.T) {
-	w := newWorld(t, "builds: [a, b, c]\nrepetitions: 4")
-	w.judge = func(trial *v1alpha1.Trial) {
+	w := newSimulation(t, "builds: [a, b, c]\nrepetitions: 4")
+	w.setOutcome = func(trial *v1alpha1.Trial) {
 		if trial.Spec.Sequence == 2 {
 			trial.Status.Outcome, trial.Status.Reason = v1alpha1.OutcomeDisturbed, v1alpha1.ReasonNodeLost
 		}
@@ -180,8 +182,8 @@ func TestRetriesAndRerunsAreBounded(t *testing.T) {
 		{v1alpha1.OutcomeDisturbed, v1alpha1.ReasonNoise, 4},
 	} {
 		for _, broken := range []string{"a", "b"} {
-			w := newWorld(t, "builds: [a, b]\nrepetitions: 1\nretries: 2\nstopAfterFailures: 0")
-			w.judge = func(trial *v1alpha1.Trial) {
+			w := newSimulation(t, "builds: [a, b]\nrepetitions: 1\nretries: 2\nstopAfterFailures: 0")
+			w.setOutcome = func(trial *v1alpha1.Trial) {
 				if trial.Spec.Build == broken {
 					trial.Status.Outcome, trial.Status.Reason = c.outcome, c.reason
 				}
@@ -194,10 +196,10 @@ func TestRetriesAndRerunsAreBounded(t *testing.T) {
 }
 
 func TestEachNewBuildGetsItsBaseline(t *testing.T) {
-	w := newWorld(t, "")
+	w := newSimulation(t, "")
 	for pr := range 20 {
 		w.edit(t, fmt.Sprintf("builds: [main, pr-%d]\nrepetitions: 2", pr))
-		w.judge = func(trial *v1alpha1.Trial) {
+		w.setOutcome = func(trial *v1alpha1.Trial) {
 			if pr == 3 && trial.Spec.Build == "main" {
 				trial.Status.Outcome = v1alpha1.OutcomeFailed
 			}
@@ -225,8 +227,8 @@ func TestAnEditLiftsAnEarlyStop(t *testing.T) {
 	} {
 		for seed := range 20 {
 			common := fmt.Sprintf("repetitions: 5\nseed: %d\n", seed)
-			w, broken := newWorld(t, common+"builds: [a]"), true
-			w.judge = func(trial *v1alpha1.Trial) {
+			w, broken := newSimulation(t, common+"builds: [a]"), true
+			w.setOutcome = func(trial *v1alpha1.Trial) {
 				if broken && trial.Spec.Build == "a" {
 					trial.Status.Outcome, trial.Status.Reason = v1alpha1.OutcomeFailed, c.reason
 				}
@@ -244,7 +246,7 @@ func TestAnEditLiftsAnEarlyStop(t *testing.T) {
 }
 
 func TestSuspendWithdrawsTheTrialsThatWait(t *testing.T) {
-	w := newWorld(t, "")
+	w := newSimulation(t, "")
 	w.Trials = Next(w.Input).Create
 	w.Trials[0].Status.StartTime = new(metav1.NewMicroTime(w.Now))
 	w.edit(t, "suspend: true")
@@ -254,7 +256,7 @@ func TestSuspendWithdrawsTheTrialsThatWait(t *testing.T) {
 }
 
 func TestATrialThatFitsNoNodeLetsOthersPass(t *testing.T) {
-	w := newWorld(t, "matrix: {memory: [1Ti, 1Gi]}")
+	w := newSimulation(t, "matrix: {memory: [1Ti, 1Gi]}")
 	w.FreeGroups = 1
 	w.Trials = Next(w.Input).Create
 	if d := Next(w.Input); len(d.Create) > 0 {
@@ -273,7 +275,7 @@ func TestPartnersShareAPoolAndAreReplaced(t *testing.T) {
 		}
 		return groups
 	}
-	w := newWorld(t, "everyNode: true\nplacement: {nodes: 2}\nrepetitions: 1\nbuilds: [x, z]")
+	w := newSimulation(t, "everyNode: true\nplacement: {nodes: 2}\nrepetitions: 1\nbuilds: [x, z]")
 	w.Pools = [][]string{{"a", "c", "e"}, {"b", "d"}}
 	w.Trials = Next(w.Input).Create
 	if got := fmt.Sprint(pinned(w.Trials)); got != "[ac ce ea bd db]" {

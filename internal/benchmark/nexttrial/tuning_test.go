@@ -27,15 +27,15 @@ func (c counter) Recommend(string, []*v1alpha1.Trial) plan.Choice { return plan.
 
 var seven = v1alpha1.Settings{"n": "7"}
 
-func newTuning(t *testing.T, budget, spec string, tuner counter) *world {
+func newTuning(t *testing.T, budget, spec string, tuner counter) *simulation {
 	t.Helper()
-	w := newWorld(t, fmt.Sprintf("tuning: {params: [{name: 'n', min: 0, max: 999, default: 0}], %s}\n%s", budget, spec))
+	w := newSimulation(t, fmt.Sprintf("tuning: {params: [{name: 'n', min: 0, max: 999, default: 0}], %s}\n%s", budget, spec))
 	w.Tuner = tuner
-	w.judge = func(trial *v1alpha1.Trial) { trial.CreationTimestamp = metav1.NewTime(trial.Status.StartTime.Time) }
+	w.setOutcome = func(trial *v1alpha1.Trial) { trial.CreationTimestamp = metav1.NewTime(trial.Status.StartTime.Time) }
 	return w
 }
 
-func (w *world) purposes() string {
+func (w *simulation) purposes() string {
 	purposes := map[v1alpha1.Purpose]int{}
 	for _, trial := range w.Trials {
 		purposes[trial.Spec.Purpose]++
@@ -71,10 +71,11 @@ func TestASearchEndsInPairedBlocks(t *testing.T) {
 
 func TestNoisyConfirmationsKeepToTheBudget(t *testing.T) {
 	w := newTuning(t, "trials: 60", "", counter{99, seven})
-	w.judge = func(trial *v1alpha1.Trial) {
+	w.setOutcome = func(trial *v1alpha1.Trial) {
 		trial.Status.Metrics[0].Value += float64(len(w.Trials) * len(w.Trials) % 17 * 10)
 	}
-	if w.run(t); w.purposes() != "map[Confirm:8 Measure:8 Search:44]" {
+	w.run(t)
+	if w.purposes() != "map[Confirm:8 Measure:8 Search:44]" {
 		t.Errorf("ran %s", w.purposes())
 	}
 }
@@ -82,17 +83,19 @@ func TestNoisyConfirmationsKeepToTheBudget(t *testing.T) {
 func TestADisturbedProposalRunsAgainAndAFailedOneDoesNot(t *testing.T) {
 	w := newTuning(t, "trials: 14", "", counter{99, nil})
 	var tried []v1alpha1.Text
-	w.judge = func(trial *v1alpha1.Trial) {
+	w.setOutcome = func(trial *v1alpha1.Trial) {
 		if trial.Spec.Purpose != v1alpha1.PurposeSearch {
 			return
 		}
-		if tried = append(tried, trial.Spec.Knobs["n"]); len(tried) == 2 {
+		tried = append(tried, trial.Spec.Knobs["n"])
+		if len(tried) == 2 {
 			trial.Status.Outcome = v1alpha1.OutcomeDisturbed
 		} else if len(tried) == 4 {
 			trial.Status.Outcome = v1alpha1.OutcomeFailed
 		}
 	}
-	if w.run(t); fmt.Sprint(tried) != "[1 2 2 3 4]" {
+	w.run(t)
+	if fmt.Sprint(tried) != "[1 2 2 3 4]" {
 		t.Errorf("tried %v", tried)
 	}
 }
@@ -105,7 +108,8 @@ func TestALargerBudgetCarriesTheSearchOn(t *testing.T) {
 	if w.purposes() != "map[Measure:5 Search:10]" {
 		t.Fatalf("kept %s", w.purposes())
 	}
-	if w.run(t); w.purposes() != "map[Confirm:5 Measure:10 Search:20]" || w.paired()["profile=auto-tuned"] != 5 {
+	w.run(t)
+	if w.purposes() != "map[Confirm:5 Measure:10 Search:20]" || w.paired()["profile=auto-tuned"] != 5 {
 		t.Errorf("ran %s, with the pairs %v", w.purposes(), w.paired())
 	}
 }

@@ -228,10 +228,14 @@ func (c *converter) selectNodes(spec *v1alpha1.BenchmarkSpec, selection *nodeSel
 	var requirements []corev1.NodeSelectorRequirement
 	labels := selection.Selector.MatchLabels
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
-		requirements = append(requirements, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{labels[key]}})
+		requirements = append(requirements, corev1.NodeSelectorRequirement{
+			Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{labels[key]},
+		})
 	}
 	for _, e := range selection.Selector.MatchExpressions {
-		requirements = append(requirements, corev1.NodeSelectorRequirement{Key: e.Key, Operator: corev1.NodeSelectorOperator(e.Operator), Values: e.Values})
+		requirements = append(requirements, corev1.NodeSelectorRequirement{
+			Key: e.Key, Operator: corev1.NodeSelectorOperator(e.Operator), Values: e.Values,
+		})
 	}
 	if len(requirements) > 0 {
 		spec.Placement.NodeSelectorTerms = []corev1.NodeSelectorTerm{{MatchExpressions: requirements}}

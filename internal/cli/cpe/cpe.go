@@ -97,13 +97,19 @@ func emit[Spec any](c *converter, kind string, metadata metav1.ObjectMeta, spec 
 	delete(annotations, corev1.LastAppliedConfigAnnotation)
 	converted := object[Spec]{
 		TypeMeta: metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: kind},
-		Metadata: metav1.ObjectMeta{Name: metadata.Name, Namespace: metadata.Namespace, Labels: metadata.Labels, Annotations: annotations},
-		Spec:     spec,
+		Metadata: metav1.ObjectMeta{
+			Name: metadata.Name, Namespace: metadata.Namespace, Labels: metadata.Labels, Annotations: annotations,
+		},
+		Spec: spec,
 	}
 	if metadata.Name == "" {
 		return fmt.Errorf("the %s would have no name: set metadata.name", kind)
 	}
 	data, err := json.Marshal(converted)
-	c.Converted = append(c.Converted, manifest.Document{TypeMeta: converted.TypeMeta, Name: metadata.Name, File: c.source.File, JSON: data})
-	return err
+	if err != nil {
+		return err
+	}
+	document := manifest.Document{TypeMeta: converted.TypeMeta, Name: metadata.Name, File: c.source.File, JSON: data}
+	c.Converted = append(c.Converted, document)
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/quietbench/quietbench/internal/benchmark/workload"
@@ -47,7 +46,13 @@ func (u urls) list() (list []string) {
 }
 
 // adaptors names the built-in kind that ends as each of CPE's adaptors expects.
-var adaptors = map[string]string{"": "job", "default": "job", "ripsaw": "benchmark-operator", "mpi": "mpijob", "kubeflow": "pytorchjob"}
+var adaptors = map[string]string{
+	"":         "job",
+	"default":  "job",
+	"ripsaw":   "benchmark-operator",
+	"mpi":      "mpijob",
+	"kubeflow": "pytorchjob",
+}
 
 // kindName keeps an operator from replacing a built-in kind for the whole cluster.
 func kindName(operator string) string {
@@ -76,7 +81,10 @@ func (c *converter) operator() error {
 		return nil
 	}
 	c.kinds[name] = spec
-	return emit(c, "WorkloadKind", metav1.ObjectMeta{Name: kindName(name), Labels: source.Metadata.Labels, Annotations: source.Metadata.Annotations}, spec)
+	metadata := source.Metadata
+	metadata.Name = kindName(name)
+	metadata.Namespace = ""
+	return emit(c, "WorkloadKind", metadata, spec)
 }
 
 // describeKind uses the built-in kind if there is one, because CPE's adaptors cannot tell that a workload has failed.
@@ -103,7 +111,8 @@ func (c *converter) describeKind(from operatorSpec) (v1alpha1.WorkloadKindSpec, 
 		// The launcher's labels have changed from version to version, and its name has not.
 		spec.Logs.Pods = `pod.metadata.name.contains("-launcher")`
 	}
-	c.warn("%s %s is not built in: check its succeeded and failed, and add overrides that keep it from retrying", from.APIVersion, from.Kind)
+	c.warn("%s %s is not built in: check its succeeded and failed, and add overrides that keep it from retrying",
+		from.APIVersion, from.Kind)
 	if len(spec.PodTemplates) == 0 {
 		c.warn("add its podTemplates, or label the Benchmarks' namespaces %s=true", v1alpha1.LabelMarkPods)
 	}

@@ -176,7 +176,8 @@ func TestSeriesAreBounded(t *testing.T) {
 	}
 	collector := prometheus.CollectorFunc(func(ch chan<- prometheus.Metric) { CollectSeries(ch, "team", resultstest.Versus(trials)) })
 	// The baseline has two series, and the others five.
-	if got, want := testutil.CollectAndCount(collector), 2+199*5+1; got != want {
+	got, want := testutil.CollectAndCount(collector), 2+199*5+1
+	if got != want {
 		t.Errorf("got %d series, want %d", got, want)
 	}
 	if problems, err := testutil.CollectAndLint(collector); err != nil || problems != nil {

@@ -15,7 +15,7 @@ import (
 )
 
 // Trials returns a variant's successful runs of the Benchmark "tcp": a block
-// for each value, on one of five nodes in turn.
+// for each value, going round five nodes.
 func Trials(variant, baseline string, values ...float64) []v1alpha1.Trial {
 	var trials []v1alpha1.Trial
 	for block, value := range values {
@@ -42,7 +42,9 @@ func Trials(variant, baseline string, values ...float64) []v1alpha1.Trial {
 					Name: node, Kernel: "6.1.0", Machine: v1alpha1.Machine{CPUModel: "Test CPU", Governor: "performance"},
 					Noise: &v1alpha1.Noise{ForeignCPUPercent: 0.4},
 				}},
-				Containers: []v1alpha1.ContainerRecord{{Name: "client", Node: node, Image: "iperf3", ImageID: "iperf3@sha256:0123abcd", QOSClass: "BestEffort"}},
+				Containers: []v1alpha1.ContainerRecord{{
+					Name: "client", Node: node, Image: "iperf3", ImageID: "iperf3@sha256:0123abcd", QOSClass: "BestEffort",
+				}},
 			},
 		})
 	}

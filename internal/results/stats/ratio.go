@@ -152,7 +152,8 @@ func trim(xs []float64) trimmed {
 		return t
 	}
 	// Winsorize, unless rounding made the middle values equal: then only the ends show the spread.
-	if low, high := kept[0], kept[len(kept)-1]; high-low >= roundoff {
+	low, high := kept[0], kept[len(kept)-1]
+	if high-low >= roundoff {
 		for i := range cut {
 			xs[i], xs[n-1-i] = low, high
 		}

@@ -102,7 +102,8 @@ func TestRunsForSettlesAnUnclearResult(t *testing.T) {
 
 func TestMedianAndOutliers(t *testing.T) {
 	values := []float64{100, 101, 80, 99, 100.5, 99.5}
-	if got, want := Median(values), (Summary{99.75, 80, 101}); got != want {
+	got, want := Median(values), (Summary{99.75, 80, 101})
+	if got != want {
 		t.Errorf("Median = %v, want %v", got, want)
 	}
 	if got := Outliers(values); !slices.Equal(got, []bool{false, false, true, false, false, false}) {
