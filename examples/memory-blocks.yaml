@@ -5,8 +5,8 @@ kind: Benchmark
 metadata: {name: memory}
 spec:
   matrix:
-    block: [1K, 16K]
-  compare: [block]
+    size: [1K, 16K]
+  compare: [size]
   repetitions: 5
   workload:
     template: |
@@ -16,4 +16,4 @@ spec:
           - name: sysbench
             image: docker.io/severalnines/sysbench:latest
             imagePullPolicy: IfNotPresent
-            command: [sysbench, memory, run, --time=1, "--memory-block-size={{ .block }}"]
+            command: [sysbench, memory, run, --time=1, "--memory-block-size={{ .size }}"]

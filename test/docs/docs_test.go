@@ -3,6 +3,7 @@ package docs
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -79,6 +80,20 @@ func TestLinksLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(checkout, filepath.Dir(path), target[1])); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
+		}
+	}
+}
+
+func TestTheArchitectureShowsEveryPackage(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-f", "{{.ImportPath}}", "./...")
+	list.Dir = checkout
+	output, err := list.Output()
+	lab.Check(t, err)
+	page := pages(t)["docs/architecture.md"]
+	for path := range strings.FieldsSeq(string(output)) {
+		name := strings.TrimPrefix(path, "github.com/quietbench/quietbench/")
+		if !strings.Contains(page, "`"+name+"`") {
+			t.Errorf("docs/architecture.md does not show %s", name)
 		}
 	}
 }

@@ -36,7 +36,7 @@ var pageSetups = map[string]struct {
 		prints:  []string{"build=17.4", "apply CustomResourceDefinition jobsets", "rayjob created"},
 	},
 	"docs/cpe.md":             {prints: []string{"threads=2", "apply CustomResourceDefinition mpijobs.kubeflow.org (dry run)"}},
-	"docs/first-benchmark.md": {prints: []string{"block=16K", `"first" deleted`}},
+	"docs/first-benchmark.md": {prints: []string{"size=16K", `"first" deleted`}},
 	"docs/parsers.md":         {prints: []string{"2.5 µs", "12.5 ms"}},
 	"docs/placement.md":       {prints: []string{"disk"}},
 	"docs/results.md": {
