@@ -12,12 +12,12 @@ import (
 const (
 	// expectedKnobs is about how many knobs matter, however many there are.
 	expectedKnobs = 4.0
-	// cliffRate is the share of ranges whose effect is expected to jump somewhere.
-	cliffRate = 0.25
-	// accidentRate is the share of runs expected to be slow for no reason of ours.
-	accidentRate = 0.05
-	// quickSamples are enough for a chain to find its way. Each step costs their cube.
-	quickSamples = 64
+	// jumpRate is the share of ranges whose effect is expected to jump somewhere.
+	jumpRate = 0.25
+	// outlierRate is the share of runs expected to be slow for a reason other than their settings.
+	outlierRate = 0.05
+	// burnInSamples bounds the samples used during burn-in, since a step costs their cube.
+	burnInSamples = 64
 )
 
 // chain draws hypotheses by how well they explain the samples (Metropolis within Gibbs).
@@ -37,12 +37,18 @@ func fit(s space, samples []sample, rng *rand.Rand) []*process {
 	for i, sample := range samples {
 		values[i] = sample.value
 	}
-	c := chain{space: s, rng: rng, spread: max(stat.PopStdDev(values, nil), 1e-4), current: &process{}, proposed: &process{}}
+	c := chain{
+		space:    s,
+		rng:      rng,
+		spread:   max(stat.PopStdDev(values, nil), 1e-4),
+		current:  &process{},
+		proposed: &process{},
+	}
 	c.severalNodes = slices.ContainsFunc(samples, func(s sample) bool { return s.node != samples[0].node })
-	chains, burnIn, kept := effort(len(samples))
+	chains, burnIn, kept := chainLengths(len(samples))
 	var drawn []*process
 	for range chains {
-		c.samples = samples[:min(len(samples), quickSamples)]
+		c.samples = samples[:min(len(samples), burnInSamples)]
 		c.current.condition(c.start(len(samples)), c.samples)
 		for range burnIn {
 			c.sweep()
@@ -50,7 +56,7 @@ func fit(s space, samples []sample, rng *rand.Rand) []*process {
 		if len(c.samples) < len(samples) {
 			c.samples = samples
 			c.current.condition(c.current.hypothesis, samples)
-			c.markAccidents()
+			c.drawOutliers()
 			c.sweep()
 		}
 		for range kept {
@@ -63,21 +69,28 @@ func fit(s space, samples []sample, rng *rand.Rand) []*process {
 	return drawn
 }
 
-// effort is the number of chains, and of the sweeps that each discards and keeps. Few samples
-// have many explanations, and are cheap. No clock bounds it, so that answers can be repeated.
-func effort(samples int) (chains, burnIn, kept int) {
+// chainLengths returns the number of chains, and of the sweeps that each discards and keeps.
+// Few samples have many explanations, and are cheap.
+// No clock bounds it, so that answers can be repeated.
+func chainLengths(samples int) (chains, burnIn, kept int) {
 	switch {
-	case samples <= quickSamples/2:
+	case samples <= burnInSamples/2:
 		return 5, 12, 4
-	case samples <= 2*quickSamples:
+	case samples <= 2*burnInSamples:
 		return 2, 6, 6
 	}
 	return 1, 6, 4
 }
 
-// start has many knobs in the model: a chain drops a needless knob more readily than it finds a needed pair.
+// start returns the first hypothesis. It has many knobs,
+// since a chain drops a needless knob more readily than it finds a needed pair.
 func (c *chain) start(samples int) hypothesis {
-	h := hypothesis{space: c.space, interaction: c.spread / 3, noise: math.Exp(c.noisePrior().Mu), slow: make([]bool, samples)}
+	h := hypothesis{
+		space:       c.space,
+		interaction: c.spread / 3,
+		noise:       math.Exp(c.noisePrior().Mu),
+		outlier:     make([]bool, samples),
+	}
 	if c.severalNodes {
 		h.nodes = c.spread / 2
 	}
@@ -101,8 +114,9 @@ func (c *chain) noisePrior() distuv.Normal {
 func (c *chain) newTerm(j int) term {
 	prior := c.termPrior()
 	t := term{knob: j, size: math.Exp(prior.Mu + prior.Sigma*c.rng.NormFloat64())}
-	if c.reshape(&t); c.mayJump(j) && c.rng.Float64() < cliffRate {
-		t.cliff = 1 + c.rng.IntN(resolution)
+	c.reshape(&t)
+	if c.mayJump(j) && c.rng.Float64() < jumpRate {
+		t.jump = 1 + c.rng.IntN(resolution)
 	}
 	return t
 }
@@ -116,46 +130,52 @@ func (c *chain) reshape(t *term) {
 	}
 }
 
-// mayJump waits for enough samples to tell a cliff from a slope.
+// mayJump reports whether knob j is a range, with enough samples to tell a jump from a slope.
 func (c *chain) mayJump(j int) bool { return c.space[j].Ordered && len(c.samples) >= 28 }
 
-// moveCliff adds, shifts or removes a term's cliff, and returns the log of the odds for that.
-func (c *chain) moveCliff(t *term) float64 {
+// moveJump adds, shifts or removes a term's jump, and returns the log of the odds for that.
+func (c *chain) moveJump(t *term) float64 {
 	const removals = 0.25
-	odds := math.Log(cliffRate / (1 - cliffRate) * removals)
+	odds := math.Log(jumpRate / (1 - jumpRate) * removals)
 	switch {
-	case t.cliff == 0:
-		t.cliff = 1 + c.rng.IntN(resolution)
+	case t.jump == 0:
+		t.jump = 1 + c.rng.IntN(resolution)
 		return odds
 	case c.rng.Float64() < removals:
-		t.cliff = 0
+		t.jump = 0
 		return -odds
 	}
-	if t.cliff += int(resolution / 12 * c.rng.NormFloat64()); t.cliff < 1 || t.cliff > resolution {
-		t.cliff = 0
+	t.jump += int(resolution / 12 * c.rng.NormFloat64())
+	if t.jump < 1 || t.jump > resolution {
+		t.jump = 0
 		return math.Inf(-1)
 	}
 	return 0
 }
 
-// entryOdds is the log of the prior odds that one more knob matters, when so many others do (beta-binomial).
-func (c *chain) entryOdds(others int) float64 {
+// inclusionOdds is the log of the prior odds that one more knob matters, when so many others do (beta-binomial).
+func (c *chain) inclusionOdds(others int) float64 {
 	const weight = 2
 	knobs := float64(len(c.space))
 	against := weight * max(1, knobs/expectedKnobs-1)
 	return math.Log((weight + float64(others)) / (against + knobs - 1 - float64(others)))
 }
 
+// sweep proposes a change to each part of the hypothesis.
 func (c *chain) sweep() {
 	for _, j := range c.rng.Perm(len(c.space)) {
 		c.toggle(j)
 	}
 	for i := range c.current.terms {
 		c.try(func(h *hypothesis) float64 { return c.rescale(&h.terms[i].size, c.termPrior()) })
-		c.try(func(h *hypothesis) float64 { c.reshape(&h.terms[i]); return 0 })
+		c.try(func(h *hypothesis) float64 {
+			c.reshape(&h.terms[i])
+			return 0
+		})
 		if c.mayJump(c.current.terms[i].knob) {
-			c.try(func(h *hypothesis) float64 { return c.moveCliff(&h.terms[i]) })
-			c.try(func(h *hypothesis) float64 { return c.moveCliff(&h.terms[i]) })
+			for range 2 {
+				c.try(func(h *hypothesis) float64 { return c.moveJump(&h.terms[i]) })
+			}
 		}
 	}
 	c.try(func(h *hypothesis) float64 { return c.rescale(&h.interaction, c.sizePrior(0.3, 1)) })
@@ -165,17 +185,18 @@ func (c *chain) sweep() {
 	if c.severalNodes {
 		c.try(func(h *hypothesis) float64 { return c.rescale(&h.nodes, c.sizePrior(0.5, 1.5)) })
 	}
-	c.markAccidents()
+	c.drawOutliers()
 }
 
+// toggle proposes to add knob j to the model, or to remove it.
 func (c *chain) toggle(j int) {
 	c.try(func(h *hypothesis) float64 {
 		if i := slices.IndexFunc(h.terms, func(t term) bool { return t.knob == j }); i >= 0 {
 			h.terms = slices.Delete(h.terms, i, i+1)
-			return -c.entryOdds(len(h.terms))
+			return -c.inclusionOdds(len(h.terms))
 		}
 		h.terms = append(h.terms, c.newTerm(j))
-		return c.entryOdds(len(h.terms) - 1)
+		return c.inclusionOdds(len(h.terms) - 1)
 	})
 }
 
@@ -200,15 +221,17 @@ func (c *chain) try(change func(*hypothesis) float64) {
 	}
 }
 
-func (c *chain) markAccidents() {
+// drawOutliers draws for each sample whether it is an outlier.
+func (c *chain) drawOutliers() {
 	p := c.current
-	mean, spread := p.slowdown()
+	mean, spread := p.outlierShift()
 	for i := range c.samples {
 		residual, variance := p.leaveOut(i)
-		odds := accidentRate / (1 - accidentRate) *
+		odds := outlierRate / (1 - outlierRate) *
 			math.Exp(logDensity(residual+mean, variance+spread)-logDensity(residual, variance))
-		if slow := c.rng.Float64() > 1/(1+odds); slow != p.slow[i] {
-			p.slow[i] = slow
+		outlier := c.rng.Float64() > 1/(1+odds)
+		if outlier != p.outlier[i] {
+			p.outlier[i] = outlier
 			p.condition(p.hypothesis, c.samples)
 		}
 	}

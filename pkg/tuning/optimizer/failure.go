@@ -16,10 +16,10 @@ import (
 // between the last success and the first failure, which makes the search bisect.
 
 const (
-	shapesTried  = 1500
+	regionsTried = 1500
 	explanations = 32
-	// flakeOdds weighs a failure that no region explains.
-	flakeOdds = 0.04
+	// randomFailureOdds weighs a failure that no region explains.
+	randomFailureOdds = 0.04
 	// regionOdds weighs one more region.
 	regionOdds = 0.5
 )
@@ -55,78 +55,89 @@ type region struct {
 }
 
 func (r region) depth(s space, p point) float64 {
-	a, b := r.first.of(s, p), r.second.of(s, p)
+	a := r.first.of(s, p)
+	b := r.second.of(s, p)
 	if r.corner {
 		return min(a+r.balance-0.5, b+0.5-r.balance)
 	}
 	return r.balance*a + (1-r.balance)*b
 }
 
-// hazard is a set of explanations of the failures, each a union of regions.
-type hazard struct {
+// failureModel is a set of explanations of the failures, each a union of regions.
+type failureModel struct {
 	space        space
 	explanations [][]region
 }
 
-func fitHazard(s space, succeeded, failed []point, rng *rand.Rand) hazard {
-	h := hazard{space: s}
+// candidateRegion is a region whose edge is not yet drawn. Any edge within gap of its deepest success explains
+// the same failures.
+type candidateRegion struct {
+	region
+	gap float64
+	// covers has the indexes of those failures.
+	covers []int
+}
+
+func fitFailureModel(s space, succeeded, failed []point, rng *rand.Rand) failureModel {
+	f := failureModel{space: s}
 	if len(failed) == 0 {
-		return h
+		return f
 	}
-	type option struct {
-		region
-		gap    float64
-		covers []int
-	}
-	var options []option
-	for range shapesTried {
-		r := randomRegion(s, rng)
-		for _, p := range succeeded {
-			r.safe = max(r.safe, r.depth(s, p))
-		}
-		// An edge in the gap below some failure explains that one and all deeper ones.
-		depths := make([]float64, len(failed))
-		for i, p := range failed {
-			depths[i] = r.depth(s, p)
-		}
-		nearest := math.Inf(1)
-		var covers []int
-		for i, depth := range depths {
-			if depth > r.safe {
-				nearest, covers = min(nearest, depth), append(covers, i)
-			}
-		}
-		if covers != nil {
-			options = append(options, option{r, nearest - r.safe, covers})
+	var candidates []candidateRegion
+	for range regionsTried {
+		if c := newCandidateRegion(s, randomRegion(s, rng), succeeded, failed); len(c.covers) > 0 {
+			candidates = append(candidates, c)
 		}
 	}
 	for range explanations {
-		var regions []region
-		explained := make([]bool, len(failed))
-		for {
-			weights := make([]float64, len(options), len(options)+1)
-			for i, o := range options {
-				if news := count(o.covers, func(i int) bool { return !explained[i] }); news > 0 {
-					weights[i] = regionOdds * o.gap / shapesTried * math.Pow(flakeOdds, -float64(min(news, 100)))
-				}
-			}
-			i, _ := sampleuv.NewWeighted(append(weights, flakeWeight(explained)), rng).Take()
-			if i >= len(options) {
-				break
-			}
-			o := options[i]
-			o.edge = o.safe + o.gap*rng.Float64()
-			regions = append(regions, o.region)
-			for _, i := range o.covers {
-				explained[i] = true
-			}
-		}
-		h.explanations = append(h.explanations, regions)
+		f.explanations = append(f.explanations, drawExplanation(candidates, len(failed), rng))
 	}
-	return h
+	return f
 }
 
-func flakeWeight(explained []bool) float64 {
+func newCandidateRegion(s space, r region, succeeded, failed []point) candidateRegion {
+	for _, p := range succeeded {
+		r.safe = max(r.safe, r.depth(s, p))
+	}
+	nearest := math.Inf(1)
+	var covers []int
+	for i, p := range failed {
+		if depth := r.depth(s, p); depth > r.safe {
+			nearest = min(nearest, depth)
+			covers = append(covers, i)
+		}
+	}
+	return candidateRegion{region: r, gap: nearest - r.safe, covers: covers}
+}
+
+// drawExplanation draws regions, each more likely the more failures it newly explains, until it draws to stop.
+func drawExplanation(candidates []candidateRegion, failures int, rng *rand.Rand) []region {
+	var regions []region
+	explained := make([]bool, failures)
+	for {
+		weights := make([]float64, len(candidates)+1)
+		for i, c := range candidates {
+			if added := count(c.covers, func(i int) bool { return !explained[i] }); added > 0 {
+				weights[i] = regionOdds * c.gap / regionsTried * math.Pow(randomFailureOdds, -float64(min(added, 100)))
+			}
+		}
+		stop := len(candidates)
+		weights[stop] = stopWeight(explained)
+		drawn, _ := sampleuv.NewWeighted(weights, rng).Take()
+		if drawn == stop {
+			return regions
+		}
+		c := candidates[drawn]
+		c.edge = c.safe + c.gap*rng.Float64()
+		regions = append(regions, c.region)
+		for _, i := range c.covers {
+			explained[i] = true
+		}
+	}
+}
+
+// stopWeight is the weight of adding no more regions, and taking the remaining failures for random.
+func stopWeight(explained []bool) float64 {
 	if slices.Contains(explained, false) {
 		return 0.2
 	}
@@ -140,28 +151,35 @@ func randomRegion(s space, rng *rand.Rand) region {
 	}
 	r := region{first: randomSide(), second: randomSide(), balance: 1, safe: -1}
 	if rng.IntN(3) > 0 {
-		r.corner, r.balance = rng.IntN(2) == 0, 0.15+0.7*rng.Float64()
+		r.corner = rng.IntN(2) == 0
+		r.balance = 0.15 + 0.7*rng.Float64()
 	}
 	return r
 }
 
-// survival is the probability that a point is in no failing region.
-func (h hazard) survival(p point) float64 {
-	return h.share(func(r region) bool { return r.depth(h.space, p) > r.edge })
+// successProbability is the probability that a point is in no failing region.
+func (f failureModel) successProbability(p point) float64 {
+	return f.shareOutside(func(r region) bool { return r.depth(f.space, p) > r.edge })
 }
 
-// proven is the probability that a point is well clear of all failing regions,
+// safeProbability is the probability that a point is well clear of all failing regions,
 // or on neither side further out than one success. A real edge may be curved.
-func (h hazard) proven(p point, succeeded []point) float64 {
+func (f failureModel) safeProbability(p point, succeeded []point) float64 {
 	const margin = 0.1
-	return h.share(func(r region) bool {
-		return r.depth(h.space, p) > r.safe-margin && !slices.ContainsFunc(succeeded, func(q point) bool {
-			return r.first.of(h.space, p) <= r.first.of(h.space, q) && (r.balance == 1 || r.second.of(h.space, p) <= r.second.of(h.space, q))
-		})
+	return f.shareOutside(func(r region) bool {
+		near := r.depth(f.space, p) > r.safe-margin
+		return near && !slices.ContainsFunc(succeeded, func(q point) bool { return r.noFurtherOut(f.space, p, q) })
 	})
 }
 
-func (h hazard) share(inside func(region) bool) float64 {
-	doomed := count(h.explanations, func(regions []region) bool { return slices.ContainsFunc(regions, inside) })
-	return 1 - float64(doomed)/explanations
+// noFurtherOut reports whether p is no further out than q on each side that the region uses.
+func (r region) noFurtherOut(s space, p, q point) bool {
+	usesSecond := r.balance != 1
+	return r.first.of(s, p) <= r.first.of(s, q) && (!usesSecond || r.second.of(s, p) <= r.second.of(s, q))
+}
+
+// shareOutside is the share of explanations with no region for which inside is true.
+func (f failureModel) shareOutside(inside func(region) bool) float64 {
+	failing := count(f.explanations, func(regions []region) bool { return slices.ContainsFunc(regions, inside) })
+	return 1 - float64(failing)/explanations
 }

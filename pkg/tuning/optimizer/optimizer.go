@@ -1,11 +1,11 @@
-// Package optimizer finds good settings in few noisy runs, and admits it when
+// Package optimizer finds good settings in few noisy runs, and reports when
 // nothing helps.
 //
 // It is pure: every answer is a function of the knobs, the seed and the runs so
 // far, so a search resumes wherever its runs were recorded. After the defaults
 // and a few spread-out points, it tries the settings with the highest expected
 // improvement under a Gaussian process that samples which knobs matter and
-// which runs were slow by accident. Failed runs have a model of their own.
+// which runs are outliers. Failed runs have a model of their own.
 package optimizer
 
 import (
@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// spreadPoints are tried after the defaults, before there is a model.
-	spreadPoints = 8
-	// hopelessRuns end a search in which every run has failed.
-	hopelessRuns = 12
+	// initialPoints are tried after the defaults, before there is a model.
+	initialPoints = 8
+	// maxRunsWithoutSuccess ends a search in which every run has failed.
+	maxRunsWithoutSuccess = 12
 )
 
 // Options say what to search for.
@@ -53,7 +53,7 @@ type Optimizer struct {
 	minimize bool
 }
 
-// New checks the knobs.
+// New validates the knobs.
 func New(options Options) (*Optimizer, error) {
 	knobs, err := searchspace.Parse(options.Knobs)
 	if err != nil {
@@ -65,64 +65,73 @@ func New(options Options) (*Optimizer, error) {
 // Propose returns the settings to try next, which differ from those of the
 // pending runs. It returns false if another run would not help now.
 func (o *Optimizer) Propose(runs []Run, pending []v1alpha1.Settings) (v1alpha1.Settings, bool) {
-	tried := make([]point, len(runs))
-	for i, run := range runs {
-		tried[i] = o.space.point(run.Settings)
-	}
-	busy := make([]point, len(pending))
-	for i, settings := range pending {
-		busy[i] = o.space.point(settings)
-	}
-	turn := len(runs) + len(pending)
-	rng := o.random(turn)
-	successes := count(runs, Run.succeeded)
-	if successes == 0 && len(runs) >= hopelessRuns {
-		return nil, false
-	}
-	if turn <= spreadPoints || successes < 2 {
-		if p, ok := o.opening(slices.Concat(tried, busy), rng); ok {
-			return o.space.settings(p), true
-		}
-		if successes == 0 {
-			return nil, false
-		}
-	}
-	b := o.believe(runs, rng)
-	if turn > 2*spreadPoints && turn%2 == 0 {
-		if p := b.retreat(slices.Concat(tried, busy)); p != nil {
-			return o.space.settings(p), true
-		}
-	}
-	p, gain := b.mostPromising(busy, rng)
-	if p == nil || len(runs) >= o.space.patience() && gain < b.negligible() {
+	p := o.propose(runs, pending)
+	if p == nil {
 		return nil, false
 	}
 	return o.space.settings(p), true
 }
 
-// opening returns a point that is not taken: the defaults, then a Latin hypercube, then any.
-func (o *Optimizer) opening(taken []point, rng *rand.Rand) (point, bool) {
-	points := append([]point{o.space.defaults()}, o.space.hypercube(spreadPoints, o.random(0))...)
-	for range 100 {
+func (o *Optimizer) propose(runs []Run, pendingSettings []v1alpha1.Settings) point {
+	successes := count(runs, Run.succeeded)
+	if successes == 0 && len(runs) >= maxRunsWithoutSuccess {
+		return nil
+	}
+	var tried, pending []point
+	for _, run := range runs {
+		tried = append(tried, o.space.point(run.Settings))
+	}
+	for _, settings := range pendingSettings {
+		pending = append(pending, o.space.point(settings))
+	}
+	taken := slices.Concat(tried, pending)
+	index := len(taken)
+	rng := o.random(index)
+	if index <= initialPoints || successes < 2 {
+		// Without a success there is no model to ask instead.
+		if p := o.initialPoint(taken, rng); p != nil || successes == 0 {
+			return p
+		}
+	}
+	m := o.fitModel(runs, rng)
+	if index > 2*initialPoints && index%2 == 0 {
+		if p := m.bestWithOneKnobReset(taken); p != nil {
+			return p
+		}
+	}
+	p, improvement := m.maximizeExpectedImprovement(pending, rng)
+	converged := len(runs) >= o.space.minRuns() && improvement < m.negligibleImprovement()
+	if converged {
+		return nil
+	}
+	return p
+}
+
+// initialPoint returns a point that is not taken: the defaults, then a Latin hypercube, then any. It may return nil.
+func (o *Optimizer) initialPoint(taken []point, rng *rand.Rand) point {
+	const randomPoints = 100
+	points := append([]point{o.space.defaults()}, o.space.hypercube(initialPoints, o.random(0))...)
+	for range randomPoints {
 		points = append(points, o.space.random(rng))
 	}
 	for _, p := range points {
 		if !slices.ContainsFunc(taken, p.equal) {
-			return p, true
+			return p
 		}
 	}
-	return nil, false
+	return nil
 }
 
-func (o *Optimizer) random(turn int) *rand.Rand {
-	return rand.New(rand.NewPCG(o.seed, uint64(turn)))
+// random returns the generator for the proposal with this index.
+func (o *Optimizer) random(index int) *rand.Rand {
+	return rand.New(rand.NewPCG(o.seed, uint64(index)))
 }
 
 func (r Run) succeeded() bool { return !r.Failed && !math.IsNaN(r.Value) && !math.IsInf(r.Value, 0) }
 
-func count[T any](items []T, counts func(T) bool) (n int) {
+func count[T any](items []T, matches func(T) bool) (n int) {
 	for _, item := range items {
-		if counts(item) {
+		if matches(item) {
 			n++
 		}
 	}

@@ -60,27 +60,47 @@ func failingWhere(fails func(k0 float64) bool, f func(v1alpha1.Settings) float64
 
 func TestTuneFindsTheKnob(t *testing.T) {
 	slope := func(s v1alpha1.Settings) float64 { return 10 + valueOf(s, "k0") }
+	flat := func(v1alpha1.Settings) float64 { return 1 }
+	below6 := func(k0 float64) bool { return k0 < 6 }
+	above13 := func(k0 float64) bool { return k0 > 13 }
 	for name, c := range map[string]struct {
 		knobs, budget int
 		minimize      bool
-		f             func(v1alpha1.Settings) float64
-		low, high     float64
+		// The best k0 must be from low to high.
+		low, high float64
+		f         func(v1alpha1.Settings) float64
 	}{
-		"one knob":              {1, 16, false, hill, 12, 16},
-		"forty knobs":           {40, 40, false, hill, 11, 17},
-		"tiny budget":           {2, 8, false, slope, 10, 20},
-		"minimized":             {5, 30, true, func(s v1alpha1.Settings) float64 { return 1e-6 / hill(s) }, 12, 16},
-		"across zero":           {5, 30, false, func(s v1alpha1.Settings) float64 { return hill(s) - 90 }, 12, 16},
-		"negative":              {5, 30, true, func(s v1alpha1.Settings) float64 { return -hill(s) }, 12, 16},
-		"zero at best":          {3, 30, true, func(s v1alpha1.Settings) float64 { return max(0, 15-valueOf(s, "k0")) }, 15, 20},
-		"at the edge":           {5, 30, false, failingWhere(func(k0 float64) bool { return k0 > 13 }, slope), 13, 13},
-		"defaults that fail":    {3, 30, false, failingWhere(func(k0 float64) bool { return k0 < 6 }, hill), 12, 16},
-		"only failures to shun": {3, 30, false, failingWhere(func(k0 float64) bool { return k0 < 6 }, func(v1alpha1.Settings) float64 { return 1 }), 6, 20},
+		"one knob":    {knobs: 1, budget: 16, low: 12, high: 16, f: hill},
+		"forty knobs": {knobs: 40, budget: 40, low: 11, high: 17, f: hill},
+		"tiny budget": {knobs: 2, budget: 8, low: 10, high: 20, f: slope},
+		"minimized": {
+			knobs: 5, budget: 30, minimize: true, low: 12, high: 16,
+			f: func(s v1alpha1.Settings) float64 { return 1e-6 / hill(s) },
+		},
+		"across zero": {
+			knobs: 5, budget: 30, low: 12, high: 16,
+			f: func(s v1alpha1.Settings) float64 { return hill(s) - 90 },
+		},
+		"negative": {
+			knobs: 5, budget: 30, minimize: true, low: 12, high: 16,
+			f: func(s v1alpha1.Settings) float64 { return -hill(s) },
+		},
+		"zero at best": {
+			knobs: 3, budget: 30, minimize: true, low: 15, high: 20,
+			f: func(s v1alpha1.Settings) float64 { return max(0, 15-valueOf(s, "k0")) },
+		},
+		"at the edge":            {knobs: 5, budget: 30, low: 13, high: 13, f: failingWhere(above13, slope)},
+		"defaults that fail":     {knobs: 3, budget: 30, low: 12, high: 16, f: failingWhere(below6, hill)},
+		"only failures to avoid": {knobs: 3, budget: 30, low: 6, high: 20, f: failingWhere(below6, flat)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			outcome, err := newOptimizer(t, c.knobs, Options{Seed: 1, Minimize: c.minimize}).Tune(c.budget, system(1, c.f))
-			if k0 := valueOf(outcome.Best, "k0"); err != nil || !outcome.Improved || k0 < c.low || k0 > c.high || c.budget > 8 && !slices.Equal(outcome.Matter, []string{"k0"}) || c.budget > 8 && len(outcome.Best) > 1+c.knobs/3 {
+			if k0 := valueOf(outcome.Best, "k0"); err != nil || !outcome.Improved || k0 < c.low || k0 > c.high {
 				t.Errorf("got %+v, %v", outcome, err)
+			}
+			singledOut := slices.Equal(outcome.Matter, []string{"k0"}) && len(outcome.Best) <= 1+c.knobs/3
+			if c.budget > 8 && !singledOut {
+				t.Errorf("k0 is not singled out in %+v", outcome)
 			}
 		})
 	}
@@ -89,8 +109,12 @@ func TestTuneFindsTheKnob(t *testing.T) {
 func TestTuneAdmitsThatNothingHelps(t *testing.T) {
 	claims := 0
 	for seed := range int64(20) {
-		budget, used := int(1+seed), 0
-		measure := system(seed, func(v1alpha1.Settings) float64 { used++; return 5 })
+		budget := int(1 + seed)
+		used := 0
+		measure := system(seed, func(v1alpha1.Settings) float64 {
+			used++
+			return 5
+		})
 		outcome, err := newOptimizer(t, 6, Options{Seed: seed}).Tune(budget, measure)
 		if err != nil || used > budget || outcome.Improved != (len(outcome.Best) > 0) {
 			t.Fatalf("after %d of %d runs: %+v, %v", used, budget, outcome, err)
@@ -105,11 +129,15 @@ func TestTuneAdmitsThatNothingHelps(t *testing.T) {
 }
 
 func TestTuneStopsEarly(t *testing.T) {
-	outcome, err := newOptimizer(t, 2, Options{}).Tune(200, func(s v1alpha1.Settings) (Run, error) { return Run{Value: hill(s)}, nil })
+	outcome, err := newOptimizer(t, 2, Options{}).Tune(200, func(s v1alpha1.Settings) (Run, error) {
+		return Run{Value: hill(s)}, nil
+	})
 	if err != nil || outcome.Searched > 100 || !cmp.Equal(outcome.Best, v1alpha1.Settings{"k0": "14"}) {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
-	outcome, err = newOptimizer(t, 2, Options{}).Tune(200, func(v1alpha1.Settings) (Run, error) { return Run{Failed: true}, nil })
+	outcome, err = newOptimizer(t, 2, Options{}).Tune(200, func(v1alpha1.Settings) (Run, error) {
+		return Run{Failed: true}, nil
+	})
 	if !errors.Is(err, ErrAllFailed) || outcome.Searched > 50 {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
@@ -118,7 +146,8 @@ func TestTuneStopsEarly(t *testing.T) {
 func TestFreshRunsMustSupportTheGain(t *testing.T) {
 	var used int
 	outcome, err := newOptimizer(t, 3, Options{}).Tune(24, system(1, func(s v1alpha1.Settings) float64 {
-		if used++; used > 20 {
+		used++
+		if used > 20 {
 			return 100
 		}
 		return hill(s)
@@ -130,9 +159,12 @@ func TestFreshRunsMustSupportTheGain(t *testing.T) {
 
 func TestSettingsThatOftenFailAreNoGain(t *testing.T) {
 	c := Candidate{gain: 0.4, deviation: 0.02, chance: 1, noise: 0.02, score: math.Log}
-	good, failed := Run{Value: 150}, Run{Failed: true}
+	good := Run{Value: 150}
+	failed := Run{Failed: true}
 	defaults := slices.Repeat([]Run{{Value: 100}}, 4)
-	if rare, often := c.confirmed(defaults, []Run{good, good, failed, good}), c.confirmed(defaults, []Run{good, failed, failed, good}); !rare || often {
+	rare := c.confirmed(defaults, []Run{good, good, failed, good})
+	often := c.confirmed(defaults, []Run{good, failed, failed, good})
+	if !rare || often {
 		t.Errorf("with one failure in four, confirmed is %v; with two, %v", rare, often)
 	}
 }
@@ -145,25 +177,31 @@ func search(t *testing.T, o *Optimizer, trials int, measure func(i int, settings
 	for len(runs) < trials {
 		for len(pending) < 3 {
 			next, ok := o.Propose(runs, pending)
-			if again, _ := o.Propose(runs, pending); !ok || !cmp.Equal(next, again) || slices.ContainsFunc(pending, func(s v1alpha1.Settings) bool { return cmp.Equal(s, next) }) {
+			again, _ := o.Propose(runs, pending)
+			isPending := slices.ContainsFunc(pending, func(s v1alpha1.Settings) bool { return cmp.Equal(s, next) })
+			if !ok || !cmp.Equal(next, again) || isPending {
 				t.Fatalf("proposed %v, then %v, beside %v", next, again, pending)
 			}
 			pending = append(pending, next)
 		}
 		run := measure(len(runs), pending[0])
-		run.Settings, pending = pending[0], pending[1:]
+		run.Settings = pending[0]
+		pending = pending[1:]
 		runs = append(runs, run)
 	}
 	return runs
 }
 
 func TestNodesDoNotPassForGains(t *testing.T) {
-	o, measure := newOptimizer(t, 3, Options{}), system(1, hill)
+	o := newOptimizer(t, 3, Options{})
+	measure := system(1, hill)
 	runs := search(t, o, 26, func(i int, s v1alpha1.Settings) Run {
 		run, _ := measure(s)
+		run.Node = "slow"
 		// The fast node happens to get most of the runs with a high k1.
-		if run.Node = "slow"; (valueOf(s, "k1") > 10) != (i%5 == 4) {
-			run.Node, run.Value = "fast", 1.5*run.Value
+		if (valueOf(s, "k1") > 10) != (i%5 == 4) {
+			run.Node = "fast"
+			run.Value *= 1.5
 		}
 		return run
 	})
@@ -186,7 +224,9 @@ func TestLimitsAreKept(t *testing.T) {
 
 func TestKnobsWithoutDefaults(t *testing.T) {
 	o := newOptimizer(t, 0, Options{Knobs: []v1alpha1.Knob{
-		{Name: "size", Min: "1e6", Max: "1e9", Scale: v1alpha1.ScaleLog}, {Name: "harmful", Values: []v1alpha1.Text{"a", "b"}}, {Name: "idle", Min: "0.1", Max: "0.9"},
+		{Name: "size", Min: "1e6", Max: "1e9", Scale: v1alpha1.ScaleLog},
+		{Name: "harmful", Values: []v1alpha1.Text{"a", "b"}},
+		{Name: "idle", Min: "0.1", Max: "0.9"},
 	}})
 	outcome, err := o.Tune(30, system(1, func(s v1alpha1.Settings) float64 {
 		return math.Log(valueOf(s, "size")) - 0.4*float64(len(s["harmful"]))
@@ -202,7 +242,8 @@ func BenchmarkPropose(b *testing.B) {
 	measure := system(1, failingWhere(func(k0 float64) bool { return k0 == 20 }, func(s v1alpha1.Settings) float64 {
 		return hill(s) + valueOf(s, "k1") - valueOf(s, "k2") + valueOf(s, "k3")*valueOf(s, "k4")/20
 	}))
-	runs, rng := make([]Run, 200), o.random(0)
+	runs := make([]Run, 200)
+	rng := o.random(0)
 	for i := range runs {
 		runs[i], _ = measure(o.space.settings(o.space.random(rng)))
 	}

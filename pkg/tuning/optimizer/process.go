@@ -28,24 +28,23 @@ var correlations = func() []correlation {
 	return tables
 }()
 
-// place returns a point's positions as indexes into a correlation.
-func (s space) place(p point) []int {
-	place := make([]int, len(p))
+// coordinates returns a point's positions as indexes into a correlation.
+func (s space) coordinates(p point) []int {
+	x := make([]int, len(p))
 	for j := range p {
-		if place[j] = int(s.position(p, j) * resolution); s.position(p, j) == searchspace.NoPosition {
-			place[j] = -resolution
-		}
+		// NoPosition is -1, so such a level is at least resolution away from any other.
+		x[j] = int(s.position(p, j) * resolution)
 	}
-	return place
+	return x
 }
 
 // sample is a successful run as the model sees it: higher is better, and 0.01 is about 1 %.
 type sample struct {
-	place []int
-	node  string
-	value float64
-	// doubt is a standard deviation that is added to the noise.
-	doubt float64
+	coordinates []int
+	node        string
+	value       float64
+	// extraNoise is a standard deviation that adds to that of the noise.
+	extraNoise float64
 }
 
 // term is the effect of one knob that matters.
@@ -57,8 +56,8 @@ type term struct {
 	smoothness int
 	// interacts makes the knob part of the product term as well.
 	interacts bool
-	// cliff is a place at which the effect jumps, if it is not 0.
-	cliff int
+	// jump is the coordinate at which the effect jumps, if it is not 0.
+	jump int
 }
 
 // hypothesis is one explanation of the samples. Its numbers are standard deviations.
@@ -66,17 +65,18 @@ type hypothesis struct {
 	space                     space
 	terms                     []term
 	interaction, nodes, noise float64
-	// slow marks the samples that an accident slowed down.
-	slow []bool
+	// outlier marks the samples that are outliers.
+	outlier []bool
 }
 
 func (h hypothesis) clone() hypothesis {
-	h.terms, h.slow = slices.Clone(h.terms), slices.Clone(h.slow)
+	h.terms = slices.Clone(h.terms)
+	h.outlier = slices.Clone(h.outlier)
 	return h
 }
 
-// slowdown is the mean and the variance of what an accident costs.
-func (h hypothesis) slowdown() (mean, variance float64) {
+// outlierShift is the mean and the variance of how much worse an outlier is.
+func (h hypothesis) outlierShift() (mean, variance float64) {
 	mean = max(0.18, 4*h.noise)
 	return mean, 0.4 * mean * mean
 }
@@ -84,13 +84,14 @@ func (h hypothesis) slowdown() (mean, variance float64) {
 // covariance is the sum of one term a knob, and a product over the knobs that interact.
 func (h *hypothesis) covariance(a, b []int) float64 {
 	const level = 1 // The overall level is unknown.
-	sum, product := 0.0, h.interaction*h.interaction
+	sum := 0.0
+	product := h.interaction * h.interaction
 	for i := range h.terms {
 		t := &h.terms[i]
 		d := a[t.knob] - b[t.knob]
 		c := correlations[t.smoothness][max(d, -d)]
 		sum += t.size * t.size * c
-		if t.cliff > 0 && (a[t.knob] < t.cliff) == (b[t.knob] < t.cliff) {
+		if t.jump > 0 && (a[t.knob] < t.jump) == (b[t.knob] < t.jump) {
 			sum += 4 * t.size * t.size
 		}
 		if t.interacts {
@@ -100,12 +101,13 @@ func (h *hypothesis) covariance(a, b []int) float64 {
 	return level + sum + product
 }
 
-// expected is the prior mean. Defaults were chosen with care, so going far from them tends to hurt.
-func (h *hypothesis) expected(place []int) (mean float64) {
+// priorMean falls with the distance from the defaults, which were chosen with care.
+func (h *hypothesis) priorMean(x []int) (mean float64) {
 	for _, t := range h.terms {
 		k := &h.space[t.knob]
-		if home := k.Levels[k.Default].Position; k.Ordered && home != searchspace.NoPosition {
-			distance := float64(place[t.knob])/resolution - home
+		defaultAt := k.Levels[k.Default].Position
+		if k.Ordered && defaultAt != searchspace.NoPosition {
+			distance := float64(x[t.knob])/resolution - defaultAt
 			mean -= t.size * distance * distance
 		}
 	}
@@ -124,18 +126,18 @@ type process struct {
 	logLikelihood float64
 }
 
-// condition forgets what the process knew, and reuses its memory.
+// condition fits the process afresh, and reuses its memory.
 func (p *process) condition(h hypothesis, samples []sample) {
 	*p = process{hypothesis: h, samples: p.samples[:0], factor: p.factor[:0], whitened: p.whitened[:0]}
 	for i, s := range samples {
-		p.add(s, h.slow[i])
+		p.add(s, h.outlier[i])
 	}
 }
 
-func (p *process) add(s sample, slow bool) {
+func (p *process) add(s sample, outlier bool) {
 	start := len(p.factor)
 	for i := range p.samples {
-		c := p.covariance(s.place, p.samples[i].place)
+		c := p.covariance(s.coordinates, p.samples[i].coordinates)
 		if s.node == p.samples[i].node {
 			c += p.nodes * p.nodes
 		}
@@ -143,15 +145,18 @@ func (p *process) add(s sample, slow bool) {
 	}
 	row := p.factor[start:]
 	p.solve(row, 0)
-	variance := p.covariance(s.place, s.place) + p.nodes*p.nodes + p.noise*p.noise + s.doubt*s.doubt
-	residual := s.value - p.expected(s.place) - floats.Dot(row, p.whitened)
-	if slow {
-		mean, spread := p.slowdown()
-		residual, variance = residual+mean, variance+spread
+	variance := p.covariance(s.coordinates, s.coordinates) + p.nodes*p.nodes + p.noise*p.noise + s.extraNoise*s.extraNoise
+	residual := s.value - p.priorMean(s.coordinates) - floats.Dot(row, p.whitened)
+	if outlier {
+		mean, spread := p.outlierShift()
+		residual += mean
+		variance += spread
 	}
 	deviation := math.Sqrt(max(variance-floats.Dot(row, row), 1e-14))
 	z := residual / deviation
-	p.samples, p.factor, p.whitened = append(p.samples, s), append(p.factor, deviation), append(p.whitened, z)
+	p.samples = append(p.samples, s)
+	p.factor = append(p.factor, deviation)
+	p.whitened = append(p.whitened, z)
 	p.logLikelihood -= z*z/2 + math.Log(deviation)
 }
 
@@ -163,50 +168,55 @@ func (p *process) solve(v []float64, from int) {
 	}
 }
 
-// project returns what the samples say about a place, on an average node.
-func (p *process) project(place []int) []float64 {
+// project returns what the samples say about a point, on an average node.
+func (p *process) project(x []int) []float64 {
 	v := make([]float64, len(p.samples))
 	for i := range v {
-		v[i] = p.covariance(place, p.samples[i].place)
+		v[i] = p.covariance(x, p.samples[i].coordinates)
 	}
 	p.solve(v, 0)
 	return v
 }
 
-// anchor is a place to measure gains from. A gain is better known than a
+// reference is a point to measure gains from. A gain is better known than a
 // level, which depends on the nodes.
-type anchor struct {
-	place      []int
-	projection []float64
+type reference struct {
+	coordinates []int
+	projection  []float64
 }
 
-func (p *process) anchor(place []int) anchor { return anchor{place, p.project(place)} }
+func (p *process) reference(x []int) reference {
+	return reference{coordinates: x, projection: p.project(x)}
+}
 
-// gain predicts how much better a place is than the anchor, without noise.
-func (p *process) gain(place []int, over anchor) (mean, deviation float64) {
-	v := p.project(place)
+// gain predicts how much better a point is than the reference, without noise.
+func (p *process) gain(x []int, over reference) (mean, deviation float64) {
+	v := p.project(x)
 	floats.Sub(v, over.projection)
-	variance := 2*(p.covariance(place, place)-p.covariance(place, over.place)) - floats.Dot(v, v)
-	return p.expected(place) - p.expected(over.place) + floats.Dot(v, p.whitened), math.Sqrt(max(variance, 1e-18))
+	variance := 2*(p.covariance(x, x)-p.covariance(x, over.coordinates)) - floats.Dot(v, v)
+	mean = p.priorMean(x) - p.priorMean(over.coordinates) + floats.Dot(v, p.whitened)
+	return mean, math.Sqrt(max(variance, 1e-18))
 }
 
-// predict is the value at a place, without noise.
-func (p *process) predict(place []int) (mean, deviation float64) {
-	v := p.project(place)
-	return p.expected(place) + floats.Dot(v, p.whitened), math.Sqrt(max(p.covariance(place, place)-floats.Dot(v, v), 1e-18))
+// predict is the value at a point, without noise.
+func (p *process) predict(x []int) (mean, deviation float64) {
+	v := p.project(x)
+	variance := p.covariance(x, x) - floats.Dot(v, v)
+	return p.priorMean(x) + floats.Dot(v, p.whitened), math.Sqrt(max(variance, 1e-18))
 }
 
 // leaveOut predicts a sample from the others: how far above the prediction it
-// lies, and the variance of that, were it no accident.
+// lies, and the variance of that, were it no outlier.
 func (p *process) leaveOut(i int) (residual, variance float64) {
 	v := make([]float64, len(p.samples))
 	v[i] = 1
 	p.solve(v, i)
 	variance = 1 / floats.Dot(v, v)
 	residual = variance * floats.Dot(v, p.whitened)
-	if p.slow[i] {
-		mean, spread := p.slowdown()
-		residual, variance = residual-mean, variance-spread
+	if p.outlier[i] {
+		mean, spread := p.outlierShift()
+		residual -= mean
+		variance -= spread
 	}
 	return residual, max(variance, p.noise*p.noise)
 }

@@ -17,10 +17,14 @@ type Candidate struct {
 	// Matter names the knobs of Settings that surely help, the one that gains most first. The others probably do.
 	Matter []string
 
-	// The model's forecast, on the scale of score: the gain over the defaults,
-	// its standard deviation, the probability that it is real, and the noise of a run.
-	gain, deviation, chance, noise float64
-	score                          func(float64) float64
+	// The rest is the model's forecast, on the scale of score.
+	score func(float64) float64
+	// gain is over the defaults, and deviation is its standard deviation.
+	gain, deviation float64
+	// chance is the probability that the gain is real.
+	chance float64
+	// noise is the standard deviation of a run.
+	noise float64
 }
 
 // Recommend returns the settings that the model expects most of. That is not
@@ -30,84 +34,102 @@ func (o *Optimizer) Recommend(runs []Run) Candidate {
 		return Candidate{Settings: v1alpha1.Settings{}}
 	}
 	rng := o.random(-1)
-	b := o.believe(runs, rng)
-	for range 2 {
-		if len(runs) <= 2*quickSamples { // This answer counts most, so it gets more draws.
-			b.value = append(b.value, o.believe(runs, rng).value...)
+	m := o.fitModel(runs, rng)
+	// This answer matters most, so it gets more draws where they are cheap.
+	if len(runs) <= 2*burnInSamples {
+		for range 2 {
+			m.value = append(m.value, o.fitModel(runs, rng).value...)
 		}
 	}
-	ranked := b.ranked()
-	worth := b.worth(ranked[0])
-	best, _ := b.climb(ranked[:min(2, len(ranked))], worth, rng)
+	ranked := m.ranked()
+	utility := m.utility(ranked[0])
+	best, _ := m.hillClimb(ranked[:min(2, len(ranked))], utility, rng)
 	for range 3 {
-		best, _ = b.climb([]point{best}, worth, rng)
+		best, _ = m.hillClimb([]point{best}, utility, rng)
 	}
-	best = b.simplify(best, worth)
+	best = m.simplify(best, utility)
 
-	c := Candidate{Settings: o.space.settings(best), noise: b.noise(), score: b.score}
-	c.gain, c.deviation, c.chance = b.forecast(best, b.anchors(o.space.defaults()))
-	without := map[string]float64{}
-	for j, k := range o.space {
-		reset := best.with(j, k.Default)
-		_, _, chance := b.forecast(best, b.anchors(reset))
-		if without[k.Name] = worth(reset); chance > 0.8 || without[k.Name] < worth(best)-1 {
-			c.Matter = append(c.Matter, k.Name)
-		}
+	c := Candidate{
+		Settings: o.space.settings(best),
+		Matter:   m.knobsThatMatter(best, utility),
+		noise:    m.noise(),
+		score:    m.score,
 	}
-	slices.SortStableFunc(c.Matter, func(x, y string) int { return cmp.Compare(without[x], without[y]) })
+	c.gain, c.deviation, c.chance = m.forecast(best, m.references(o.space.defaults()))
 	return c
 }
 
-// forecast is the gain of a point over the anchors, its standard deviation, and the probability that there is one.
-func (b *belief) forecast(p point, over []anchor) (gain, deviation, chance float64) {
-	place := b.space.place(p)
+// knobsThatMatter names the knobs whose reset would probably lose, or be unsafe. The costliest comes first.
+func (m *model) knobsThatMatter(best point, utility func(point) float64) []string {
+	var names []string
+	utilityWithout := map[string]float64{}
+	for j, k := range m.space {
+		reset := best.with(j, k.Default)
+		utilityWithout[k.Name] = utility(reset)
+		_, _, chance := m.forecast(best, m.references(reset))
+		if chance > 0.8 || utilityWithout[k.Name] < utility(best)-penaltyThreshold {
+			names = append(names, k.Name)
+		}
+	}
+	slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(utilityWithout[x], utilityWithout[y]) })
+	return names
+}
+
+// forecast returns a point's gain over the references, its standard deviation, and the probability that there is one.
+func (m *model) forecast(p point, over []reference) (gain, deviation, chance float64) {
+	x := m.space.coordinates(p)
 	var square float64
-	for i, draw := range b.value {
-		mean, deviation := draw.gain(place, over[i])
+	for i, draw := range m.value {
+		mean, deviation := draw.gain(x, over[i])
 		gain += mean
 		square += mean*mean + deviation*deviation
 		chance += distuv.UnitNormal.CDF((mean - draw.noise/4) / deviation)
 	}
-	n := float64(len(b.value))
+	n := float64(len(m.value))
 	return gain / n, math.Sqrt(max(0, square/n-gain*gain/n/n)), chance / n
 }
 
-// worth judges a point as advice: a cautious gain over the best run, and only where runs are known to succeed.
-func (b *belief) worth(incumbent point) func(point) float64 {
-	anchors := b.anchors(incumbent)
+// utility returns the function by which a recommendation is chosen: a cautious gain over
+// the incumbent, less a penalty where runs are not known to succeed and to keep the limits.
+func (m *model) utility(incumbent point) func(point) float64 {
+	const confidence = 0.9
+	references := m.references(incumbent)
 	return func(p point) float64 {
-		gain, deviation, _ := b.forecast(p, anchors)
-		risk := max(0, 0.9-b.hazard.proven(p, b.succeeded)) + max(0, 0.9-b.withinLimits(p))
-		if b.alwaysFailed(p) {
+		gain, deviation, _ := m.forecast(p, references)
+		risk := max(0, confidence-m.failures.safeProbability(p, m.succeeded)) + max(0, confidence-m.withinLimits(p))
+		if m.alwaysFailed(p) {
 			risk++
 		}
-		return gain - deviation/2 - forbidding*risk
+		return gain - deviation/2 - penalty*risk
 	}
 }
 
 // simplify puts knobs back to their defaults, the cheapest first, while that costs next to nothing.
-func (b *belief) simplify(p point, worth func(point) float64) point {
-	defaults := b.anchors(b.space.defaults())
+func (m *model) simplify(p point, utility func(point) float64) point {
+	defaults := m.references(m.space.defaults())
 	gainOf := func(p point) float64 {
-		gain, _, _ := b.forecast(p, defaults)
+		gain, _, _ := m.forecast(p, defaults)
 		return gain
 	}
 	for {
-		gain, safe := gainOf(p), worth(p)-1
-		var next point
-		lowest := max(0.005*math.Abs(gain), 0.02*b.noise())
-		if b.alwaysFailed(b.space.defaults()) {
-			// The gain is then that runs work at all, beside which a part of the noise is nothing.
-			lowest = max(lowest, b.noise()/2)
+		gain := gainOf(p)
+		minUtility := utility(p) - penaltyThreshold
+		maxLoss := max(0.005*math.Abs(gain), 0.02*m.noise())
+		if m.alwaysFailed(m.space.defaults()) {
+			// The gain is then that runs work at all, and a loss within the noise does not matter.
+			maxLoss = max(maxLoss, m.noise()/2)
 		}
-		for j, k := range b.space {
+		var next point
+		for j, k := range m.space {
 			if p[j] == k.Default {
 				continue
 			}
 			q := p.with(j, k.Default)
-			// A knob that may not matter at all must promise more to stay.
-			if loss := (gain - gainOf(q)) * math.Sqrt(b.relevance(j)); loss <= lowest+1e-12 && worth(q) > safe {
-				next, lowest = q, loss
+			// A knob that may not matter at all must gain more to stay.
+			loss := (gain - gainOf(q)) * math.Sqrt(m.relevance(j))
+			if loss <= maxLoss+1e-12 && utility(q) > minUtility {
+				next = q
+				maxLoss = loss
 			}
 		}
 		if next == nil {

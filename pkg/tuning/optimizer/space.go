@@ -10,6 +10,7 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+// space is the knobs of one search. The index of a knob is called j throughout.
 type space []searchspace.Knob
 
 // point holds the index of a level for each knob.
@@ -17,6 +18,7 @@ type point []int
 
 func (p point) equal(q point) bool { return slices.Equal(p, q) }
 
+// with returns a copy in which knob j has another level.
 func (p point) with(j, level int) point {
 	q := slices.Clone(p)
 	q[j] = level
@@ -31,7 +33,7 @@ func (s space) defaults() point {
 	return p
 }
 
-// point takes a value that it does not know for the default.
+// point converts settings. A value that is not one of the levels counts as the default.
 func (s space) point(settings v1alpha1.Settings) point {
 	p := s.defaults()
 	for j, k := range s {
@@ -55,13 +57,14 @@ func (s space) settings(p point) v1alpha1.Settings {
 
 func (s space) position(p point, j int) float64 { return s[j].Levels[p[j]].Position }
 
-// levelAt maps 0 to 1 evenly onto a list, or along a range's scale.
+// levelAt returns the level of knob j at u, which runs from 0 to 1 evenly over a list, or along a range's scale.
 func (s space) levelAt(j int, u float64) int {
 	levels := s[j].Levels
 	if !s[j].Ordered || len(levels) < 4 {
 		return max(0, min(len(levels)-1, int(u*float64(len(levels)))))
 	}
-	i := min(len(levels)-1, sort.Search(len(levels), func(i int) bool { return levels[i].Position >= max(0, u) }))
+	i := sort.Search(len(levels), func(i int) bool { return levels[i].Position >= max(0, u) })
+	i = min(i, len(levels)-1)
 	if i > 0 && math.Abs(u-levels[i-1].Position) < math.Abs(levels[i].Position-u) {
 		return i - 1
 	}
@@ -87,21 +90,35 @@ func (s space) hypercube(n int, rng *rand.Rand) []point {
 	return points
 }
 
+// neighbour returns p with one of these knobs moved, or one time in four with two.
+func (s space) neighbour(p point, knobs []int, rng *rand.Rand) point {
+	moves := 1
+	if rng.IntN(4) == 3 {
+		moves = 2
+	}
+	for range moves {
+		j := knobs[rng.IntN(len(knobs))]
+		p = p.with(j, s.move(p, j, rng))
+	}
+	return p
+}
+
 // move returns another level for a knob: a near one, the default or any.
 func (s space) move(p point, j int, rng *rand.Rand) int {
 	switch u := rng.Float64(); {
 	case u < 0.1:
 		return s[j].Default
 	case u < 0.25:
-		return max(0, min(len(s[j].Levels)-1, p[j]+2*rng.IntN(2)-1))
+		direction := 2*rng.IntN(2) - 1
+		return max(0, min(len(s[j].Levels)-1, p[j]+direction))
 	case u < 0.6 && s[j].Ordered:
 		return s.levelAt(j, s.position(p, j)+0.1*rng.NormFloat64())
 	}
 	return s.levelAt(j, 1.1*rng.Float64()-0.05)
 }
 
-// patience is the number of runs before which the model is not trusted to end the search.
-func (s space) patience() int {
+// minRuns is the number of runs before which the model may not end the search.
+func (s space) minRuns() int {
 	size := 1.0
 	for _, k := range s {
 		size *= float64(len(k.Levels))

@@ -11,7 +11,7 @@ import (
 // maxPairs bounds the closing runs of a search that ended early.
 const maxPairs = 6
 
-// ErrAllFailed says that a search has nothing to go on.
+// ErrAllFailed is the error of a search in which no run succeeded.
 var ErrAllFailed = errors.New("every run failed")
 
 // Outcome is the end of a whole tuning.
@@ -30,19 +30,20 @@ type Outcome struct {
 // the candidate and the defaults afresh. An error from measure ends it.
 func (o *Optimizer) Tune(budget int, measure func(v1alpha1.Settings) (Run, error)) (Outcome, error) {
 	outcome := Outcome{Best: v1alpha1.Settings{}}
-	do := func(settings v1alpha1.Settings, into *[]Run) error {
+	measureInto := func(runs *[]Run, settings v1alpha1.Settings) error {
 		run, err := measure(settings)
 		run.Settings = settings
-		*into = append(*into, run)
+		*runs = append(*runs, run)
 		return err
 	}
+	reservedPairs := min(budget/4, 2+budget/60, maxPairs)
 	var runs []Run
-	for closing := 2 * min(budget/4, 2+budget/60, maxPairs); len(runs) < budget-closing; {
+	for len(runs) < budget-2*reservedPairs {
 		settings, ok := o.Propose(runs, nil)
 		if !ok {
 			break
 		}
-		if err := do(settings, &runs); err != nil {
+		if err := measureInto(&runs, settings); err != nil {
 			return outcome, err
 		}
 	}
@@ -54,65 +55,89 @@ func (o *Optimizer) Tune(budget int, measure func(v1alpha1.Settings) (Run, error
 	if len(candidate.Settings) == 0 {
 		return outcome, nil
 	}
-	// In the order ABBA, drift favours neither.
-	for i := range 2 * min((budget-len(runs))/2, maxPairs) {
-		settings, into := v1alpha1.Settings{}, &outcome.Defaults
+	pairs := min((budget-len(runs))/2, maxPairs)
+	for i := range 2 * pairs {
+		var err error
+		// In the order ABBA, drift favours neither.
 		if i%4 == 1 || i%4 == 2 {
-			settings, into = candidate.Settings, &outcome.Candidate
+			err = measureInto(&outcome.Candidate, candidate.Settings)
+		} else {
+			err = measureInto(&outcome.Defaults, v1alpha1.Settings{})
 		}
-		if err := do(settings, into); err != nil {
+		if err != nil {
 			return outcome, err
 		}
 	}
 	if candidate.confirmed(outcome.Defaults, outcome.Candidate) {
-		outcome.Best, outcome.Matter, outcome.Improved = candidate.Settings, candidate.Matter, true
+		outcome.Best = candidate.Settings
+		outcome.Matter = candidate.Matter
+		outcome.Improved = true
 	}
 	return outcome, nil
 }
 
-// confirmed weighs the closing runs. They must favour a gain by themselves, and
-// with what the search showed, make it 6 times as likely as none.
+const (
+	// minOdds is how many times as likely as none a gain must be.
+	minOdds = 6
+	// maxPrior caps the search's own probability of a gain, since it picked its candidate for looking good.
+	maxPrior = 0.98
+)
+
+// noiseMixture allows for closing runs that are more or less noisy than the search's, by a factor.
+var noiseMixture = []struct{ factor, weight float64 }{
+	{factor: 0.5, weight: 0.15},
+	{factor: 1, weight: 0.6},
+	{factor: 2, weight: 0.22},
+	{factor: 5, weight: 0.03},
+}
+
+// confirmed reports whether the closing runs confirm the gain. They must favour it by
+// themselves, and with the search's forecast as the prior, give it odds of minOdds.
 func (c Candidate) confirmed(defaults, tuned []Run) bool {
+	successes := count(tuned, Run.succeeded)
+	failures := len(tuned) - successes
+	if 2*failures >= successes {
+		return false
+	}
+	if !slices.ContainsFunc(defaults, Run.succeeded) {
+		return successes > 1
+	}
 	var gains []float64
 	for i := range tuned {
 		if tuned[i].succeeded() && defaults[i].succeeded() {
 			gains = append(gains, c.score(tuned[i].Value)-c.score(defaults[i].Value))
 		}
 	}
-	working := count(tuned, Run.succeeded)
-	if 2*(len(tuned)-working) >= working {
-		return false
-	}
-	if !slices.ContainsFunc(defaults, Run.succeeded) {
-		return working > 1
-	}
 	if len(gains) == 0 || slices.Max(gains) <= 0 {
 		return false
 	}
-	// The search picked its candidate for looking good, so its word counts only so far.
-	chance := min(c.chance, 0.98)
+	prior := min(c.chance, maxPrior)
 	gain := max(c.gain, c.noise)
-	doubt := math.Hypot(c.deviation, gain/3)
-	var some, none float64
-	for _, guess := range []struct{ factor, weight float64 }{{0.5, 0.15}, {1, 0.6}, {2, 0.22}, {5, 0.03}} {
-		noise := guess.factor * c.noise
-		some += guess.weight * likelihood(gains, gain, doubt*doubt, 2*noise*noise)
-		none += guess.weight * likelihood(gains, 0, 0, 2*noise*noise)
+	deviation := math.Hypot(c.deviation, gain/3)
+	var withGain, withoutGain float64
+	for _, component := range noiseMixture {
+		noise := component.factor * c.noise
+		withGain += component.weight * likelihood(gains, gain, deviation*deviation, 2*noise*noise)
+		withoutGain += component.weight * likelihood(gains, 0, 0, 2*noise*noise)
 	}
-	return some*chance > 6*none*(1-chance)
+	return withGain*prior > minOdds*withoutGain*(1-prior)
 }
 
-// likelihood is the density of paired gains if the true gain has the given mean
-// and variance. Each pair is either noisy, or spoilt by an accident.
+// likelihood is the density of paired gains if the true gain has the given mean and
+// variance. A pair either has the variance noise, or has an outlier in it.
 func likelihood(gains []float64, mean, variance, noise float64) float64 {
 	if len(gains) == 0 {
 		return 1
 	}
 	var sum float64
-	for _, pair := range []struct{ weight, noise float64 }{{1 - 2*accidentRate, noise}, {2 * accidentRate, max(0.05, 16*noise)}} {
-		surprise, total := gains[0]-mean, variance+pair.noise
-		sum += pair.weight * math.Exp(logDensity(surprise, total)) *
-			likelihood(gains[1:], mean+surprise*variance/total, variance*pair.noise/total, noise)
+	for _, pair := range []struct{ weight, noise float64 }{
+		{weight: 1 - 2*outlierRate, noise: noise},
+		{weight: 2 * outlierRate, noise: max(0.05, 16*noise)},
+	} {
+		residual := gains[0] - mean
+		total := variance + pair.noise
+		rest := likelihood(gains[1:], mean+residual*variance/total, variance*pair.noise/total, noise)
+		sum += pair.weight * math.Exp(logDensity(residual, total)) * rest
 	}
 	return sum
 }

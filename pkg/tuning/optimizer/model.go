@@ -1,0 +1,181 @@
+package optimizer
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	// maxSamples bounds the cost of a proposal.
+	maxSamples = 200
+	// penalty is the cost of a risk, and outweighs any gain.
+	penalty = 1e4
+	// penaltyThreshold is a loss of utility so large that only a penalty causes it.
+	penaltyThreshold = 1
+)
+
+// model is the posterior, given the runs so far.
+type model struct {
+	space space
+	// score maps a measurement to the model's scale.
+	score func(float64) float64
+	// value and slack are draws from the posteriors. Without limits there is no slack.
+	value, slack []*process
+	failures     failureModel
+	// succeeded is in the order of the samples.
+	succeeded, failed []point
+}
+
+// thin keeps the failed runs, and at most maxSamples successful ones: the first few and the latest.
+func thin(runs []Run) []Run {
+	var succeeded, failed []Run
+	for _, run := range runs {
+		if run.succeeded() {
+			succeeded = append(succeeded, run)
+		} else {
+			failed = append(failed, run)
+		}
+	}
+	extra := len(succeeded) - maxSamples
+	if extra <= 0 {
+		return runs
+	}
+	return slices.Concat(succeeded[:burnInSamples], succeeded[burnInSamples+extra:], failed)
+}
+
+// fitModel needs at least one successful run.
+func (o *Optimizer) fitModel(runs []Run, rng *rand.Rand) *model {
+	m := &model{space: o.space, score: o.scale(runs)}
+	var values, slacks []sample
+	for _, run := range thin(runs) {
+		p := o.space.point(run.Settings)
+		if !run.succeeded() {
+			m.failed = append(m.failed, p)
+			continue
+		}
+		m.succeeded = append(m.succeeded, p)
+		x := o.space.coordinates(p)
+		values = append(values, sample{coordinates: x, node: run.Node, value: m.score(run.Value)})
+		if run.Slack != nil {
+			slacks = append(slacks, sample{coordinates: x, node: run.Node, value: math.Asinh(*run.Slack)})
+		}
+	}
+	compressLowValues(values)
+	m.value = fit(o.space, values, rng)
+	if len(slacks) > 0 {
+		m.slack = fit(o.space, slacks, rng)
+	}
+	m.failures = fitFailureModel(o.space, m.succeeded, m.failed, rng)
+	return m
+}
+
+// scale returns the score function: the logarithm of a measurement relative to the median,
+// signed so that higher is better. Where values reach zero, it is linear near there.
+func (o *Optimizer) scale(runs []Run) func(float64) float64 {
+	var values, sizes []float64
+	for _, run := range runs {
+		if run.succeeded() {
+			values = append(values, run.Value)
+			sizes = append(sizes, math.Abs(run.Value))
+		}
+	}
+	transform := func(v float64) float64 { return math.Log(max(v, math.SmallestNonzeroFloat64)) }
+	if slices.Min(values) <= 0 {
+		typical := median(sizes)
+		unit := cmp.Or(typical, slices.Max(sizes), 1)
+		transform = func(v float64) float64 { return math.Asinh(v / unit) }
+	}
+	centre := transform(median(values))
+	sign := 1.0
+	if o.minimize {
+		sign = -1
+	}
+	return func(v float64) float64 { return sign * (transform(v) - centre) }
+}
+
+// compressLowValues flattens the scale below the median, and fits it less closely there,
+// so that a few very bad runs do not hide the small differences among the good runs.
+func compressLowValues(samples []sample) {
+	best := slices.MaxFunc(samples, func(a, b sample) int { return cmp.Compare(a.value, b.value) })
+	knee := max(0.15, best.value/2)
+	for i, s := range samples {
+		if s.value < 0 {
+			samples[i].value = knee * math.Asinh(s.value/knee)
+			samples[i].extraNoise = -0.15 * samples[i].value
+		}
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// average is the mean of a figure over the draws.
+func average(draws []*process, figure func(int, *process) float64) (mean float64) {
+	for i, p := range draws {
+		mean += figure(i, p) / float64(len(draws))
+	}
+	return mean
+}
+
+// noise is the standard deviation of a run.
+func (m *model) noise() float64 {
+	return average(m.value, func(_ int, p *process) float64 { return p.noise })
+}
+
+// relevance is the probability that a knob matters.
+func (m *model) relevance(j int) float64 {
+	share := func(draws []*process) float64 {
+		return average(draws, func(_ int, p *process) float64 {
+			return float64(count(p.terms, func(t term) bool { return t.knob == j }))
+		})
+	}
+	return max(share(m.value), share(m.slack))
+}
+
+// withinLimits is the probability that a point keeps the limits.
+func (m *model) withinLimits(p point) float64 {
+	x := m.space.coordinates(p)
+	return 1 - average(m.slack, func(_ int, draw *process) float64 {
+		mean, deviation := draw.predict(x)
+		return distuv.UnitNormal.CDF(-mean / math.Hypot(deviation, draw.noise/2))
+	})
+}
+
+// ranked returns the successful points, best first. Those that break a limit come last.
+func (m *model) ranked() []point {
+	type entry struct {
+		point
+		value float64
+	}
+	entries := make([]entry, len(m.succeeded))
+	for i, p := range m.succeeded {
+		x := m.space.coordinates(p)
+		predicted := average(m.value, func(_ int, draw *process) float64 {
+			mean, _ := draw.predict(x)
+			return mean
+		})
+		entries[i] = entry{point: p, value: predicted - penalty*max(0, 0.5-m.withinLimits(p))}
+	}
+	slices.SortStableFunc(entries, func(x, y entry) int { return cmp.Compare(y.value, x.value) })
+	points := make([]point, len(entries))
+	for i, e := range entries {
+		points[i] = e.point
+	}
+	return points
+}
+
+// references returns the point as a reference for each draw.
+func (m *model) references(p point) []reference {
+	references := make([]reference, len(m.value))
+	for i, draw := range m.value {
+		references[i] = draw.reference(m.space.coordinates(p))
+	}
+	return references
+}
+
+func (m *model) alwaysFailed(p point) bool {
+	return slices.ContainsFunc(m.failed, p.equal) && !slices.ContainsFunc(m.succeeded, p.equal)
+}
