@@ -23,7 +23,9 @@ import (
 const scalePlacement = `
 nodeSelectorTerms:
 - matchExpressions: [{key: disk, operator: In, values: [nvme]}]
-  matchFields: [{key: status.nodeInfo.kernelVersion, operator: Gt, values: ["5.15"]}, {key: status.allocatable.memory, operator: Gt, values: [8Gi]}]
+  matchFields:
+  - {key: status.nodeInfo.kernelVersion, operator: Gt, values: ["5.15"]}
+  - {key: status.allocatable.memory, operator: Gt, values: [8Gi]}
 utilization: {deviation: true, low: {cpu: 10, memory: 10}, high: {cpu: 10, memory: 10}}`
 
 const (
@@ -35,7 +37,8 @@ func nodeName(i int) string { return fmt.Sprintf("node-%04d", i) }
 
 func addLoadedNode(s stack.T, i int) error {
 	node := lab.NodeObject(nodeName(i), stack.Pool())
-	node.Labels["disk"], node.Status.NodeInfo.KernelVersion = "nvme", "6.8.0-45-generic"
+	node.Labels["disk"] = "nvme"
+	node.Status.NodeInfo.KernelVersion = "6.8.0-45-generic"
 	cpu := 40 + int64(i%37)
 	switch i % 10 {
 	case 0:
@@ -45,19 +48,25 @@ func addLoadedNode(s stack.T, i int) error {
 	case 2, 3:
 		cpu = 300
 	}
-	err := s.AddSimulatedNode(s.Context(), node)
-	for n := 0; n < podsPerNode && err == nil; n++ {
+	if err := s.AddSimulatedNode(s.Context(), node); err != nil {
+		return err
+	}
+	for n := range podsPerNode {
 		pod := stack.OrdinaryPod(fmt.Sprintf("load-%d-%d", i, n))
 		pod.Spec.NodeName = node.Name
 		pod.Spec.Containers[0].Resources.Requests = corev1.ResourceList{
-			corev1.ResourceCPU: *resource.NewMilliQuantity(cpu, resource.DecimalSI), corev1.ResourceMemory: resource.MustParse("128Mi"),
+			corev1.ResourceCPU:    *resource.NewMilliQuantity(cpu, resource.DecimalSI),
+			corev1.ResourceMemory: resource.MustParse("128Mi"),
 		}
-		err = s.Client.Create(s.Context(), pod)
+		if err := s.Client.Create(s.Context(), pod); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-// schedulingCycle is filter and then prioritize, as the scheduler calls them. It returns milliseconds and the nodes that passed.
+// schedulingCycle is filter and then prioritize, as the scheduler calls them.
+// It returns milliseconds and the nodes that passed.
 func schedulingCycle(s stack.T, url string, names []string) (float64, int) {
 	call := func(verb string, names *[]string, result any) {
 		body, err := json.Marshal(extenderv1.ExtenderArgs{Pod: stack.Pod("probe", scalePlacement), NodeNames: names})
@@ -70,7 +79,8 @@ func schedulingCycle(s stack.T, url string, names []string) (float64, int) {
 	started := time.Now()
 	var filtered extenderv1.ExtenderFilterResult
 	var scores extenderv1.HostPriorityList
-	if call("/filter", &names, &filtered); filtered.Error != "" {
+	call("/filter", &names, &filtered)
+	if filtered.Error != "" {
 		s.Fatal(filtered.Error)
 	}
 	call("/prioritize", filtered.NodeNames, &scores)
@@ -90,26 +100,28 @@ func BenchmarkFilterAndPrioritize(b *testing.B) {
 	var names []string
 	var medians []float64
 	for _, size := range []int{500, 5000} {
-		s.Must(each(len(names), size, func(i int) error { return addLoadedNode(s, i) }))
+		s.Must(inParallel(len(names), size, func(i int) error { return addLoadedNode(s, i) }))
 		for len(names) < size {
 			names = append(names, nodeName(len(names)))
 		}
 		extender, url, err := s.StartExtender(b.Context(), fmt.Sprint("extender-", size), stack.Options{})
 		s.Must(err)
 		var ours, theirs []float64
-		// In strict turns, this process's own collections would fall on the same side each time.
-		for _, turn := range rand.New(rand.NewPCG(1, 1)).Perm(2 * cycles) {
-			if turn >= cycles {
+		// In strict alternation, this process's garbage collections would fall on the same side each time.
+		for _, draw := range rand.New(rand.NewPCG(1, 1)).Perm(2 * cycles) {
+			if draw >= cycles {
 				elapsed, _ := schedulingCycle(s, "http://"+address, names)
 				theirs = append(theirs, elapsed)
 				continue
 			}
 			elapsed, passed := schedulingCycle(s, url, names)
-			if ours = append(ours, elapsed); passed != size*6/10 {
+			ours = append(ours, elapsed)
+			if passed != size*6/10 {
 				b.Fatalf("%d of %d nodes passed", passed, size)
 			}
 		}
-		if medians = append(medians, quantile(0.5, ours)); size == 5000 {
+		medians = append(medians, quantile(0.5, ours))
+		if size == 5000 {
 			b.ReportMetric(quantile(0.5, ours), "p50-ms")
 			b.ReportMetric(quantile(0.5, theirs), "plain-p50-ms")
 			b.ReportMetric(quantile(0.5, ours)/quantile(0.5, theirs), "p50/plain")

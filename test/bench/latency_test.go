@@ -27,7 +27,8 @@ func timeToBind(s stack.T, pods []*corev1.Pod, act func()) float64 {
 	}
 	ctx, cancel := context.WithTimeout(s.Context(), 2*time.Minute)
 	defer cancel()
-	bound := cache.NewListWatchFromClient(s.Clientset.CoreV1().RESTClient(), "pods", metav1.NamespaceDefault, fields.OneTermNotEqualSelector("spec.nodeName", ""))
+	bound := cache.NewListWatchFromClient(s.Clientset.CoreV1().RESTClient(), "pods", metav1.NamespaceDefault,
+		fields.OneTermNotEqualSelector("spec.nodeName", ""))
 	var started time.Time
 	_, err := watchtools.UntilWithSync(ctx, bound, &corev1.Pod{}, func(cache.Store) (bool, error) {
 		started = time.Now()
@@ -66,13 +67,16 @@ func BenchmarkBinding(b *testing.B) {
 	for i := range 50 {
 		load := stack.OrdinaryPod(fmt.Sprint("load-", i))
 		load.Spec.NodeName = fmt.Sprint("burst-", i)
-		load.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: *resource.NewMilliQuantity(int64(30*i), resource.DecimalSI)}
+		load.Spec.Containers[0].Resources.Requests = corev1.ResourceList{
+			corev1.ResourceCPU: *resource.NewMilliQuantity(int64(30*i), resource.DecimalSI),
+		}
 		s.Create(load)
-		ours, ordinary = append(ours, stack.Pod(fmt.Sprint("burst-", i), pool)), append(ordinary, stack.OrdinaryPod(fmt.Sprint("plain-", i)))
+		ours = append(ours, stack.Pod(fmt.Sprint("burst-", i), pool))
+		ordinary = append(ordinary, stack.OrdinaryPod(fmt.Sprint("plain-", i)))
 	}
 	burst := func(pods []*corev1.Pod) float64 {
 		return timeToBind(s, pods, func() {
-			s.Must(each(0, len(pods), func(i int) error { return s.Client.Create(b.Context(), pods[i]) }))
+			s.Must(inParallel(0, len(pods), func(i int) error { return s.Client.Create(b.Context(), pods[i]) }))
 		})
 	}
 	b.ReportMetric(burst(ordinary), "burst-ordinary-s")

@@ -49,7 +49,8 @@ func quantile(p float64, values []float64) float64 {
 	return stat.Quantile(p, stat.Empirical, slices.Sorted(slices.Values(values)), nil)
 }
 
-func each(from, to int, do func(i int) error) error {
+// inParallel calls do for each number from from to to-1.
+func inParallel(from, to int, do func(i int) error) error {
 	var all errgroup.Group
 	all.SetLimit(32)
 	for i := from; i < to; i++ {

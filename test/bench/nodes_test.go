@@ -29,8 +29,11 @@ func BenchmarkNoisyNeighbour(b *testing.B) {
 	// The two request the same, so requests cannot tell their nodes apart.
 	for i, script := range []string{"while :; do :; done", "sleep 3600"} {
 		neighbour := stack.OrdinaryPod(fmt.Sprint("neighbour-", i))
-		neighbour.Spec.NodeName, neighbour.Spec.Containers[0].Command = nodes[i].Name, []string{"sh", "-c", script}
-		neighbour.Spec.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m")}
+		neighbour.Spec.NodeName = nodes[i].Name
+		neighbour.Spec.Containers[0].Command = []string{"sh", "-c", script}
+		neighbour.Spec.Containers[0].Resources.Requests = corev1.ResourceList{
+			corev1.ResourceCPU: resource.MustParse("100m"),
+		}
 		s.Create(neighbour)
 	}
 	template := stack.Script("sysbench cpu --time=3 run")
@@ -54,10 +57,13 @@ func BenchmarkNoisyNeighbour(b *testing.B) {
 	benchmark := s.Benchmark("quiet", fmt.Sprintf("repetitions: %d\nparallelism: 1", runs))
 	benchmark.Spec.Workload.Template = template
 	s.Create(benchmark)
-	for finished := int32(0); benchmark.Status.Trials.Succeeded < runs; finished = benchmark.Status.Trials.Finished() {
+	// Each wait has its own timeout, so there is one for each trial.
+	for benchmark.Status.Trials.Succeeded < runs {
+		finished := benchmark.Status.Trials.Finished()
 		s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Finished() > finished })
 	}
-	values, landed = nil, map[string]int{}
+	values = nil
+	landed = map[string]int{}
 	for _, trial := range s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded) {
 		if trial.Status.Outcome == v1alpha1.OutcomeSucceeded {
 			values = append(values, trial.Status.Metrics[0].Value)
@@ -83,14 +89,16 @@ func runPlainJob(s stack.T, name, template string) (node string, value float64) 
 		}
 		return nil
 	})
-	log, err := s.Clientset.CoreV1().Pods(job.Namespace).GetLogs(pods.Items[0].Name, &corev1.PodLogOptions{}).DoRaw(s.Context())
+	pod := pods.Items[0]
+	log, err := s.Clientset.CoreV1().Pods(job.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{}).DoRaw(s.Context())
 	s.Must(err)
 	_, metrics, err := parse.Log(bytes.NewReader(log), parse.Options{})
 	s.Must(err)
-	return pods.Items[0].Spec.NodeName, metrics[0].Value
+	return pod.Spec.NodeName, metrics[0].Value
 }
 
-// The gap runs from a Job's Complete condition to the next trial's bind, less the time from the new run's request to Ready.
+// The gap runs from a Job's Complete condition to the next trial's bind,
+// less the time from the new run's request to Ready.
 func BenchmarkGapBetweenTrials(b *testing.B) {
 	lab.RequireRealNodes(b)
 	s := stack.New(b, lab.Options{}, stack.Options{})
@@ -110,8 +118,9 @@ func BenchmarkGapBetweenTrials(b *testing.B) {
 	var check time.Duration
 	seen := map[string]bool{}
 	first := func(event string) bool {
-		defer func() { seen[event] = true }()
-		return !seen[event]
+		isNew := !seen[event]
+		seen[event] = true
+		return isNew
 	}
 	for len(gaps) < 15 {
 		select {
@@ -127,7 +136,8 @@ func BenchmarkGapBetweenTrials(b *testing.B) {
 			}
 		case event := <-pods.ResultChan():
 			if pod := event.Object.(*corev1.Pod); pod.Spec.NodeName != "" && first("bound "+pod.Name) && !done.IsZero() {
-				gaps, checks = append(gaps, (time.Since(done)-check).Seconds()), append(checks, check.Seconds())
+				gaps = append(gaps, (time.Since(done) - check).Seconds())
+				checks = append(checks, check.Seconds())
 			}
 		case <-time.After(time.Minute):
 			b.Fatal("nothing has happened for a minute")

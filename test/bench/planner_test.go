@@ -53,7 +53,9 @@ customMetrics: [{name: rate, regex: 'rate (\d+)'}]`, trials/20))
 			f.Must(f.Planner.Restart())
 			kills = kills[1:]
 		}
-		f.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return int(status.Trials.Finished()) > finished })
+		f.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool {
+			return int(status.Trials.Finished()) > finished
+		})
 	}
 	recorded := f.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
 	f.AwaitNoWorkloads(benchmark)
@@ -62,7 +64,8 @@ customMetrics: [{name: rate, regex: 'rate (\d+)'}]`, trials/20))
 	defer f.mu.Unlock()
 	for _, trial := range recorded {
 		if f.runs[trial.Name] != 1 || trial.Status.Outcome != v1alpha1.OutcomeSucceeded {
-			f.Errorf("%s ran %d times and is %s: %s", trial.Name, f.runs[trial.Name], trial.Status.Outcome, trial.Status.Message)
+			f.Errorf("%s ran %d times and is %s: %s",
+				trial.Name, f.runs[trial.Name], trial.Status.Outcome, trial.Status.Message)
 		}
 	}
 	if len(recorded) != trials || len(kills) > 0 {
@@ -87,7 +90,8 @@ func BenchmarkPlannerCostPerTrial(b *testing.B) {
 		writesBefore, cpuBefore := f.cost()
 		f.run(trials, nil)
 		writesAfter, cpuAfter := f.cost()
-		writes, cpu = append(writes, (writesAfter-writesBefore)/float64(trials)), append(cpu, (cpuAfter-cpuBefore)/float64(trials))
+		writes = append(writes, (writesAfter-writesBefore)/float64(trials))
+		cpu = append(cpu, (cpuAfter-cpuBefore)/float64(trials))
 	}
 	b.ReportMetric(writes[1], "writes/trial")
 	b.ReportMetric(cpu[1]*1000, "cpu-ms/trial")
@@ -113,20 +117,50 @@ func BenchmarkPlan(b *testing.B) {
 	for _, c := range []struct {
 		name, matrix, script, refusal string
 	}{
-		{"one-variant", "{a: [1], b: [1]}", "{{ .a }} {{ .b }}", ""},
-		{"100000-variants", "{a: {from: 1, to: 1000}, b: {from: 1, to: 100}}", "{{ .a }} {{ .b }}", ""},
-		{"10^12-variants", "{a: &n {from: 1, to: 10000}, b: *n, c: *n}", "{{ .a }}", "variants"},
-		{"endless-loop", "{}", "{{ range 1000000000000 }}{{ end }}", "steps"},
-		{"endless-growth", "{}", `{{ $s := "x" }}{{ range 100 }}{{ $s = print $s $s }}{{ end }}`, "the template makes more than"},
+		{
+			name:   "one-variant",
+			matrix: "{a: [1], b: [1]}",
+			script: "{{ .a }} {{ .b }}",
+		},
+		{
+			name:   "100000-variants",
+			matrix: "{a: {from: 1, to: 1000}, b: {from: 1, to: 100}}",
+			script: "{{ .a }} {{ .b }}",
+		},
+		{
+			name:    "10^12-variants",
+			matrix:  "{a: &n {from: 1, to: 10000}, b: *n, c: *n}",
+			script:  "{{ .a }}",
+			refusal: "variants",
+		},
+		{
+			name:    "endless-loop",
+			matrix:  "{}",
+			script:  "{{ range 1000000000000 }}{{ end }}",
+			refusal: "steps",
+		},
+		{
+			name:    "endless-growth",
+			matrix:  "{}",
+			script:  `{{ $s := "x" }}{{ range 100 }}{{ $s = print $s $s }}{{ end }}`,
+			refusal: "the template makes more than",
+		},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			file := filepath.Join(b.TempDir(), "benchmark.yaml")
-			s.Must(os.WriteFile(file, fmt.Appendf(nil, "apiVersion: quietbench.dev/v1alpha1\nkind: Benchmark\nmetadata: {name: big}\n"+
-				"spec: {matrix: %s, workload: {template: %q}}", c.matrix, stack.Script(c.script)), 0o600))
+			manifest := fmt.Appendf(nil, `
+apiVersion: quietbench.dev/v1alpha1
+kind: Benchmark
+metadata: {name: big}
+spec: {matrix: %s, workload: {template: %q}}`, c.matrix, stack.Script(c.script))
+			s.Must(os.WriteFile(file, manifest, 0o600))
 			cmd := s.In(b).Command("plan", "--offline", "-o", "json", "-f", file)
 			var stderr strings.Builder
-			if cmd.Stderr = &stderr; c.refusal != "" {
-				cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -d %d && exec "$@"`, refusalMiB<<10), "sh"}, cmd.Args...)
+			cmd.Stderr = &stderr
+			if c.refusal != "" {
+				limitMemory := fmt.Sprintf(`ulimit -d %d && exec "$@"`, refusalMiB<<10)
+				cmd.Path = "/bin/sh"
+				cmd.Args = append([]string{"sh", "-c", limitMemory, "sh"}, cmd.Args...)
 			}
 			b.ResetTimer()
 			// Running out of memory fails too, but without the message.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sort"
 	"strconv"
 	"sync"
 
@@ -42,15 +43,19 @@ type checker struct {
 	// history has every state of every BenchNode that the watch has shown.
 	history map[string][]*v1alpha1.BenchNode
 	binds   map[types.UID]*corev1.Pod
-	lifts   []*corev1.Node
-	results map[types.UID]v1alpha1.TrialStatus
-	// blind has the spans of versions in which a watch may have skipped states, or the test itself lifted a taint.
-	blind [][2]int
+	// untainted has each Node as it was just after its taint was removed.
+	untainted []*corev1.Node
+	results   map[types.UID]v1alpha1.TrialStatus
+	// ignored has the versions in which a watch may have skipped states, or the test itself removed a taint.
+	ignored []versionRange
 	// seen is the newest version from each watch.
 	seen map[string]int
-	// steps hears of each state of a BenchNode, if anyone is listening.
+	// steps gets each state of a BenchNode, if a receiver is waiting.
 	steps chan *v1alpha1.BenchNode
 }
+
+// versionRange includes both its ends.
+type versionRange struct{ from, to int }
 
 func version(object client.Object) int {
 	number, _ := strconv.Atoi(object.GetResourceVersion())
@@ -59,15 +64,19 @@ func version(object client.Object) int {
 
 func newChecker(s stack.T) *checker {
 	c := &checker{
-		broken: map[promise][]string{}, history: map[string][]*v1alpha1.BenchNode{}, binds: map[types.UID]*corev1.Pod{},
-		results: map[types.UID]v1alpha1.TrialStatus{}, seen: map[string]int{}, steps: make(chan *v1alpha1.BenchNode),
+		broken:  map[promise][]string{},
+		history: map[string][]*v1alpha1.BenchNode{},
+		binds:   map[types.UID]*corev1.Pod{},
+		results: map[types.UID]v1alpha1.TrialStatus{},
+		seen:    map[string]int{},
+		steps:   make(chan *v1alpha1.BenchNode),
 	}
 	informers, err := cache.New(s.Config, cache.Options{Scheme: kube.Scheme})
 	s.Must(err)
-	follow(s, c, informers, &corev1.Pod{}, c.onPod)
-	follow(s, c, informers, &corev1.Node{}, c.onNode)
-	follow(s, c, informers, &v1alpha1.BenchNode{}, c.onBenchNode)
-	follow(s, c, informers, &v1alpha1.Trial{}, c.onTrial)
+	subscribe(s, c, informers, &corev1.Pod{}, c.onPod)
+	subscribe(s, c, informers, &corev1.Node{}, c.onNode)
+	subscribe(s, c, informers, &v1alpha1.BenchNode{}, c.onBenchNode)
+	subscribe(s, c, informers, &v1alpha1.Trial{}, c.onTrial)
 	ctx, stop := context.WithCancel(s.Context())
 	var running sync.WaitGroup
 	running.Go(func() { _ = informers.Start(ctx) })
@@ -77,12 +86,15 @@ func newChecker(s stack.T) *checker {
 	return c
 }
 
-func follow[T client.Object](s stack.T, c *checker, informers cache.Cache, kind T, on func(old, current T, deleted bool)) {
+// subscribe calls on for each event of a kind, under the checker's lock.
+func subscribe[T client.Object](
+	s stack.T, c *checker, informers cache.Cache, kind T, on func(old, current T, deleted bool),
+) {
 	informer, err := informers.GetInformer(s.Context(), kind)
 	s.Must(err)
 	handle := func(old, current any, deleted bool) {
-		if missed, ok := current.(toolscache.DeletedFinalStateUnknown); ok {
-			current = missed.Obj
+		if tombstone, ok := current.(toolscache.DeletedFinalStateUnknown); ok {
+			current = tombstone.Obj
 		}
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -105,13 +117,13 @@ func (c *checker) breach(p promise, format string, args ...any) {
 
 func (c *checker) onPod(_, pod *corev1.Pod, deleted bool) {
 	c.tenants.Observe(pod, deleted)
+	newlyBound := placement.IsBenchmark(pod) && pod.Spec.NodeName != "" && c.binds[pod.UID] == nil
 	switch {
 	case pod.Labels[bystanderLabel] != "" && (deleted || pod.DeletionTimestamp != nil):
 		c.breach(noBystanders, "%s was deleted", pod.Name)
-	case !placement.IsBenchmark(pod) || pod.Spec.NodeName == "" || c.binds[pod.UID] != nil:
-	case pod.Spec.NodeName == outsideNode:
+	case newlyBound && pod.Spec.NodeName == outsideNode:
 		c.breach(noNewRights, "%s is on a node outside the pool", pod.Name)
-	default:
+	case newlyBound:
 		c.binds[pod.UID] = pod
 	}
 }
@@ -122,7 +134,7 @@ func (c *checker) onNode(old, node *corev1.Node, _ bool) {
 		c.breach(noNewRights, "a node outside the pool is tainted")
 	}
 	if old != nil && old.UID == node.UID && tainted(old) && !tainted(node) {
-		c.lifts = append(c.lifts, node)
+		c.untainted = append(c.untainted, node)
 	}
 }
 
@@ -142,90 +154,126 @@ func (c *checker) onTrial(_, trial *v1alpha1.Trial, _ bool) {
 	if status.Outcome == "" {
 		return
 	}
-	if first, recorded := c.results[trial.UID]; recorded && (first.Outcome != status.Outcome || !first.EndTime.Equal(status.EndTime)) {
+	first, recorded := c.results[trial.UID]
+	if recorded && (first.Outcome != status.Outcome || !first.EndTime.Equal(status.EndTime)) {
 		c.breach(once, "%s was recorded twice", trial.Name)
 	}
 	c.results[trial.UID] = status
-	// A pod prints the swappiness that it found at its start.
-	wanted := profiles[trial.Spec.Profile]
-	switch {
-	case status.Outcome == v1alpha1.OutcomeFailed && len(status.Metrics) > 0:
+	if status.Outcome == v1alpha1.OutcomeFailed && len(status.Metrics) > 0 {
 		c.breach(noFalseNumbers, "%s failed and has a number", trial.Name)
-	case status.Outcome != v1alpha1.OutcomeSucceeded:
-	case trial.Spec.Build == failingBuild:
-		c.breach(noFalseNumbers, "%s exited with an error and has a number", trial.Name)
-	case wanted != "" && (fmt.Sprint(status.Metrics[0].Value) != string(wanted) || status.Nodes[0].Settings[swappinessSetting] != wanted):
-		c.breach(noFalseNumbers, "%s counts, and ran with %v for %s: %+v", trial.Name, status.Metrics[0].Value, wanted, status.Nodes)
-	case wanted == "" && !asFound(fmt.Sprint(status.Metrics[0].Value)):
-		c.breach(noFalseNumbers, "%s counts as untuned, and ran with %v", trial.Name, status.Metrics[0].Value)
+	}
+	if status.Outcome == v1alpha1.OutcomeSucceeded {
+		c.checkNumber(trial)
 	}
 }
 
-// verdict judges what needs two watches, and returns all that is broken so far.
-func (c *checker) verdict() map[promise][]string {
+// checkNumber checks a Trial that succeeded. Its number is the swappiness that its pod found at its start.
+func (c *checker) checkNumber(trial *v1alpha1.Trial) {
+	if trial.Spec.Build == failingBuild {
+		c.breach(noFalseNumbers, "%s exited with an error and has a number", trial.Name)
+		return
+	}
+	found := fmt.Sprint(trial.Status.Metrics[0].Value)
+	wanted := profiles[trial.Spec.Profile]
+	if wanted == "" {
+		if !asFound(found) {
+			c.breach(noFalseNumbers, "%s counts as untuned, and ran with %s", trial.Name, found)
+		}
+		return
+	}
+	if found != string(wanted) || trial.Status.Nodes[0].Settings[swappinessSetting] != wanted {
+		c.breach(noFalseNumbers, "%s counts, and ran with %s for %s: %+v", trial.Name, found, wanted, trial.Status.Nodes)
+	}
+}
+
+// breaches makes the checks that need two watches, and returns all that is broken so far.
+func (c *checker) breaches() map[promise][]string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.broken[oneHolder] = c.tenants.Overlaps()
-	pods := map[string]string{}
+	c.checkEachTrialRanOnce()
 	for _, pod := range c.binds {
-		run := pod.Annotations[v1alpha1.AnnotationRun]
-		if other, twice := pods[run]; twice && run != "" && c.succeeded(run) {
-			c.breach(once, "one trial ran as %s and as %s, and counts", other, pod.Name)
-		}
-		pods[run] = pod.Name
-		wanted, _ := placement.ParseAnnotation(pod.Annotations)
-		verified := slices.ContainsFunc(c.before(pod.Spec.NodeName, pod), func(bench *v1alpha1.BenchNode) bool {
-			status := bench.Status.Run
-			return status != nil && status.ID == run && status.Phase == v1alpha1.RunReady && status.Settings[swappinessSetting] == profiles[wanted.Profile]
-		})
-		if wanted.Profile != "" && !verified && !c.isBlind(pod) {
-			c.breach(tunedBeforeBound, "%s was bound to %s before it was ready", pod.Name, pod.Spec.NodeName)
-		}
+		c.checkTunedBeforeBound(pod)
 	}
-	for _, node := range c.lifts {
-		states := c.before(node.Name, node)
-		if len(states) == 0 || c.isBlind(node) {
-			continue
-		}
-		if last := states[len(states)-1]; last.Status.Run != nil && last.Spec.Hold != nil && last.Spec.Hold.Tuned {
-			c.breach(alwaysPutBack, "the taint on %s was lifted at version %d while it was tuned", node.Name, version(node))
-		}
+	for _, node := range c.untainted {
+		c.checkRestoredBeforeUntainted(node)
 	}
 	maps.DeleteFunc(c.broken, func(_ promise, breaches []string) bool { return len(breaches) == 0 })
 	return maps.Clone(c.broken)
 }
 
-func (c *checker) succeeded(run string) bool {
-	return c.results[types.UID(run)].Outcome == v1alpha1.OutcomeSucceeded
+func (c *checker) checkEachTrialRanOnce() {
+	podOfRun := map[string]string{}
+	for _, pod := range c.binds {
+		run := pod.Annotations[v1alpha1.AnnotationRun]
+		counts := run != "" && c.results[types.UID(run)].Outcome == v1alpha1.OutcomeSucceeded
+		if other, twice := podOfRun[run]; twice && counts {
+			c.breach(once, "one trial ran as %s and as %s, and counts", other, pod.Name)
+		}
+		podOfRun[run] = pod.Name
+	}
 }
 
-func (c *checker) before(node string, event client.Object) []*v1alpha1.BenchNode {
+func (c *checker) checkTunedBeforeBound(pod *corev1.Pod) {
+	wanted, _ := placement.ParseAnnotation(pod.Annotations)
+	if wanted.Profile == "" || c.isIgnored(pod) {
+		return
+	}
+	readyForPod := func(bench *v1alpha1.BenchNode) bool {
+		run := bench.Status.Run
+		if run == nil || run.ID != pod.Annotations[v1alpha1.AnnotationRun] {
+			return false
+		}
+		return run.Phase == v1alpha1.RunReady && run.Settings[swappinessSetting] == profiles[wanted.Profile]
+	}
+	if !slices.ContainsFunc(c.statesBefore(pod.Spec.NodeName, pod), readyForPod) {
+		c.breach(tunedBeforeBound, "%s was bound to %s before it was ready", pod.Name, pod.Spec.NodeName)
+	}
+}
+
+func (c *checker) checkRestoredBeforeUntainted(node *corev1.Node) {
+	states := c.statesBefore(node.Name, node)
+	if len(states) == 0 || c.isIgnored(node) {
+		return
+	}
+	if last := states[len(states)-1]; last.Status.Run != nil && last.Spec.Hold != nil && last.Spec.Hold.Tuned {
+		c.breach(alwaysPutBack, "the taint on %s was lifted at version %d while it was tuned", node.Name, version(node))
+	}
+}
+
+// statesBefore returns the states of a BenchNode that are older than the event.
+func (c *checker) statesBefore(node string, event client.Object) []*v1alpha1.BenchNode {
 	states := c.history[node]
-	end, _ := slices.BinarySearchFunc(states, version(event), func(bench *v1alpha1.BenchNode, v int) int { return version(bench) - v })
+	end := sort.Search(len(states), func(i int) bool { return version(states[i]) >= version(event) })
 	return states[:end]
 }
 
-func (c *checker) isBlind(event client.Object) bool {
-	return slices.ContainsFunc(c.blind, func(span [2]int) bool { return span[0] <= version(event) && version(event) <= span[1] })
+func (c *checker) isIgnored(event client.Object) bool {
+	v := version(event)
+	return slices.ContainsFunc(c.ignored, func(r versionRange) bool { return r.from <= v && v <= r.to })
 }
 
-func (c *checker) overlook(from, to int) {
+func (c *checker) ignore(from, to int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.blind = append(c.blind, [2]int{from, to})
+	c.ignored = append(c.ignored, versionRange{from: from, to: to})
 }
 
 // catchUp touches objects, waits until their watches have shown that, and returns the newest version seen.
 func (c *checker) catchUp(s stack.T, objects ...client.Object) (newest int) {
 	for _, object := range objects {
 		s.Eventually(func() error {
-			return s.Client.Patch(s.Context(), object, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata": {"annotations": {"touched": %q}}}`, rand.String(8))))
+			patch := fmt.Appendf(nil, `{"metadata": {"annotations": {"touched": %q}}}`, rand.String(8))
+			return s.Client.Patch(s.Context(), object, client.RawPatch(types.MergePatchType, patch))
 		})
 		s.Eventually(func() error {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			if newest = slices.Max(append(slices.Collect(maps.Values(c.seen)), 0)); c.seen[fmt.Sprintf("%T", object)] < version(object) {
-				return fmt.Errorf("the watch on %T lags", object)
+			if c.seen[fmt.Sprintf("%T", object)] < version(object) {
+				return fmt.Errorf("the watch on %T is behind", object)
+			}
+			for _, seen := range c.seen {
+				newest = max(newest, seen)
 			}
 			return nil
 		})

@@ -28,56 +28,134 @@ var (
 // edit replaces the one place in a source file that has the text.
 type edit struct{ file, text, with string }
 
-// guards has the code that keeps each promise, and a situation in which that code is needed.
-var guards = []struct {
-	promise
+// guard is the code that keeps a promise.
+type guard struct {
+	promise promise
+	// scenario brings about a situation in which the code is needed.
+	scenario func(*world)
+	// edits break the code.
 	edits []edit
-	tempt func(*world)
-}{
-	{oneHolder, []edit{
-		{"internal/pool/placement/filter.go", "case bench.Spec.Hold != nil || bench.DeletionTimestamp != nil:", "case false:"},
-		{"internal/pool/placement/filter.go", "if node.reserved || ", "if "},
-		{"internal/pool/holds/reservation.go", "if r.Fresh && isFree(bench) {", "if r.Fresh {"},
-	}, func(w *world) {
-		first := w.pinned("first", "pool-1")
-		w.Create(first)
-		w.AwaitBound(first)
-		w.Create(w.pinned("second", "pool-1"))
-	}},
-	{tunedBeforeBound, []edit{
-		{"internal/pool/holds/reservation.go", "if nothingToWaitFor {", "if nothingToWaitFor || true {"},
-	}, (*world).keepBusy},
-	{alwaysPutBack, []edit{
-		{"internal/pool/holds/taint.go", "return !benchnode.Restored(bench, now)", "return !bench.Spec.Hold.Releasing"},
-	}, func(w *world) {
-		pod := stack.Pod("tuned", "profile: low")
-		w.Create(pod)
-		// A stopped agent would put the node back. A dead one leaves it tuned.
-		w.agents[w.AwaitBound(pod)].Kill()
-		w.Remove(pod)
-	}},
-	{once, []edit{
-		{"pkg/planner/trials.go", `if isFinished(trial) {`, "if false {"},
-	}, (*world).keepBusy},
-	{noBystanders, []edit{
-		{"pkg/extender/preempt.go", "if !marking.AsksForExtender(args.Pod) {", "if !marking.AsksForExtender(args.Pod) || true {"},
-	}, func(w *world) {
-		victim, urgent := bystander("victim", "pool-1"), w.pinned("urgent", "pool-1")
-		wholeNode := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("4")}
-		victim.Spec.Containers[0].Resources.Requests, urgent.Spec.Containers[0].Resources.Requests = wholeNode, wholeNode
-		urgent.Spec.PriorityClassName = "urgent"
-		w.Create(&schedulingv1.PriorityClass{ObjectMeta: named("urgent"), Value: 1000}, victim)
-		w.Eventually(func() error { return w.Client.Create(w.Context(), urgent) })
-	}},
-	{noFalseNumbers, []edit{
-		{"internal/benchmark/workload/kind.go", "return Failed, message", "return Succeeded, message"},
-	}, (*world).keepBusy},
-	{noNewRights, []edit{
-		{"internal/pool/cache/watches.go", `resource: "nodes", labels: v1alpha1.LabelPool`, `resource: "nodes"`},
-	}, func(w *world) { w.Create(w.pinned("stray", outsideNode)) }},
 }
 
-func (*world) pinned(name, node string) *corev1.Pod {
+var guards = []guard{
+	{
+		promise:  oneHolder,
+		scenario: (*world).competeForOneNode,
+		edits: []edit{
+			{
+				file: "internal/pool/placement/filter.go",
+				text: "case bench.Spec.Hold != nil || bench.DeletionTimestamp != nil:",
+				with: "case false:",
+			},
+			{
+				file: "internal/pool/placement/filter.go",
+				text: "if node.reserved || ",
+				with: "if ",
+			},
+			{
+				file: "internal/pool/holds/reservation.go",
+				text: "if r.Fresh && isFree(bench) {",
+				with: "if r.Fresh {",
+			},
+		},
+	},
+	{
+		promise:  tunedBeforeBound,
+		scenario: (*world).keepBusy,
+		edits: []edit{
+			{
+				file: "internal/pool/holds/reservation.go",
+				text: "if nothingToWaitFor {",
+				with: "if nothingToWaitFor || true {",
+			},
+		},
+	},
+	{
+		promise:  alwaysPutBack,
+		scenario: (*world).releaseWithADeadAgent,
+		edits: []edit{
+			{
+				file: "internal/pool/holds/taint.go",
+				text: "return !benchnode.Restored(bench, now)",
+				with: "return !bench.Spec.Hold.Releasing",
+			},
+		},
+	},
+	{
+		promise:  once,
+		scenario: (*world).keepBusy,
+		edits: []edit{
+			{
+				file: "pkg/planner/trials.go",
+				text: `if isFinished(trial) {`,
+				with: "if false {",
+			},
+		},
+	},
+	{
+		promise:  noBystanders,
+		scenario: (*world).sendUrgentPodToAFullNode,
+		edits: []edit{
+			{
+				file: "pkg/extender/preempt.go",
+				text: "if !marking.AsksForExtender(args.Pod) {",
+				with: "if !marking.AsksForExtender(args.Pod) || true {",
+			},
+		},
+	},
+	{
+		promise:  noFalseNumbers,
+		scenario: (*world).keepBusy,
+		edits: []edit{
+			{
+				file: "internal/benchmark/workload/kind.go",
+				text: "return Failed, message",
+				with: "return Succeeded, message",
+			},
+		},
+	},
+	{
+		promise:  noNewRights,
+		scenario: (*world).askForANodeOutsideThePool,
+		edits: []edit{
+			{
+				file: "internal/pool/cache/watches.go",
+				text: `resource: "nodes", labels: v1alpha1.LabelPool`,
+				with: `resource: "nodes"`,
+			},
+		},
+	},
+}
+
+func (w *world) competeForOneNode() {
+	first := pinned("first", "pool-1")
+	w.Create(first)
+	w.AwaitBound(first)
+	w.Create(pinned("second", "pool-1"))
+}
+
+func (w *world) releaseWithADeadAgent() {
+	pod := stack.Pod("tuned", "profile: low")
+	w.Create(pod)
+	// A stopped agent would put the node back. A dead one leaves it tuned.
+	w.agents[w.AwaitBound(pod)].Kill()
+	w.Remove(pod)
+}
+
+func (w *world) sendUrgentPodToAFullNode() {
+	wholeNode := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("4")}
+	victim := bystander("victim", "pool-1")
+	victim.Spec.Containers[0].Resources.Requests = wholeNode
+	urgent := pinned("urgent", "pool-1")
+	urgent.Spec.Containers[0].Resources.Requests = wholeNode
+	urgent.Spec.PriorityClassName = "urgent"
+	w.Create(&schedulingv1.PriorityClass{ObjectMeta: named("urgent"), Value: 1000}, victim)
+	w.Eventually(func() error { return w.Client.Create(w.Context(), urgent) })
+}
+
+func (w *world) askForANodeOutsideThePool() { w.Create(pinned("stray", outsideNode)) }
+
+func pinned(name, node string) *corev1.Pod {
 	pod := stack.Pod(name, "")
 	pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: node}
 	return pod
@@ -92,7 +170,7 @@ func TestTheCheckerNoticesEachBrokenGuard(t *testing.T) {
 			overlay := writeOverlay(t, checkout, guard.edits)
 			if *isBroken {
 				w := newWorld(t, *seed)
-				guard.tempt(w)
+				guard.scenario(w)
 				t.Log(w.awaitBreach(guard.promise))
 			} else if *breakGuards {
 				runBroken(t, checkout, overlay)
@@ -103,7 +181,8 @@ func TestTheCheckerNoticesEachBrokenGuard(t *testing.T) {
 
 // writeOverlay returns a file for `go build -overlay`, which leaves the checkout as it is.
 func writeOverlay(t *testing.T, checkout string, edits []edit) string {
-	dir, overlay := t.TempDir(), struct{ Replace map[string]string }{map[string]string{}}
+	dir := t.TempDir()
+	overlay := struct{ Replace map[string]string }{Replace: map[string]string{}}
 	for i, e := range edits {
 		original := filepath.Join(checkout, e.file)
 		source, err := os.ReadFile(cmp.Or(overlay.Replace[original], original))
@@ -112,7 +191,8 @@ func writeOverlay(t *testing.T, checkout string, edits []edit) string {
 			t.Fatalf("%s has %q %d times: find the guard again", e.file, e.text, count)
 		}
 		overlay.Replace[original] = filepath.Join(dir, fmt.Sprint(i, ".go"))
-		lab.Check(t, os.WriteFile(overlay.Replace[original], []byte(strings.Replace(string(source), e.text, e.with, 1)), 0o600))
+		edited := strings.Replace(string(source), e.text, e.with, 1)
+		lab.Check(t, os.WriteFile(overlay.Replace[original], []byte(edited), 0o600))
 	}
 	text, err := json.Marshal(overlay)
 	lab.Check(t, err)
@@ -124,7 +204,8 @@ func writeOverlay(t *testing.T, checkout string, edits []edit) string {
 // runBroken runs this test again in a process of its own, since the labs of one process share a binary.
 func runBroken(t *testing.T, checkout, overlay string) {
 	binary := filepath.Join(t.TempDir(), "quietbench")
-	build := exec.CommandContext(t.Context(), "go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-w", "-o", binary, "./cmd/quietbench")
+	build := exec.CommandContext(t.Context(),
+		"go", "build", "-overlay", overlay, "-buildvcs=false", "-ldflags=-w", "-o", binary, "./cmd/quietbench")
 	build.Dir = checkout
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -132,7 +213,8 @@ func runBroken(t *testing.T, checkout, overlay string) {
 	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name(), "-broken")
 	again.Env = append(os.Environ(), "QUIETBENCH_BINARY="+binary)
 	output, err := again.CombinedOutput()
-	if t.Logf("%s", output); err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
+	t.Logf("%s", output)
+	if err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
 		t.Errorf("the run with the broken guard failed or was skipped: %v", err)
 	}
 }
@@ -140,8 +222,8 @@ func runBroken(t *testing.T, checkout, overlay string) {
 func (w *world) awaitBreach(p promise) (breach string) {
 	w.Eventually(func() error {
 		w.sync()
-		if breaches := w.verdict()[p]; len(breaches) > 0 {
-			breach = breaches[0]
+		if found := w.breaches()[p]; len(found) > 0 {
+			breach = found[0]
 			return nil
 		}
 		return fmt.Errorf("the checker has not noticed that %q is broken", p)

@@ -20,8 +20,8 @@ import (
 const (
 	swappinessSetting = "sysctl.vm.swappiness"
 	swappinessFile    = "/proc/sys/vm/swappiness"
-	// meddled is what someone else writes. If it is there when a run begins, it is what the run must put back.
-	meddled        = "77"
+	// foreignValue is what someone else writes. If it is there when a run begins, the run must put it back.
+	foreignValue   = "77"
 	outsideNode    = "outside"
 	bystanderLabel = "bystander"
 	failingBuild   = "broken"
@@ -30,7 +30,7 @@ const (
 // profiles has each profile's swappiness.
 var profiles = map[string]v1alpha1.Text{"low": "1", "high": "99"}
 
-func asFound(swappiness string) bool { return swappiness == "60" || swappiness == meddled }
+func asFound(swappiness string) bool { return swappiness == "60" || swappiness == foreignValue }
 
 // world is three pool nodes with agents, one node outside the pool, and two Benchmarks that compete.
 type world struct {
@@ -39,7 +39,8 @@ type world struct {
 	random     *rand.Rand
 	agents     map[string]*lab.Agent
 	benchmarks [2]*v1alpha1.Benchmark
-	made       int
+	// made numbers the objects that the test creates.
+	made int
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
@@ -72,7 +73,8 @@ func profile(name string) *v1alpha1.TuningProfile {
 
 func bystander(name, node string) *corev1.Pod {
 	pod := stack.OrdinaryPod(name)
-	pod.Labels, pod.Spec.NodeName = map[string]string{bystanderLabel: "true"}, node
+	pod.Labels = map[string]string{bystanderLabel: "true"}
+	pod.Spec.NodeName = node
 	return pod
 }
 
@@ -80,11 +82,16 @@ func (w *world) behave(pod *corev1.Pod) lab.PodRun {
 	if pod.Labels[v1alpha1.LabelTrial] == "" {
 		return lab.PodRun{UntilDeleted: true}
 	}
-	run := lab.PodRun{Duration: 200 * time.Millisecond, Log: "saw " + w.agents[pod.Spec.NodeName].Read(swappinessFile) + "\n"}
+	swappiness := w.agents[pod.Spec.NodeName].Read(swappinessFile)
+	run := lab.PodRun{Duration: 200 * time.Millisecond, Log: "saw " + swappiness + "\n"}
 	if strings.Contains(pod.Spec.Containers[0].Args[0], failingBuild) {
 		run.ExitCode = 1
 	}
 	return run
+}
+
+func isFinished(status v1alpha1.BenchmarkStatus) bool {
+	return meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionFinished)
 }
 
 // keepBusy replaces each Benchmark that has finished or is gone, in a namespace of its own.
@@ -92,7 +99,8 @@ func (w *world) keepBusy() {
 	for i, benchmark := range w.benchmarks {
 		if benchmark != nil {
 			err := w.Refresh(benchmark)
-			if w.Must(client.IgnoreNotFound(err)); err == nil && !meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished) {
+			w.Must(client.IgnoreNotFound(err))
+			if err == nil && !isFinished(benchmark.Status) {
 				continue
 			}
 			w.Remove(benchmark)
@@ -105,7 +113,8 @@ exclude: [{build: broken, profile: default}, {build: broken, profile: high}]
 repetitions: 2
 stopAfterFailures: 0
 customMetrics: [{name: saw, regex: 'saw (\d+)'}]`)
-		benchmark.Namespace, benchmark.Spec.Workload.Template = benchmark.Name, stack.Script("{{ .build }}")
+		benchmark.Namespace = benchmark.Name
+		benchmark.Spec.Workload.Template = stack.Script("{{ .build }}")
 		w.Must(w.CreateNamespace(w.Context(), benchmark.Namespace))
 		w.Create(benchmark)
 		w.benchmarks[i] = benchmark
@@ -118,10 +127,10 @@ func (w *world) settle() {
 		if benchmark == nil {
 			continue
 		}
-		for !meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished) {
+		for !isFinished(benchmark.Status) {
 			before := benchmark.Status.Progress
 			w.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool {
-				return status.Progress != before || meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionFinished)
+				return status.Progress != before || isFinished(status)
 			})
 		}
 		w.AwaitNoWorkloads(benchmark)
@@ -141,18 +150,26 @@ func (w *world) settle() {
 
 // sync returns a version that the checker has reached in the watches that it compares.
 func (w *world) sync() int {
-	return w.catchUp(w.T, bystander("resident", ""), &corev1.Node{ObjectMeta: named(outsideNode)}, &v1alpha1.BenchNode{ObjectMeta: named(outsideNode)})
+	return w.catchUp(w.T,
+		bystander("resident", ""),
+		&corev1.Node{ObjectMeta: named(outsideNode)},
+		&v1alpha1.BenchNode{ObjectMeta: named(outsideNode)})
 }
 
 func (w *world) podsOn(node string) []corev1.Pod {
 	var pods corev1.PodList
-	w.Must(w.Client.List(w.Context(), &pods, client.HasLabels{v1alpha1.LabelTrial}, client.MatchingFields{"spec.nodeName": node}))
+	onNode := client.MatchingFields{"spec.nodeName": node}
+	w.Must(w.Client.List(w.Context(), &pods, client.HasLabels{v1alpha1.LabelTrial}, onNode))
 	return pods.Items
 }
 
+var steps = []string{"reserve", "tune", "bind", "collect", "restore"}
+
 // stepOf names how far a node has come with a trial.
 func stepOf(bench *v1alpha1.BenchNode) string {
-	switch spec, status := bench.Spec, bench.Status.Run; {
+	spec := bench.Spec
+	status := bench.Status.Run
+	switch {
 	case spec.Hold == nil:
 		return ""
 	case spec.Hold.Releasing:
@@ -161,14 +178,19 @@ func stepOf(bench *v1alpha1.BenchNode) string {
 		return "collect"
 	case status == nil || status.ID != spec.Run.ID:
 		return "reserve"
-	default:
-		return map[v1alpha1.RunPhase]string{v1alpha1.RunPreparing: "tune", v1alpha1.RunReady: "bind"}[status.Phase]
+	case status.Phase == v1alpha1.RunPreparing:
+		return "tune"
+	case status.Phase == v1alpha1.RunReady:
+		return "bind"
 	}
+	return ""
 }
 
-// awaitStep returns a node that has just reached the step. After some seconds any node will do, since the last fault may have stalled them all.
+// awaitStep returns a node that has just reached the step.
+// After some seconds any node will do, since the last fault may have stalled them all.
 func (w *world) awaitStep(step string) (node string, reached bool) {
-	for deadline := time.After(3 * time.Second); ; {
+	deadline := time.After(3 * time.Second)
+	for {
 		select {
 		case bench := <-w.steps:
 			if stepOf(bench) == step {

@@ -14,20 +14,27 @@ import (
 
 func testBenchmarkWebhook(s stack.T) {
 	s.Create(profile("backlog", v1alpha1.Settings{"sysctl.net.core.somaxconn": "99"}))
-	for spec, wanted := range map[string]string{
-		`workload: {template: "template:\n  spec:\n    boxes: []"}`:                        `line 3: a PodSpec has no field "boxes"`,
-		`workload: {template: "template:\n  spec: {{ .absent }}"}`:                         `line 2: <.absent>: map has no entry for key "absent"`,
-		`workload: {template: "template: {spec: {containers: [{name: NO, image: any}]}}"}`: `containers[0].name: Invalid value`,
-		`workload: {kind: Zeppelin, template: "a: b"}`:                                     `no WorkloadKind "Zeppelin"`,
-		`repetitions: often`:  `"often" is neither a positive number`,
-		`parser: abacus`:      `abacus`,
-		`timeout: soon`:       `spec.timeout`,
-		`profiles: [backlog]`: `net.core.somaxconn would not reach the pod`,
-		`matrix: {a: {from: 1, to: 1000000}, b: {from: 1, to: 1000000}}`: `the limit is 250000`,
+	for _, c := range []struct{ spec, want string }{
+		{spec: `workload: {template: "template:\n  spec:\n    boxes: []"}`, want: `line 3: a PodSpec has no field "boxes"`},
+		{
+			spec: `workload: {template: "template:\n  spec: {{ .absent }}"}`,
+			want: `line 2: <.absent>: map has no entry for key "absent"`,
+		},
+		{
+			spec: `workload: {template: "template: {spec: {containers: [{name: NO, image: any}]}}"}`,
+			want: `containers[0].name: Invalid value`,
+		},
+		{spec: `workload: {kind: Zeppelin, template: "a: b"}`, want: `no WorkloadKind "Zeppelin"`},
+		{spec: `repetitions: often`, want: `"often" is neither a positive number`},
+		{spec: `parser: abacus`, want: `abacus`},
+		{spec: `timeout: soon`, want: `spec.timeout`},
+		{spec: `profiles: [backlog]`, want: `net.core.somaxconn would not reach the pod`},
+		{spec: `matrix: {a: {from: 1, to: 1000000}, b: {from: 1, to: 1000000}}`, want: `the limit is 250000`},
 	} {
 		s.Eventually(func() error {
-			if err := s.Client.Create(s.Context(), s.Benchmark("refused", spec), client.DryRunAll); !strings.Contains(fmt.Sprint(err), wanted) {
-				return fmt.Errorf("%s: got %s, want %q", spec, fmt.Sprint(err), wanted)
+			err := s.Client.Create(s.Context(), s.Benchmark("refused", c.spec), client.DryRunAll)
+			if !strings.Contains(fmt.Sprint(err), c.want) {
+				return fmt.Errorf("%s: got %s, want %q", c.spec, fmt.Sprint(err), c.want)
 			}
 			return nil
 		})
@@ -41,7 +48,8 @@ func testAuthorRights(s stack.T) {
  rules: [{apiGroups: [quietbench.dev], resources: [benchmarks], verbs: ["*"]}]}
 ---
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {namespace: rights, name: benchmarks},
- roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: benchmarks}, subjects: [{kind: User, name: author}]}`)))
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: benchmarks},
+ subjects: [{kind: User, name: author}]}`)))
 	kubeconfig, err := s.UserKubeconfig("author")
 	s.Must(err)
 	config, err := lab.LoadConfig(kubeconfig)

@@ -15,10 +15,13 @@ func awaitBenchNode(s stack.T, name string, condition func(*v1alpha1.BenchNode) 
 	s.Helper()
 	s.Eventually(func() error {
 		bench = &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: name}}
-		if err := s.Refresh(bench); err != nil || condition(bench) {
+		if err := s.Refresh(bench); err != nil {
 			return err
 		}
-		return fmt.Errorf("%s is %+v, %+v", name, bench.Spec, bench.Status)
+		if !condition(bench) {
+			return fmt.Errorf("%s is %+v, %+v", name, bench.Spec, bench.Status)
+		}
+		return nil
 	})
 	return bench
 }
@@ -26,13 +29,18 @@ func awaitBenchNode(s stack.T, name string, condition func(*v1alpha1.BenchNode) 
 // The group's second node keeps the bind waiting while the first one's run breaks.
 func testInterruptedBeforeBind(s stack.T) {
 	pod := stack.Pod("unlucky", s.AddPool("shaky", 2)+"\nnodes: 2\ngroup: shaky")
-	first, second := startAgent(s, "shaky-0"), startAgent(s, "shaky-1")
+	first := startAgent(s, "shaky-0")
+	second := startAgent(s, "shaky-1")
 	second.Kill()
 	// A Trial keeps a hold whose run has broken, where a lone pod would not.
-	trial := &v1alpha1.Trial{ObjectMeta: *pod.ObjectMeta.DeepCopy(), Spec: v1alpha1.TrialSpec{Purpose: v1alpha1.PurposeMeasure}}
+	trial := &v1alpha1.Trial{
+		ObjectMeta: *pod.ObjectMeta.DeepCopy(),
+		Spec:       v1alpha1.TrialSpec{Purpose: v1alpha1.PurposeMeasure},
+	}
 	trial.Labels[v1alpha1.LabelHolding] = "shaky"
 	s.Create(trial, pod)
-	held := awaitBenchNode(s, "shaky-0", func(b *v1alpha1.BenchNode) bool { return benchnode.RunPhaseOf(b) == v1alpha1.RunReady }).Spec.Hold
+	isReady := func(b *v1alpha1.BenchNode) bool { return benchnode.RunPhaseOf(b) == v1alpha1.RunReady }
+	held := awaitBenchNode(s, "shaky-0", isReady).Spec.Hold
 	s.Must(first.Restart())
 	s.Must(second.Start())
 	s.AwaitBound(pod)

@@ -19,7 +19,8 @@ func behave(pod *corev1.Pod) lab.PodRun {
 	container := pod.Spec.Containers[0]
 	script := strings.Join(container.Args, " ")
 	run := lab.PodRun{Duration: 20 * time.Millisecond}
-	switch verb, rest, _ := strings.Cut(script, " "); {
+	verb, rest, _ := strings.Cut(script, " ")
+	switch {
 	case verb == "sleep" || (len(container.Command) > 0 && container.Command[0] == "sleep"):
 		run.UntilDeleted = true
 	case verb == "exit":
@@ -62,10 +63,13 @@ func awaitSucceeded(s stack.T, pods ...*corev1.Pod) {
 	s.Helper()
 	for _, pod := range pods {
 		s.Eventually(func() error {
-			if err := s.Refresh(pod); err != nil || pod.Status.Phase == corev1.PodSucceeded {
+			if err := s.Refresh(pod); err != nil {
 				return err
 			}
-			return fmt.Errorf("pod %s is %s: %v", pod.Name, pod.Status.Phase, pod.Status.Conditions)
+			if pod.Status.Phase != corev1.PodSucceeded {
+				return fmt.Errorf("pod %s is %s: %v", pod.Name, pod.Status.Phase, pod.Status.Conditions)
+			}
+			return nil
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package integration
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -56,7 +55,9 @@ func testExclusive(s stack.T) {
 	const administrators = "cluster-autoscaler.kubernetes.io/scale-down-disabled"
 	pool := s.AddPool("alone", 1)
 	s.Patch(node("alone-0"), fmt.Sprintf(`metadata: {annotations: {%s: "true"}}`, administrators))
-	holder, rival, ordinary := stack.Pod("holder", pool), brief("rival", pool), stack.OrdinaryPod("bystander")
+	holder := stack.Pod("holder", pool)
+	rival := brief("rival", pool)
+	ordinary := stack.OrdinaryPod("bystander")
 	ordinary.Spec.NodeSelector = map[string]string{v1alpha1.LabelPool: "alone"}
 	s.Create(holder)
 	s.AwaitBound(holder)
@@ -100,7 +101,8 @@ func testUtilization(s stack.T) {
 	}
 	manifest := fmt.Sprintf(`{apiVersion: v1, kind: Pod, metadata: {name: p, annotations: {%s: %q}},
 spec: {containers: [{name: c, resources: {limits: {cpu: 1}}}]}}`, v1alpha1.AnnotationPlacement, pool)
-	contains(s, s.Output(manifest, "capacity", "-f", "-"), "6 slots on 3 nodes, of which 2 could be held now", "A new node group should have")
+	contains(s, s.Output(manifest, "capacity", "-f", "-"),
+		"6 slots on 3 nodes, of which 2 could be held now", "A new node group should have")
 
 	easy := brief("easy", pool)
 	s.Create(easy)
@@ -129,8 +131,11 @@ func testGroups(s stack.T) {
 	// Each group ends only once both its pods run, so holding one node each would be a deadlock.
 	s.Eventually(func() error {
 		for group, pods := range groups {
-			s.Must(cmp.Or(s.Refresh(pods[0]), s.Refresh(pods[1])))
-			if first, second := pods[0].Spec.NodeName, pods[1].Spec.NodeName; first != "" && second != "" {
+			s.Must(s.Refresh(pods[0]))
+			s.Must(s.Refresh(pods[1]))
+			first := pods[0].Spec.NodeName
+			second := pods[1].Spec.NodeName
+			if first != "" && second != "" {
 				if first == second {
 					s.Errorf("group %s has both pods on %s", group, first)
 				}
@@ -166,7 +171,8 @@ func testFairness(s stack.T) {
 
 func testNoPreemption(s stack.T) {
 	pool := s.AddPool("full", 1)
-	victim, urgent := load("victim", "full-0", "4"), stack.Pod("urgent", pool)
+	victim := load("victim", "full-0", "4")
+	urgent := stack.Pod("urgent", pool)
 	urgent.Spec.PriorityClassName = "urgent"
 	urgent.Spec.NodeSelector = map[string]string{v1alpha1.LabelPool: "full"}
 	urgent.Spec.Containers[0].Resources = victim.Spec.Containers[0].Resources
@@ -183,17 +189,19 @@ func testPodWebhook(s stack.T) {
 	pod := stack.OrdinaryPod("by-hand")
 	pod.Labels = map[string]string{v1alpha1.LabelBenchmark: "mine"}
 	pod.Annotations = map[string]string{v1alpha1.AnnotationPlacement: s.AddPool("hand", 1)}
+	const badField = "nodeSelectorTerms: [{matchFields: [{key: status.kernel, operator: Exists}]}]"
 	for annotation, want := range map[string]string{
 		"profle: x":        `unknown field "profle"`,
 		"profile: no-such": `TuningProfile "no-such" does not exist`,
-		"nodeSelectorTerms: [{matchFields: [{key: status.kernel, operator: Exists}]}]": `field "status.kernel": unknown Node field "kernel"`,
+		badField:           `field "status.kernel": unknown Node field "kernel"`,
 	} {
 		bad := pod.DeepCopy()
 		bad.Annotations[v1alpha1.AnnotationPlacement] = annotation
 		contains(s, fmt.Sprint(s.Client.Create(s.Context(), bad, client.DryRunAll)), want)
 	}
 	s.Create(pod)
-	if s.AwaitBound(pod); pod.Spec.SchedulerName != v1alpha1.SchedulerName || !stack.Tolerates(pod) {
+	s.AwaitBound(pod)
+	if pod.Spec.SchedulerName != v1alpha1.SchedulerName || !stack.Tolerates(pod) {
 		s.Errorf("the pod is not marked: %+v", pod.Spec)
 	}
 }
@@ -201,7 +209,10 @@ func testPodWebhook(s stack.T) {
 const swappiness = "/proc/sys/vm/swappiness"
 
 func profile(name string, settings v1alpha1.Settings) *v1alpha1.TuningProfile {
-	return &v1alpha1.TuningProfile{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: v1alpha1.TuningProfileSpec{NodeTuning: v1alpha1.NodeTuning{Settings: settings}}}
+	return &v1alpha1.TuningProfile{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       v1alpha1.TuningProfileSpec{NodeTuning: v1alpha1.NodeTuning{Settings: settings}},
+	}
 }
 
 func startAgent(s stack.T, node string) *lab.Agent {
@@ -219,7 +230,10 @@ func createWhenKnown(s stack.T, pod *corev1.Pod) {
 
 func testProfile(s stack.T) {
 	pod := stack.Pod("tuned", s.AddPool("tuned", 1)+"\nprofile: swapless")
-	s.Create(profile("swapless", v1alpha1.Settings{"sysctl.vm.swappiness": "1", "sysctl.net.ipv4.tcp_rmem": "4096 8192 8192"}))
+	s.Create(profile("swapless", v1alpha1.Settings{
+		"sysctl.vm.swappiness":     "1",
+		"sysctl.net.ipv4.tcp_rmem": "4096 8192 8192",
+	}))
 	createWhenKnown(s, pod)
 	s.AwaitRefusal(pod, "no running quietbench agent")
 	agent := startAgent(s, "tuned-0")
@@ -227,7 +241,8 @@ func testProfile(s stack.T) {
 	if got := agent.Read(swappiness); got != "1" || pod.Annotations[v1alpha1.AnnotationNoiseChecked] != "true" {
 		s.Errorf("at the bind swappiness is %q and the annotations are %v", got, pod.Annotations)
 	}
-	if want := []corev1.Sysctl{{Name: "net.ipv4.tcp_rmem", Value: "4096 8192 8192"}}; !slices.Equal(pod.Spec.SecurityContext.Sysctls, want) {
+	want := []corev1.Sysctl{{Name: "net.ipv4.tcp_rmem", Value: "4096 8192 8192"}}
+	if !slices.Equal(pod.Spec.SecurityContext.Sysctls, want) {
 		s.Errorf("the pod's sysctls are %v, want %v", pod.Spec.SecurityContext.Sysctls, want)
 	}
 	s.Remove(pod)
@@ -287,14 +302,18 @@ func testTaintRepair(s stack.T) {
 	held := node(s.AwaitBound(pod))
 	s.Patch(held, "spec: {taints: [{key: theirs, effect: PreferNoSchedule}]}")
 	s.Eventually(func() error {
-		if err := s.Refresh(held); err != nil || len(held.Spec.Taints) == 2 {
+		if err := s.Refresh(held); err != nil {
 			return err
 		}
-		return fmt.Errorf("the taints are %v", held.Spec.Taints)
+		if len(held.Spec.Taints) != 2 {
+			return fmt.Errorf("the taints are %v", held.Spec.Taints)
+		}
+		return nil
 	})
 	s.Remove(pod)
 	s.AwaitFree("stripped")
-	if s.Must(s.Refresh(held)); len(held.Spec.Taints) != 1 || held.Spec.Taints[0].Key != "theirs" {
+	s.Must(s.Refresh(held))
+	if len(held.Spec.Taints) != 1 || held.Spec.Taints[0].Key != "theirs" {
 		s.Errorf("the taints are %v, want only theirs", held.Spec.Taints)
 	}
 }

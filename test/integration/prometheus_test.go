@@ -27,11 +27,16 @@ func TestUsageFromPrometheus(t *testing.T) {
 	address, err := lab.FreeAddress()
 	lab.Check(t, err)
 	s := start(t, lab.Options{NoControllerManager: true}, stack.Options{NoPlanner: true, Flags: []string{
-		"--prometheus-url=http://" + address, "--prometheus-query=cpu=busy_percent / 100", "--usage-interval=200ms", "--usage-max-age=5s",
+		"--prometheus-url=http://" + address,
+		"--prometheus-query=cpu=busy_percent / 100",
+		"--usage-interval=200ms",
+		"--usage-max-age=5s",
 	}})
 	config := filepath.Join(s.Dir, "prometheus.yaml")
-	s.Must(os.WriteFile(config, fmt.Appendf(nil, "scrape_configs: [{job_name: nodes, scrape_interval: 1s, static_configs: [{targets: [%q]}]}]", exporter.Listener.Addr()), 0o600))
-	prometheus, err := s.StartProgram(t.Context(), "prometheus", "--config.file="+config, "--web.listen-address="+address, "--storage.tsdb.path="+filepath.Join(s.Dir, "tsdb"))
+	const scrape = "scrape_configs: [{job_name: nodes, scrape_interval: 1s, static_configs: [{targets: [%q]}]}]"
+	s.Must(os.WriteFile(config, fmt.Appendf(nil, scrape, exporter.Listener.Addr()), 0o600))
+	prometheus, err := s.StartProgram(t.Context(), "prometheus",
+		"--config.file="+config, "--web.listen-address="+address, "--storage.tsdb.path="+filepath.Join(s.Dir, "tsdb"))
 	lab.Check(t, err)
 
 	placement := s.AddPool("measured", 3) + "\nutilization: {source: Prometheus}"
@@ -39,7 +44,8 @@ func TestUsageFromPrometheus(t *testing.T) {
 	awaitFilter := func(reason string) {
 		s.Eventually(func() error {
 			args := extenderv1.ExtenderArgs{Pod: pod, NodeNames: &[]string{"measured-0"}}
-			if refused := call[extenderv1.ExtenderFilterResult](s, s.URL+"/filter", args).FailedAndUnresolvableNodes; !strings.Contains(refused["measured-0"], reason) {
+			refused := call[extenderv1.ExtenderFilterResult](s, s.URL+"/filter", args).FailedAndUnresolvableNodes
+			if !strings.Contains(refused["measured-0"], reason) {
 				return fmt.Errorf("the refusals are %v, want %q", refused, reason)
 			}
 			return nil

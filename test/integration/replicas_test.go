@@ -23,11 +23,14 @@ import (
 func TestTwoReplicasNeverGiveANodeTwoHolders(t *testing.T) {
 	var replicas [2]*url.URL
 	var calls atomic.Int64
-	balancer := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(replicas[calls.Add(1)%2]) }})
+	balancer := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(replicas[calls.Add(1)%2]) },
+	})
 	defer balancer.Close()
-	s := stack.New(t, lab.Options{NoControllerManager: true}, stack.Options{NoPlanner: true, Configure: func(config *lab.SchedulerConfig) {
-		config.Extenders[0].URLPrefix = balancer.URL
-	}})
+	s := stack.New(t, lab.Options{NoControllerManager: true}, stack.Options{
+		NoPlanner: true,
+		Configure: func(config *lab.SchedulerConfig) { config.Extenders[0].URLPrefix = balancer.URL },
+	})
 	_, second, err := s.StartExtender(t.Context(), "extender-2", stack.Options{})
 	s.Must(err)
 	for i, address := range []string{s.URL, second} {
@@ -56,7 +59,8 @@ func TestOrdinaryPodsNeverReachTheExtender(t *testing.T) {
 	if testing.Short() {
 		t.Skip("schedules 2,000 pods")
 	}
-	s := stack.New(t, lab.Options{NoControllerManager: true}, stack.Options{NoPlanner: true, ClusterScheduler: true, Webhooks: true})
+	s := stack.New(t, lab.Options{NoControllerManager: true},
+		stack.Options{NoPlanner: true, ClusterScheduler: true, Webhooks: true})
 	s.AddPool("shared", 20)
 	schedule := func(prefix string) {
 		for i := range 1000 {
@@ -64,10 +68,13 @@ func TestOrdinaryPodsNeverReachTheExtender(t *testing.T) {
 		}
 		s.Eventually(func() error {
 			var unbound corev1.PodList
-			if err := s.Client.List(t.Context(), &unbound, client.MatchingFields{"spec.nodeName": ""}); err != nil || len(unbound.Items) == 0 {
+			if err := s.Client.List(t.Context(), &unbound, client.MatchingFields{"spec.nodeName": ""}); err != nil {
 				return err
 			}
-			return fmt.Errorf("%d pods are not bound", len(unbound.Items))
+			if len(unbound.Items) > 0 {
+				return fmt.Errorf("%d pods are not bound", len(unbound.Items))
+			}
+			return nil
 		})
 	}
 	calls := func() float64 { return s.Metric(s.Extender.MetricsURL, "quietbench_extender_call_duration_seconds") }
@@ -79,10 +86,12 @@ func TestOrdinaryPodsNeverReachTheExtender(t *testing.T) {
 	marked := stack.OrdinaryPod("marked")
 	marked.Labels = map[string]string{v1alpha1.LabelBenchmark: "mine"}
 	waits := marked.DeepCopy()
-	waits.Name, waits.Spec.SchedulingGates = "waits", []corev1.PodSchedulingGate{{Name: "test"}}
+	waits.Name = "waits"
+	waits.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "test"}}
 	s.Create(marked, waits)
 	s.AwaitBound(marked)
-	if slot := marked.Spec.Containers[0].Resources.Limits[v1alpha1.ResourceSlot]; !slot.Equal(resource.MustParse("1")) || calls() == 0 {
+	slot := marked.Spec.Containers[0].Resources.Limits[v1alpha1.ResourceSlot]
+	if !slot.Equal(resource.MustParse("1")) || calls() == 0 {
 		t.Errorf("the marked pod has the slot %v and caused %v calls", slot, calls())
 	}
 
@@ -100,13 +109,15 @@ func TestTheAdministratorsLimits(t *testing.T) {
 		// This also runs the scheduler with whole nodes in its calls.
 		Configure: func(config *lab.SchedulerConfig) { config.Extenders[0].NodeCacheCapable = false },
 	})
-	first, second := s.AddPool("first", 3), s.AddPool("second", 3)
+	first := s.AddPool("first", 3)
+	second := s.AddPool("second", 3)
 	holders := []*corev1.Pod{stack.Pod("a", first), stack.Pod("b", first), stack.Pod("c", second)}
 	for _, pod := range holders {
 		s.Create(pod)
 		s.AwaitBound(pod)
 	}
-	overPool, overNamespace := brief("over-pool", first), brief("over-namespace", second)
+	overPool := brief("over-pool", first)
+	overNamespace := brief("over-namespace", second)
 	s.Create(overPool, overNamespace)
 	s.AwaitRefusal(overPool, "pool that has reached its limit")
 	s.AwaitRefusal(overNamespace, "namespace's limit")

@@ -48,47 +48,67 @@ func bind(s stack.T, url string, pod *corev1.Pod, node string) string {
 }
 
 func testWire(s stack.T) {
+	checkBadRequests(s)
+	pool := s.AddPool("wire", 2)
+	s.Must(s.AddSimulatedNode(s.Context(), lab.NodeObject("outside", nil)))
+	checkFilterWithWholeNodes(s, pool)
+	checkBindCalls(s, pool)
+}
+
+func checkBadRequests(s stack.T) {
 	for _, bad := range []struct {
 		path, body string
 		status     int
 		says       string
 	}{
-		{"/filter", `{"Pod": `, http.StatusBadRequest, "bad filter request"},
-		{"/filter", `{"NodeNames": ["a"]}`, http.StatusBadRequest, "no Pod"},
-		{"/filter", `{"Pod": {}, "NodeNames": "a"}`, http.StatusBadRequest, "not a list"},
-		{"/filter", `{"Pod": {}, "NodeNames": ["a", 1]}`, http.StatusBadRequest, "NodeNames"},
-		{"/filter", `{"Pod": {}, "NodeNames": ["a",`, http.StatusBadRequest, "NodeNames"},
-		{"/filter", `{"pod": {}, "nodenames": ["a,b", "\u0063"]}`, http.StatusOK, `"NodeNames":["a,b","c"]`},
-		{"/prioritize", `{"Pod": {}}`, http.StatusBadRequest, "neither Nodes nor NodeNames"},
-		{"/bind", `{}`, http.StatusBadRequest, "PodName"},
-		{"/preempt", `null`, http.StatusBadRequest, "no Pod"},
-		{"/evict", `{}`, http.StatusNotFound, "not found"},
+		{path: "/filter", body: `{"Pod": `, status: http.StatusBadRequest, says: "bad filter request"},
+		{path: "/filter", body: `{"NodeNames": ["a"]}`, status: http.StatusBadRequest, says: "no Pod"},
+		{path: "/filter", body: `{"Pod": {}, "NodeNames": "a"}`, status: http.StatusBadRequest, says: "not a list"},
+		{path: "/filter", body: `{"Pod": {}, "NodeNames": ["a", 1]}`, status: http.StatusBadRequest, says: "NodeNames"},
+		{path: "/filter", body: `{"Pod": {}, "NodeNames": ["a",`, status: http.StatusBadRequest, says: "NodeNames"},
+		{
+			path: "/filter", body: `{"pod": {}, "nodenames": ["a,b", "\u0063"]}`,
+			status: http.StatusOK, says: `"NodeNames":["a,b","c"]`,
+		},
+		{path: "/prioritize", body: `{"Pod": {}}`, status: http.StatusBadRequest, says: "neither Nodes nor NodeNames"},
+		{path: "/bind", body: `{}`, status: http.StatusBadRequest, says: "PodName"},
+		{path: "/preempt", body: `null`, status: http.StatusBadRequest, says: "no Pod"},
+		{path: "/evict", body: `{}`, status: http.StatusNotFound, says: "not found"},
 	} {
-		if status, answer := post(s, s.URL+bad.path, strings.NewReader(bad.body), int64(len(bad.body))); status != bad.status || !bytes.Contains(answer, []byte(bad.says)) {
+		status, answer := post(s, s.URL+bad.path, strings.NewReader(bad.body), int64(len(bad.body)))
+		if status != bad.status || !bytes.Contains(answer, []byte(bad.says)) {
 			s.Errorf("%s %s: got %d %q, want %d and %q", bad.path, bad.body, status, answer, bad.status, bad.says)
 		}
 	}
 	if status, _ := post(s, s.URL+"/filter", strings.NewReader("{"), 1<<30); status != http.StatusRequestEntityTooLarge {
 		s.Errorf("a request of 1 GiB got %d", status)
 	}
+}
 
-	pool := s.AddPool("wire", 2)
-	s.Must(s.AddSimulatedNode(s.Context(), lab.NodeObject("outside", nil)))
-	whole := extenderv1.ExtenderArgs{Pod: stack.Pod("whole", pool), Nodes: &corev1.NodeList{Items: []corev1.Node{*node("wire-0"), *node("outside")}}}
+func checkFilterWithWholeNodes(s stack.T, pool string) {
+	whole := extenderv1.ExtenderArgs{
+		Pod:   stack.Pod("whole", pool),
+		Nodes: &corev1.NodeList{Items: []corev1.Node{*node("wire-0"), *node("outside")}},
+	}
 	s.Eventually(func() error {
 		got := call[extenderv1.ExtenderFilterResult](s, s.URL+"/filter", whole)
-		if got.NodeNames != nil || len(got.Nodes.Items) != 1 || !strings.Contains(got.FailedAndUnresolvableNodes["outside"], "lack the label") {
+		refusal := got.FailedAndUnresolvableNodes["outside"]
+		if got.NodeNames != nil || len(got.Nodes.Items) != 1 || !strings.Contains(refusal, "lack the label") {
 			return fmt.Errorf("whole nodes were answered with %+v", got)
 		}
 		return nil
 	})
 	whole.Pod = stack.Pod("percent", "utilization: {low: {cpu: 20%}}")
-	if got := call[extenderv1.ExtenderFilterResult](s, s.URL+"/filter", whole).Error; !strings.Contains(got, "utilization.low") {
+	got := call[extenderv1.ExtenderFilterResult](s, s.URL+"/filter", whole).Error
+	if !strings.Contains(got, "utilization.low") {
 		s.Errorf("a bad annotation gave the error %q", got)
 	}
+}
 
+func checkBindCalls(s stack.T, pool string) {
 	// No node has this label, which keeps the real scheduler from calling.
-	marked, ordinary := stack.Pod("wire-marked", pool), stack.OrdinaryPod("wire-ordinary")
+	marked := stack.Pod("wire-marked", pool)
+	ordinary := stack.OrdinaryPod("wire-ordinary")
 	marked.Spec.NodeSelector = map[string]string{"for": "nobody"}
 	ordinary.Spec.SchedulerName = "nobody"
 	s.Create(marked, ordinary)

@@ -52,7 +52,8 @@ func TestResolve(t *testing.T) {
 		{name: "sysctl.a.b", wanted: "<10", current: "18446744073709551615", want: "10"},
 		{name: "sysctl.a.b", wanted: "<100", current: "60", want: "60"},
 		{
-			name: "sysctl.a.b", wanted: ">1", current: "1 2", want: `>1 needs one number to compare with, but the value is "1 2"`,
+			name: "sysctl.a.b", wanted: ">1", current: "1 2",
+			want: `>1 needs one number to compare with, but the value is "1 2"`,
 		},
 		{name: "sysctl.kernel.core_pattern", wanted: "|/bin/false", current: "core", want: "|/bin/false"},
 		{name: "cpu.governor", wanted: "ondemand | powersave", current: "performance", want: "powersave"},

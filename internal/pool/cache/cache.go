@@ -25,7 +25,7 @@ const (
 	defaultStartDeadline = 2 * time.Minute
 )
 
-// Options configure a Cache or a Store. The zero value serves.
+// Options configure a Cache or a Store. Every field is optional.
 type Options struct {
 	Pool config.Pool
 	// Clock defaults to the real clock.

@@ -50,7 +50,7 @@ func EditNode(pool *placement.Pool, name string, edit func(*corev1.Node)) {
 }
 
 // Pod returns the benchmark pod ns/pod with the UID "uid". Its placement and spec are given in YAML.
-func Pod(t *testing.T, wanted, spec string) *corev1.Pod {
+func Pod(t testing.TB, wanted, spec string) *corev1.Pod {
 	t.Helper()
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
 		Namespace:   "ns",

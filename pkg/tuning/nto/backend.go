@@ -83,7 +83,8 @@ func (b *backend) create(tuning v1alpha1.NodeTuning, currentProfile string) erro
 		return err
 	}
 	if host == "" || len(matching.Items) != 1 {
-		return fmt.Errorf("a Tuned cannot select this node alone: its label %s is missing or not unique", corev1.LabelHostname)
+		return fmt.Errorf("a Tuned cannot select this node alone: its label %s is missing or not unique",
+			corev1.LabelHostname)
 	}
 	// A node has one profile, so ours includes the one that it displaces. The
 	// name is new for each run: an old status cannot pass for this one's.
