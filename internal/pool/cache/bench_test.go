@@ -17,10 +17,7 @@ func BenchmarkFilterAndScore(b *testing.B) {
 		node := pooltest.Node(fmt.Sprintf("node-%04d", i))
 		node.Status.NodeInfo.KernelVersion = fmt.Sprintf("5.%d.0", 14+i%10)
 		s.Apply(nil, node)
-		load := pooltest.Pod(b, "", fmt.Sprintf("containers: [{name: c, resources: {requests: {cpu: %d}}}]", i%7))
-		load.Labels = nil
-		load.Spec.NodeName = node.Name
-		s.Apply(nil, load)
+		s.Apply(nil, &podSummary{node: node.Name, requests: placement.Amounts{MilliCPU: int64(i%7) * 1000, Pods: 1}})
 		names = append(names, node.Name)
 	}
 	member := placement.NewMember(pooltest.Pod(b, `

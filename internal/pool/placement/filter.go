@@ -107,7 +107,16 @@ func (e *Evaluator) checkFree(node *Node) Refusal {
 	if refusal := e.checkQuiet(node); refusal.Refused() {
 		return refusal
 	}
-	return e.pool.Limits.Check(e.heldInPool[node.Pool()]+e.Nodes, e.heldInNamespace+e.Nodes)
+	return e.checkLimits(node)
+}
+
+func (e *Evaluator) checkLimits(node *Node) Refusal {
+	limits := &e.pool.Limits
+	// The usual case skips a map lookup for each node.
+	if limits.NodesPerPool == 0 && limits.NodesPerNamespace == 0 {
+		return Refusal{}
+	}
+	return limits.Check(e.heldInPool[node.Pool()]+e.Nodes, e.heldInNamespace+e.Nodes)
 }
 
 func (e *Evaluator) otherGroupIsNominated(next *v1alpha1.Turn) bool {
