@@ -118,14 +118,12 @@ func printVariants(w io.Writer, plans []*plan.Plan, output string) error {
 		return err
 	}
 	out := bufio.NewWriter(w)
-	out.WriteString(list.start)
-	for i, entry := range entries {
-		if i > 0 {
-			out.WriteString(list.separator)
-		}
-		out.Write(entry)
+	before := list.start
+	for _, entry := range entries {
+		fmt.Fprintf(out, "%s%s", before, entry)
+		before = list.separator
 	}
-	out.WriteString(list.end)
+	fmt.Fprint(out, list.end)
 	return out.Flush()
 }
 
