@@ -186,8 +186,8 @@ linters:
     generated: strict
     presets: [comments, std-error-handling]
     rules:
-      # Only commands, tests and the code that they start for a terminal read the real clock.
-      - {linters: [forbidigo], path: '^(cmd|test|internal/(admin|cli))/|_test\.go$'}
+      # Only commands, tests, and code that waits for a real stream read the real clock.
+      - {linters: [forbidigo], path: '^(cmd|test|internal/(admin|cli|logs/spool))/|_test\.go$'}
       # A row of a test's table reads best on one line, and a marker cannot be continued on the next.
       - {linters: [lll], path: '_test\.go$'}
       - {linters: [lll], source: '^\s*// \+kubebuilder'}
