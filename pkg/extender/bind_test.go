@@ -121,6 +121,18 @@ func TestAGroupGetsAllItsNodesUnderOneHold(t *testing.T) {
 	}
 }
 
+func TestAPodWaitsForAllTheNodesOfItsGroup(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.report("n0", "")
+	f.report("n1", "")
+	pod := f.addPod("pod", "{profile: fast, nodes: 2}")
+	f.wantBindError(pod, "n0", "still being tuned")
+	f.report("n0", v1alpha1.RunReady)
+	f.wantBindError(pod, "n0", "node n1: it is still being tuned")
+	f.report("n1", v1alpha1.RunReady)
+	f.mustBind(pod, "n0")
+}
+
 func TestBindDoesNotTrustTheCache(t *testing.T) {
 	for name, c := range map[string]struct {
 		pool                  config.Pool

@@ -127,6 +127,20 @@ func TestATrialKeepsTheHoldBetweenPods(t *testing.T) {
 	f.wantState("n0", "free")
 }
 
+func TestAGroupKeepsItsUnusedNodeUntilItsPodsAreGone(t *testing.T) {
+	f := newFixture(t, Options{})
+	pod := f.addPod("pod", "nodes: 2")
+	f.mustBind(pod, "n0")
+	f.reconcile("n1")
+	f.wantState("n1", "held run tainted")
+
+	f.delete(pod)
+	for _, node := range []string{"n1", "n0"} {
+		f.reconcile(node)
+		f.wantState(node, "free")
+	}
+}
+
 func TestAHoldDoesNotEndBecauseTheCacheLacksItsPod(t *testing.T) {
 	f := newFixture(t, Options{})
 	pod := f.addPod("pod", "")
