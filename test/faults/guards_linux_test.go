@@ -77,7 +77,7 @@ var guards = []guard{
 			{
 				file: "internal/pool/holds/taint.go",
 				text: "return !benchnode.Restored(bench, now)",
-				with: "return !bench.Spec.Hold.Releasing",
+				with: "return !benchnode.Restored(bench, now) && !bench.Spec.Hold.Releasing",
 			},
 		},
 	},
