@@ -29,12 +29,9 @@ type Client struct {
 
 // Connect finds the cluster as kubectl does. It makes no request.
 func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
-	config, err := flags.ToRESTConfig()
+	config, err := findConfig(flags, rest.InClusterConfig)
 	if err != nil {
-		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
-	}
-	if isFallback(config, flags) {
-		return nil, ErrNotConfigured
+		return nil, err
 	}
 	// The API server's priority and fairness limits us. A second limit would only add delay.
 	config.QPS = -1
@@ -47,6 +44,28 @@ func Connect(flags *genericclioptions.ConfigFlags) (*Client, error) {
 		return nil, fmt.Errorf("connecting to %s: %w", config.Host, err)
 	}
 	return &Client{WithWatch: c, Config: config, Namespace: namespace}, nil
+}
+
+func findConfig(flags *genericclioptions.ConfigFlags, podConfig func() (*rest.Config, error)) (*rest.Config, error) {
+	config, err := flags.ToRESTConfig()
+	if err != nil {
+		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	if !isFallback(config, flags) {
+		return config, nil
+	}
+	// client-go does not try the pod's account once a flag such as --as or a timeout is set.
+	inPod, err := podConfig()
+	if err != nil {
+		return nil, ErrNotConfigured
+	}
+	inPod.Timeout = config.Timeout
+	inPod.Impersonate = config.Impersonate
+	if *flags.BearerToken != "" {
+		inPod.BearerToken = *flags.BearerToken
+		inPod.BearerTokenFile = ""
+	}
+	return inPod, nil
 }
 
 // isFallback reports whether the address is only the one that kubectl tries when nothing names a server.

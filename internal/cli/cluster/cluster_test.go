@@ -13,11 +13,13 @@ import (
 
 	"github.com/spf13/pflag"
 	authenticationv1 "k8s.io/api/authentication/v1"
+	apiequality "k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
@@ -196,5 +198,27 @@ func TestAWatchGivesUpAfterALongOutage(t *testing.T) {
 		if got := history.shouldGiveUp(watchRequest, step.err, time.Unix(0, 0).Add(step.at)); got != step.want {
 			t.Errorf("request %d: got %v", i, got)
 		}
+	}
+}
+
+func TestAPodFindsItsClusterWhateverTheFlags(t *testing.T) {
+	t.Setenv("KUBECONFIG", filepath.Join(t.TempDir(), "absent"))
+	t.Setenv("KUBERNETES_SERVICE_HOST", "")
+	flags := genericclioptions.NewConfigFlags(false)
+	*flags.Timeout = "5s"
+	*flags.Impersonate = "tester"
+	*flags.BearerToken = "from-the-flag"
+	config, err := findConfig(flags, func() (*rest.Config, error) {
+		return &rest.Config{Host: "https://127.0.0.1:1", BearerTokenFile: "token"}, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := &rest.Config{
+		Host: "https://127.0.0.1:1", BearerToken: "from-the-flag", Timeout: 5 * time.Second,
+		Impersonate: rest.ImpersonationConfig{UserName: "tester"},
+	}
+	if !apiequality.Semantic.DeepEqual(config, want) {
+		t.Errorf("got %v, want %v", config, want)
 	}
 }
