@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/samber/lo"
 )
 
 // Part is the value on one axis.
@@ -51,42 +53,52 @@ func Parse(name string) Key {
 	return key
 }
 
-// appendField adds a field that names no axis to the value before it, as in cpus=0,1 or sizes=[1,2].
+// appendField adds a part, unless the field continues a list or a map, as in sizes=[1,2].
 func (k Key) appendField(text string) Key {
 	axis, value, found := strings.Cut(text, "=")
 	namesAxis := found && axis != "" && !strings.Contains(axis, `"`)
 	if namesAxis {
 		return append(k, Part{Axis: axis, Value: value})
 	}
-	if last := len(k) - 1; last >= 0 && k[last].Axis != "" {
+	if last := len(k) - 1; last >= 0 && hasOpenBracket(k[last].Value) {
 		k[last].Value += "," + text
 		return k
 	}
 	return append(k, Part{Value: text})
 }
 
-// Includes reports whether k has all the parts of other.
-func (k Key) Includes(other Key) bool {
-	for _, wanted := range other {
-		if !k.has(wanted) {
-			return false
-		}
-	}
-	return true
+func hasOpenBracket(value string) bool {
+	opened := strings.Count(value, "[") + strings.Count(value, "{")
+	closed := strings.Count(value, "]") + strings.Count(value, "}")
+	return strings.IndexAny(value, "[{") == 0 && opened > closed
 }
 
-func (k Key) has(wanted Part) bool {
-	if slices.Contains(k, wanted) {
-		return true
+// Includes reports whether k has all the parts of other.
+func (k Key) Includes(other Key) bool {
+	return lo.Every(k, other) || lo.Every(k, other.requoted())
+}
+
+// requoted puts back the quotes that a shell removes from --baseline cpus="0,1".
+func (k Key) requoted() Key {
+	var joined Key
+	for _, part := range k {
+		if last := len(joined) - 1; last >= 0 && part.Axis == "" {
+			joined[last].Value += "," + part.Value
+		} else {
+			joined = append(joined, part)
+		}
 	}
-	// A shell removes the quotes from --baseline cpus="0,1".
-	quoted := Part{Axis: wanted.Axis, Value: strconv.Quote(wanted.Value)}
-	return strings.Contains(wanted.Value, ",") && slices.Contains(k, quoted)
+	for i, part := range joined {
+		if !slices.Contains(k, part) {
+			joined[i].Value = strconv.Quote(part.Value)
+		}
+	}
+	return joined
 }
 
 // Minus returns the parts of k that other lacks.
 func (k Key) Minus(other Key) Key {
-	return slices.DeleteFunc(slices.Clone(k), other.has)
+	return lo.Without(k, other...)
 }
 
 // WithoutAxis returns the parts of k on all other axes.

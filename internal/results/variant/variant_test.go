@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 		`flags="a=1,n=2",n=2`:   {{"flags", `"a=1,n=2"`}, {"n", "2"}},
 		`text="\",n=2",n=3`:     {{"text", `"\",n=2"`}, {"n", "3"}},
 		`sizes=[1,"a=b"],n=2`:   {{"sizes", `[1,"a=b"]`}, {"n", "2"}},
-		`cpus=0,1,n=2`:          {{"cpus", "0,1"}, {"n", "2"}},
+		`cc=gcc,O2,n=2`:         {{"cc", "gcc"}, {"", "O2"}, {"n", "2"}},
 		`fast,n=2`:              {{"", "fast"}, {"n", "2"}},
 		`disk=5",n=2`:           {{"disk", `5"`}, {"n", "2"}},
 	} {
@@ -33,6 +33,14 @@ func TestParseLosesNothing(t *testing.T) {
 			t.Fatalf("%q came back as %q", name, got)
 		}
 	})
+}
+
+func TestIncludesAPartWithoutAnAxis(t *testing.T) {
+	for _, other := range []string{"cc=gcc", "O2", "cc=gcc,O2"} {
+		if !Parse("cc=gcc,O2").Includes(Parse(other)) {
+			t.Errorf("cc=gcc,O2 does not include %s", other)
+		}
+	}
 }
 
 func TestIncludes(t *testing.T) {
