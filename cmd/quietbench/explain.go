@@ -21,7 +21,7 @@ func newExplainCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain (POD | BENCHMARK | -f FILE)",
 		Short: "Say for each pool node why it would be chosen or refused",
-		Long: "List the pool's nodes, least used first, as the extender's filter judges them now.\n" +
+		Long: "List the pool's nodes, least used first, with what the extender's filter says of each now.\n" +
 			"If the extender has limits or a Prometheus, pass the same flags here.",
 		Args: cobra.MaximumNArgs(1),
 	}

@@ -61,11 +61,11 @@ func (s *Scenario) tuning(runs []*RunRecord) *Tuning {
 		t.Message = "the candidate is the baseline of this view"
 		return t
 	}
-	t.Improved, t.Message = judgeCandidate(&candidate, s.baseline(), run.Candidate.Limits)
+	t.Improved, t.Message = decideOnCandidate(&candidate, s.baseline(), run.Candidate.Limits)
 	return t
 }
 
-func judgeCandidate(candidate, baseline *Variant, limits []v1alpha1.Limit) (improved bool, message string) {
+func decideOnCandidate(candidate, baseline *Variant, limits []v1alpha1.Limit) (improved bool, message string) {
 	if candidate.Runs == 0 {
 		return false, "the candidate has given no number"
 	}

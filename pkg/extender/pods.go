@@ -33,13 +33,9 @@ func (e *extender) getLivePods(ctx context.Context, namespace string, held []v1a
 		if err != nil {
 			return nil, err
 		}
-		if pod != nil && pod.UID == wanted.UID && !hasEnded(pod) {
+		if pod != nil && pod.UID == wanted.UID && !kube.HasEnded(pod) {
 			live = append(live, pod)
 		}
 	}
 	return live, nil
-}
-
-func hasEnded(pod *corev1.Pod) bool {
-	return pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 }

@@ -3,7 +3,6 @@ package extender
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -93,7 +92,7 @@ func (e *extender) continueRelease(ctx context.Context, state holdState) error {
 	}
 	// A node that no longer exists has nothing to restore.
 	if node != nil {
-		tainted := slices.ContainsFunc(node.Spec.Taints, placement.IsReservation)
+		tainted := placement.IsReserved(node)
 		if tainted || !benchnode.Restored(current, e.clock.Now()) {
 			return nil
 		}

@@ -66,7 +66,7 @@ func (e *extender) patchTaint(ctx context.Context, node *corev1.Node, bench *v1a
 
 // markReserved adds the taint and the autoscalers' annotations.
 func markReserved(node *corev1.Node) {
-	if !slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) {
+	if !placement.IsReserved(node) {
 		taint := corev1.Taint{Key: v1alpha1.TaintReserved, Effect: corev1.TaintEffectNoSchedule}
 		node.Spec.Taints = append(node.Spec.Taints, taint)
 	}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/logs/archive"
 	"github.com/quietbench/quietbench/internal/logs/spool"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -61,7 +62,7 @@ func (p *planner) cleanUp(ctx context.Context, trial *v1alpha1.Trial) error {
 }
 
 func isLiveWorkload(pod *corev1.Pod) bool {
-	ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+	ended := kube.HasEnded(pod)
 	return !ended && pod.Labels[v1alpha1.LabelRole] != plan.ServerRole
 }
 

@@ -128,7 +128,7 @@ func (s T) AwaitFree(prefix string) {
 		var benches v1alpha1.BenchNodeList
 		err := errors.Join(s.Client.List(s.Context(), &nodes), s.Client.List(s.Context(), &benches))
 		for _, node := range nodes.Items {
-			marked := slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) ||
+			marked := placement.IsReserved(&node) ||
 				metav1.HasAnnotation(node.ObjectMeta, "karpenter.sh/do-not-disrupt")
 			if strings.HasPrefix(node.Name, prefix) && marked {
 				err = errors.Join(err, fmt.Errorf("node %s is still reserved", node.Name))

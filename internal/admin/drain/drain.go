@@ -115,7 +115,7 @@ func revokeAll(ctx context.Context, c client.Client) error {
 	}
 	reasons := map[string]string{}
 	for _, node := range nodes.Items {
-		if slices.ContainsFunc(node.Spec.Taints, placement.IsReservation) {
+		if placement.IsReserved(&node) {
 			reasons[node.Name] = "it is still tainted"
 		}
 	}

@@ -1,7 +1,6 @@
 package holds
 
 import (
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +12,7 @@ import (
 
 // WantsTaint reports whether ordinary pods must be kept off a node. bench may be nil.
 func WantsTaint(pool *placement.Pool, node *corev1.Node, bench *v1alpha1.BenchNode, now time.Time) bool {
-	tainted := slices.ContainsFunc(node.Spec.Taints, placement.IsReservation)
+	tainted := placement.IsReserved(node)
 	_, inPool := node.Labels[v1alpha1.LabelPool]
 	if !inPool && !tainted {
 		return false

@@ -62,7 +62,7 @@ func NewNodeInfo(object *corev1.Node) NodeInfo {
 		Node:        object,
 		pool:        unique.Make(object.Labels[v1alpha1.LabelPool]),
 		schedulable: IsReady(object) && !object.Spec.Unschedulable,
-		reserved:    slices.ContainsFunc(object.Spec.Taints, IsReservation),
+		reserved:    IsReserved(object),
 		allocatable: AmountsOf(object.Status.Allocatable),
 	}
 }
@@ -85,6 +85,9 @@ func IsReady(object *corev1.Node) bool {
 		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
 	})
 }
+
+// IsReserved reports whether the node has the taint of a held node.
+func IsReserved(node *corev1.Node) bool { return slices.ContainsFunc(node.Spec.Taints, IsReservation) }
 
 // IsReservation reports whether the taint is the one that keeps ordinary pods off a held node.
 func IsReservation(taint corev1.Taint) bool { return taint.Key == v1alpha1.TaintReserved }

@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/quietbench/quietbench/internal/kube"
 )
 
 // podState is what the agent needs to know of a pod on its node.
@@ -28,7 +30,7 @@ type podState struct {
 func stateOf(pod *corev1.Pod, deleted bool) podState {
 	owner := metav1.GetControllerOf(pod)
 	_, static := pod.Annotations[corev1.MirrorPodAnnotationKey]
-	ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
+	ended := kube.HasEnded(pod)
 	state := podState{
 		name:    pod.Namespace + "/" + pod.Name,
 		bound:   pod.CreationTimestamp.Time,

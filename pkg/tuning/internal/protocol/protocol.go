@@ -154,7 +154,7 @@ func (p *Protocol) syncHold(hold *v1alpha1.Hold) {
 // syncRun drops a run that the spec no longer has, and begins a new one.
 func (p *Protocol) syncRun(spec v1alpha1.BenchNodeSpec) {
 	if p.run != nil && !p.run.matches(spec.Run, p.holdID) {
-		p.InterruptIfReady("the run was called off")
+		p.InterruptIfReady("the run was canceled")
 		p.run = nil
 	}
 	if p.run == nil && spec.Run != nil && spec.Hold != nil {
