@@ -5,6 +5,7 @@
 package variant
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strconv"
@@ -60,17 +61,16 @@ func (k Key) appendField(text string) Key {
 	if namesAxis {
 		return append(k, Part{Axis: axis, Value: value})
 	}
-	if last := len(k) - 1; last >= 0 && hasOpenBracket(k[last].Value) {
+	if last := len(k) - 1; last >= 0 && isUnfinishedJSON(k[last].Value) {
 		k[last].Value += "," + text
 		return k
 	}
 	return append(k, Part{Value: text})
 }
 
-func hasOpenBracket(value string) bool {
-	opened := strings.Count(value, "[") + strings.Count(value, "{")
-	closed := strings.Count(value, "]") + strings.Count(value, "}")
-	return strings.IndexAny(value, "[{") == 0 && opened > closed
+func isUnfinishedJSON(value string) bool {
+	isListOrMap := strings.HasPrefix(value, "[") || strings.HasPrefix(value, "{")
+	return isListOrMap && !json.Valid([]byte(value))
 }
 
 // Includes reports whether k has all the parts of other.
