@@ -242,6 +242,12 @@ spec:
                     rule: has(self.regex) != has(self.jsonPath)
                 maxItems: 32
                 type: array
+              deadline:
+                description: |-
+                  Deadline fails the whole Benchmark if it has not finished this long after it was created or last edited.
+                  Time spent waiting for nodes counts. By default there is none.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
               everyNode:
                 description: EveryNode runs all repetitions on each node that matches
                   the placement, to find the nodes that differ.
@@ -278,8 +284,9 @@ spec:
                 maxProperties: 32
                 type: object
               metric:
-                description: Metric selects the metric by which variants are compared.
-                  The default is the first that the parser reports.
+                description: |-
+                  Metric selects the metric by which variants are compared. The default is the first that the parser reports.
+                  Each of its label sets is a result of its own, such as each benchmark of a suite.
                 properties:
                   better:
                     description: Better overrides the direction that the parser gives.
@@ -298,6 +305,48 @@ spec:
                     description: Name is the metric's name. By default any name matches.
                     type: string
                 type: object
+              metrics:
+                description: |-
+                  Metrics selects several metrics to compare, each with its own limits. They come after metric, if that is set.
+                  The first is the headline, which every run must report and which the tuner optimizes.
+                items:
+                  description: ComparedMetric is a metric to compare, with the limits
+                    at which the gate fails.
+                  properties:
+                    better:
+                      description: Better overrides the direction that the parser
+                        gives.
+                      enum:
+                      - higher
+                      - lower
+                      type: string
+                    failIfWorse:
+                      description: FailIfWorse fails the gate if a variant is worse
+                        than its baseline by more than this, as in 3%.
+                      pattern: ^[0-9]+(\.[0-9]+)? ?%$
+                      type: string
+                    labels:
+                      additionalProperties:
+                        description: Text is a value that may be written as a string,
+                          a number or a boolean.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Labels must all be on the metric.
+                      type: object
+                    max:
+                      description: Max fails the gate if a variant's median is higher.
+                        It is a number in the base unit, or has a unit, as in 5ms.
+                      x-kubernetes-preserve-unknown-fields: true
+                    min:
+                      description: Min fails the gate if a variant's median is lower.
+                        It is a number in the base unit, or has a unit, as in 2Gbit/s.
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: Name is the metric's name. By default any name
+                        matches.
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
               parallelism:
                 description: Parallelism is the most blocks that run at once; 1 is
                   sequential. By default all free nodes are used.
@@ -532,6 +581,12 @@ spec:
               timeout:
                 description: Timeout fails a trial that takes longer. Time spent waiting
                   for a node does not count. The default is 1h.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
+              ttlAfterFinished:
+                description: |-
+                  TTLAfterFinished deletes the Benchmark, and with it its results, this long after it has finished.
+                  By default it is kept.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                 type: string
               tuning:
@@ -1812,6 +1867,11 @@ spec:
                     name:
                       description: Name says what was measured, such as throughput.
                       type: string
+                    resolution:
+                      description: |-
+                        Resolution is the smallest step of the measurement, in Unit, such as that of the last digit that a tool prints.
+                        No confidence interval is narrower. Without it, the last digit of Value is taken.
+                      type: number
                     unit:
                       description: 'Unit is a base unit: s, bytes, bytes/s, bit/s,
                         1/s or FLOP/s.'
@@ -1825,7 +1885,7 @@ spec:
                   - unit
                   - value
                   type: object
-                maxItems: 128
+                maxItems: 5000
                 type: array
               nodes:
                 description: Nodes says where the trial ran, and under which conditions.
@@ -1905,6 +1965,13 @@ spec:
                   required:
                   - name
                   type: object
+                type: array
+              omittedMetrics:
+                description: OmittedMetrics names the metrics of which the log had
+                  results that did not fit in this status.
+                items:
+                  type: string
+                maxItems: 100
                 type: array
               outcome:
                 description: Outcome is set once, when the run has ended.

@@ -130,6 +130,12 @@ spec:
                     rule: has(self.regex) != has(self.jsonPath)
                 maxItems: 32
                 type: array
+              deadline:
+                description: |-
+                  Deadline fails the whole Benchmark if it has not finished this long after it was created or last edited.
+                  Time spent waiting for nodes counts. By default there is none.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
               everyNode:
                 description: EveryNode runs all repetitions on each node that matches
                   the placement, to find the nodes that differ.
@@ -166,8 +172,9 @@ spec:
                 maxProperties: 32
                 type: object
               metric:
-                description: Metric selects the metric by which variants are compared.
-                  The default is the first that the parser reports.
+                description: |-
+                  Metric selects the metric by which variants are compared. The default is the first that the parser reports.
+                  Each of its label sets is a result of its own, such as each benchmark of a suite.
                 properties:
                   better:
                     description: Better overrides the direction that the parser gives.
@@ -186,6 +193,48 @@ spec:
                     description: Name is the metric's name. By default any name matches.
                     type: string
                 type: object
+              metrics:
+                description: |-
+                  Metrics selects several metrics to compare, each with its own limits. They come after metric, if that is set.
+                  The first is the headline, which every run must report and which the tuner optimizes.
+                items:
+                  description: ComparedMetric is a metric to compare, with the limits
+                    at which the gate fails.
+                  properties:
+                    better:
+                      description: Better overrides the direction that the parser
+                        gives.
+                      enum:
+                      - higher
+                      - lower
+                      type: string
+                    failIfWorse:
+                      description: FailIfWorse fails the gate if a variant is worse
+                        than its baseline by more than this, as in 3%.
+                      pattern: ^[0-9]+(\.[0-9]+)? ?%$
+                      type: string
+                    labels:
+                      additionalProperties:
+                        description: Text is a value that may be written as a string,
+                          a number or a boolean.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: Labels must all be on the metric.
+                      type: object
+                    max:
+                      description: Max fails the gate if a variant's median is higher.
+                        It is a number in the base unit, or has a unit, as in 5ms.
+                      x-kubernetes-preserve-unknown-fields: true
+                    min:
+                      description: Min fails the gate if a variant's median is lower.
+                        It is a number in the base unit, or has a unit, as in 2Gbit/s.
+                      x-kubernetes-preserve-unknown-fields: true
+                    name:
+                      description: Name is the metric's name. By default any name
+                        matches.
+                      type: string
+                  type: object
+                maxItems: 32
+                type: array
               parallelism:
                 description: Parallelism is the most blocks that run at once; 1 is
                   sequential. By default all free nodes are used.
@@ -420,6 +469,12 @@ spec:
               timeout:
                 description: Timeout fails a trial that takes longer. Time spent waiting
                   for a node does not count. The default is 1h.
+                pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
+                type: string
+              ttlAfterFinished:
+                description: |-
+                  TTLAfterFinished deletes the Benchmark, and with it its results, this long after it has finished.
+                  By default it is kept.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                 type: string
               tuning:

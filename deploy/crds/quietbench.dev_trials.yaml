@@ -401,6 +401,11 @@ spec:
                     name:
                       description: Name says what was measured, such as throughput.
                       type: string
+                    resolution:
+                      description: |-
+                        Resolution is the smallest step of the measurement, in Unit, such as that of the last digit that a tool prints.
+                        No confidence interval is narrower. Without it, the last digit of Value is taken.
+                      type: number
                     unit:
                       description: 'Unit is a base unit: s, bytes, bytes/s, bit/s,
                         1/s or FLOP/s.'
@@ -414,7 +419,7 @@ spec:
                   - unit
                   - value
                   type: object
-                maxItems: 128
+                maxItems: 5000
                 type: array
               nodes:
                 description: Nodes says where the trial ran, and under which conditions.
@@ -494,6 +499,13 @@ spec:
                   required:
                   - name
                   type: object
+                type: array
+              omittedMetrics:
+                description: OmittedMetrics names the metrics of which the log had
+                  results that did not fit in this status.
+                items:
+                  type: string
+                maxItems: 100
                 type: array
               outcome:
                 description: Outcome is set once, when the run has ended.

@@ -88,8 +88,14 @@ type BenchmarkSpec struct {
 	// +kubebuilder:validation:MaxItems=32
 	CustomMetrics []CustomMetric `json:"customMetrics,omitempty"`
 	// Metric selects the metric by which variants are compared. The default is the first that the parser reports.
+	// Each of its label sets is a result of its own, such as each benchmark of a suite.
 	// +optional
 	Metric MetricSelector `json:"metric,omitzero"`
+	// Metrics selects several metrics to compare, each with its own limits. They come after metric, if that is set.
+	// The first is the headline, which every run must report and which the tuner optimizes.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	Metrics []ComparedMetric `json:"metrics,omitempty"`
 
 	// Repetitions is the number of blocks. A block runs each variant of a scenario once, in random order, on the
 	// same nodes. With {min, max, precision}, blocks are added until the confidence intervals are that narrow.
@@ -122,6 +128,14 @@ type BenchmarkSpec struct {
 	// Timeout fails a trial that takes longer. Time spent waiting for a node does not count. The default is 1h.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
+	// Deadline fails the whole Benchmark if it has not finished this long after it was created or last edited.
+	// Time spent waiting for nodes counts. By default there is none.
+	// +optional
+	Deadline Duration `json:"deadline,omitempty"`
+	// TTLAfterFinished deletes the Benchmark, and with it its results, this long after it has finished.
+	// By default it is kept.
+	// +optional
+	TTLAfterFinished Duration `json:"ttlAfterFinished,omitempty"`
 	// Retries is how many times a failed trial is run again. The default is 0.
 	// +optional
 	// +kubebuilder:validation:Minimum=0

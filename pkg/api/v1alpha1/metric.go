@@ -13,6 +13,10 @@ type Metric struct {
 	// Labels tell apart metrics of one name, such as the points of a curve.
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
+	// Resolution is the smallest step of the measurement, in Unit, such as that of the last digit that a tool prints.
+	// No confidence interval is narrower. Without it, the last digit of Value is taken.
+	// +optional
+	Resolution float64 `json:"resolution,omitempty"`
 }
 
 // Direction says which way a metric improves.
@@ -25,7 +29,7 @@ const (
 	Lower  Direction = "lower"
 )
 
-// MetricSelector picks one metric of a run: the first that matches.
+// MetricSelector picks the metrics of a run that have its name and its labels.
 type MetricSelector struct {
 	// Name is the metric's name. By default any name matches.
 	// +optional
@@ -46,6 +50,21 @@ func (s MetricSelector) Matches(metric Metric) bool {
 		}
 	}
 	return s.Name == "" || s.Name == metric.Name
+}
+
+// ComparedMetric is a metric to compare, with the limits at which the gate fails.
+type ComparedMetric struct {
+	MetricSelector `json:",inline"`
+	// FailIfWorse fails the gate if a variant is worse than its baseline by more than this, as in 3%.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[0-9]+(\.[0-9]+)? ?%$`
+	FailIfWorse string `json:"failIfWorse,omitempty"`
+	// Min fails the gate if a variant's median is lower. It is a number in the base unit, or has a unit, as in 2Gbit/s.
+	// +optional
+	Min Text `json:"min,omitempty"`
+	// Max fails the gate if a variant's median is higher. It is a number in the base unit, or has a unit, as in 5ms.
+	// +optional
+	Max Text `json:"max,omitempty"`
 }
 
 // CustomMetric reads a number from a log that no parser knows.

@@ -216,8 +216,12 @@ type TrialStatus struct {
 	Parser string `json:"parser,omitempty"`
 	// Metrics are the run's results. The first is the one that the Benchmark compares by.
 	// +optional
-	// +kubebuilder:validation:MaxItems=128
+	// +kubebuilder:validation:MaxItems=5000
 	Metrics []Metric `json:"metrics,omitempty"`
+	// OmittedMetrics names the metrics of which the log had results that did not fit in this status.
+	// +optional
+	// +kubebuilder:validation:MaxItems=100
+	OmittedMetrics []string `json:"omittedMetrics,omitempty"`
 	// Nodes says where the trial ran, and under which conditions.
 	// +optional
 	Nodes []NodeRecord `json:"nodes,omitempty"`
