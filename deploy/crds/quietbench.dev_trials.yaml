@@ -404,7 +404,7 @@ spec:
                     resolution:
                       description: |-
                         Resolution is the smallest step of the measurement, in Unit, such as that of the last digit that a tool prints.
-                        No confidence interval is narrower. Without it, the last digit of Value is taken.
+                        No confidence interval is narrower. It is 0 for an exact count. Without it, the last digit of Value is taken.
                       type: number
                     unit:
                       description: 'Unit is a base unit: s, bytes, bytes/s, bit/s,

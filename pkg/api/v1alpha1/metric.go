@@ -14,9 +14,9 @@ type Metric struct {
 	// +optional
 	Labels map[string]string `json:"labels,omitempty"`
 	// Resolution is the smallest step of the measurement, in Unit, such as that of the last digit that a tool prints.
-	// No confidence interval is narrower. Without it, the last digit of Value is taken.
+	// No confidence interval is narrower. It is 0 for an exact count. Without it, the last digit of Value is taken.
 	// +optional
-	Resolution float64 `json:"resolution,omitempty"`
+	Resolution *float64 `json:"resolution,omitempty"`
 }
 
 // Direction says which way a metric improves.
