@@ -24,10 +24,10 @@ func newCompareCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if len(doc.Comparisons()) == 0 && gate.Earlier == nil {
+		if len(doc.Comparisons()) == 0 && gate.Earlier == nil && !doc.Gated() {
 			return errors.New("there is nothing to compare: that needs two variants in one scenario, or --against")
 		}
-		return gate.printAndDecide(cmd.OutOrStdout(), doc, *output)
+		return gate.printAndDecide(cmd, doc, *output)
 	}
 	return cmd
 }

@@ -104,7 +104,7 @@ func follow(cmd *cobra.Command, c *cluster.Client, key client.ObjectKey, gate *g
 		return err
 	}
 	// The results of a failed Benchmark are printed too.
-	gateErr := gate.printAndDecide(cmd.OutOrStdout(), doc, output)
+	gateErr := gate.printAndDecide(cmd, doc, output)
 	if failure != nil {
 		return failure
 	}

@@ -28,7 +28,7 @@ func newStatusCommand() *cobra.Command {
 		if *watch && name == "" {
 			return errors.New("--watch needs the name of a Benchmark")
 		}
-		if !*watch && (gate.limit != nil || *output == "markdown") {
+		if !*watch && (gate.FailIfWorse != nil || *output == "markdown") {
 			return errors.New("--fail-if-worse and -o markdown need --watch")
 		}
 		c, err := clusterFlags.connect()

@@ -4,57 +4,123 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/quietbench/quietbench/internal/results/humanize"
-	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/internal/results/variant"
 )
 
 // earlierSuffix tells a variant of the earlier results from today's variant of the same name.
 const earlierSuffix = " (earlier)"
 
-// Against compares each variant with an earlier result: with the variant of
-// the same name, or else with the baseline of the same scenario. A scenario
-// that only one side has gives comparisons without a result.
+// Against compares each variant with an earlier result: with the variant of the same name,
+// or else with the baseline of the same scenario. A scenario or a result that only one
+// side has gives comparisons without a result, which are marked as new or as gone.
 func (d *Document) Against(earlier *Document) (*Document, error) {
-	metric := d.Metric
-	if metric.Name == earlier.Metric.Name {
-		metric.Better = cmp.Or(metric.Better, earlier.Metric.Better)
+	metrics := slices.Clone(d.Metrics)
+	if metrics[0].Name == earlier.Metric.Name {
+		metrics[0].Better = cmp.Or(metrics[0].Better, earlier.Metric.Better)
 	}
-	earlier = New(earlier.Name, earlier.Runs, metric)
-	against := New(d.Name, d.Runs, d.Metric)
-	shareScenario := false
-	for _, old := range earlier.Scenarios {
-		if _, ok := against.scenario(old.Name); ok {
-			shareScenario = true
-		} else {
-			against.Scenarios = append(against.Scenarios, old.withoutRuns())
-		}
-	}
-	if !shareScenario {
+	old := lo.GroupBy(New(earlier.Name, earlier.Runs, metrics).Results(), scenarioName)
+	against := New(d.Name, d.Runs, d.Metrics)
+	against.earlier = earlier
+	today := lo.GroupBy(against.Results(), scenarioName)
+	if !slices.ContainsFunc(against.Scenarios, func(s Scenario) bool { return old[s.Name] != nil }) {
 		return nil, errors.New("the earlier result has no scenario in common with this one")
 	}
-	for i := range against.Scenarios {
-		s := &against.Scenarios[i]
-		old, ok := earlier.scenario(s.Name)
-		if !ok {
-			old.Variants = []Variant{{Name: "nothing", Key: variant.Key{{Value: "nothing"}}}}
-		}
-		if err := s.checkComparable(&old); err != nil {
+
+	var gone []Scenario
+	for _, name := range slices.Sorted(maps.Keys(lo.Assign(old, today))) {
+		unmatched, err := compareResults(today[name], old[name])
+		if err != nil {
 			return nil, err
 		}
-		s.compareWithEarlier(&old)
+		gone = append(gone, unmatched...)
 	}
+	for _, s := range gone {
+		if s.isHeadline {
+			against.Scenarios = append(against.Scenarios, s)
+		} else {
+			against.MoreResults = append(against.MoreResults, s)
+		}
+	}
+	against.correctVerdicts()
 	return against, nil
 }
 
-func (s *Scenario) withoutRuns() Scenario {
-	empty := Scenario{Name: s.Name, Key: s.Key, Metric: s.Metric, Unit: s.Unit, Better: s.Better}
-	for _, v := range s.Variants {
-		empty.Variants = append(empty.Variants, Variant{Name: v.Name, Key: v.Key})
+func scenarioName(s *Scenario) string { return s.Name }
+
+// compareResults compares the results of one scenario, of which either list may be empty.
+// It returns a Scenario without runs for each earlier result that has gone.
+func compareResults(today, old []*Scenario) (gone []Scenario, err error) {
+	if len(today) > 0 && len(old) > 0 {
+		if err := today[0].checkComparable(old[0]); err != nil {
+			return nil, err
+		}
 	}
-	return empty
+	counterparts := matchResults(today, old)
+	for _, s := range today {
+		counterpart := counterparts[s]
+		if counterpart == nil {
+			s.markAsNew()
+			continue
+		}
+		if err := s.checkComparable(counterpart); err != nil {
+			return nil, err
+		}
+		s.compareWithEarlier(counterpart)
+	}
+	for _, s := range lo.Without(old, lo.Values(counterparts)...) {
+		gone = append(gone, s.asGone(today))
+	}
+	return gone, nil
+}
+
+// matchResults finds the earlier result of the same name and labels for each of today's. Labels may
+// differ where a metric has one result on each side. The headlines match if either has no name.
+func matchResults(today, old []*Scenario) map[*Scenario]*Scenario {
+	metricName := func(s *Scenario) string { return s.Metric }
+	todayByName, oldByName := lo.GroupBy(today, metricName), lo.GroupBy(old, metricName)
+	oldByID := lo.KeyBy(old, (*Scenario).ResultID)
+	isUnnamed := func(s *Scenario) bool { return s.Metric == "" || s.Metric == UnnamedMetric }
+	counterparts := map[*Scenario]*Scenario{}
+	for _, s := range today {
+		switch {
+		case oldByID[s.ResultID()] != nil:
+			counterparts[s] = oldByID[s.ResultID()]
+		case len(todayByName[s.Metric]) == 1 && len(oldByName[s.Metric]) == 1:
+			counterparts[s] = oldByName[s.Metric][0]
+		case s.isHeadline && len(old) > 0 && (isUnnamed(s) || isUnnamed(old[0])):
+			counterparts[s] = old[0]
+		}
+	}
+	return counterparts
+}
+
+// markAsNew compares a result that the earlier side lacks with nothing. A variant that gave no value is not new.
+func (s *Scenario) markAsNew() {
+	s.compareWithEarlier(&Scenario{Variants: []Variant{{Name: "nothing", Key: variant.Key{{Value: "nothing"}}}}})
+	for _, v := range s.Variants {
+		v.Comparison.isNew = v.Runs > 0 || v.lacksResult()
+	}
+}
+
+// asGone returns an earlier result as today's would show it: with today's variants, if there are any, and no runs.
+func (s *Scenario) asGone(today []*Scenario) Scenario {
+	gone := *s
+	gone.Variants, gone.Nodes, gone.Search, gone.Tuning = nil, nil, nil, nil
+	gone.isHeadline = s.isHeadline && len(today) == 0
+	for _, v := range lo.FirstOr(today, s).Variants {
+		gone.Variants = append(gone.Variants, Variant{Name: v.Name, Key: v.Key})
+	}
+	gone.compareWithEarlier(s)
+	for _, v := range gone.Variants {
+		v.Comparison.isGone = true
+	}
+	return gone
 }
 
 func (s *Scenario) checkComparable(old *Scenario) error {
@@ -89,7 +155,7 @@ func (s *Scenario) compareWithEarlier(old *Scenario) {
 		used[baseline.Name] = true
 		baseline.Name += earlierSuffix
 		baseline.earlier = true
-		ratio := stats.Unpaired(Values(baseline.Points), Values(v.Points), len(s.Variants))
+		ratio := s.unpairedRatio(&baseline, v, len(s.Variants))
 		v.Comparison = s.newComparison(&baseline, v, ratio)
 	}
 	// Builds are added and removed all the time, so a variant that has gone does not fail a gate.
@@ -99,7 +165,7 @@ func (s *Scenario) compareWithEarlier(old *Scenario) {
 			gone = append(gone, s.ShortName(&v))
 		}
 	}
-	if len(gone) > 0 {
+	if len(gone) > 0 && s.isHeadline {
 		s.baseline().Comparison.warn("only the earlier result has %s", humanize.FirstFew(gone))
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// Verdict says on which side of 1 a ratio's interval lies.
+// Verdict says on which side of 1 a ratio's interval lies, once that is corrected for the number of results.
 type Verdict string
 
 // The verdicts.
@@ -26,6 +26,9 @@ type Comparison struct {
 	Scenario string `json:"scenario,omitempty"`
 	Variant  string `json:"variant"`
 	Baseline string `json:"baseline"`
+	// Metric and Labels say which result is compared. Labels is never nil.
+	Metric string            `json:"metric"`
+	Labels map[string]string `json:"labels"`
 	// Ratio is nil if a side has no value, or the baseline is zero and the variant
 	// is not. Low and High are also nil if the runs are too few.
 	Ratio   *float64 `json:"ratio"`
@@ -47,6 +50,27 @@ type Comparison struct {
 	better v1alpha1.Direction
 	// shortVariant and shortBaseline are the names without the scenario's values.
 	shortVariant, shortBaseline string
+	baselineMedian              string
+	// results is the number that the verdict is corrected for.
+	results int
+	// isNew is set if only the variant has the result, and isGone if only the baseline has.
+	isNew, isGone bool
+}
+
+// decide sets the verdict, for a document that has so many results.
+func (c *Comparison) decide(results int) {
+	c.results = results
+	c.MoreRuns = 0
+	corrected := c.ratio.Among(results)
+	switch {
+	case !corrected.Differs():
+		c.Verdict = Unclear
+		c.MoreRuns, _ = corrected.RunsFor(1)
+	case c.loss(corrected.Estimate) > 0:
+		c.Verdict = Worse
+	default:
+		c.Verdict = Better
+	}
 }
 
 // HasResult reports whether both sides gave values to compare.
@@ -78,8 +102,15 @@ func (s *Scenario) compareWithBaseline(v *Variant) *Comparison {
 
 func (s *Scenario) compareWithoutPairs(v *Variant, pairing pairing) *Comparison {
 	baseline := s.baseline()
-	unpaired := stats.Unpaired(Values(baseline.Points), Values(v.Points), len(s.contenders()))
-	if !pairing.hasBlocks || unpaired.N == 0 {
+	unpaired := s.unpairedRatio(baseline, v, len(s.contenders()))
+	if unpaired.N == 0 {
+		c := s.newComparison(baseline, v, unpaired)
+		// If the baseline lacks the headline, something is wrong with its runs.
+		c.isNew = baseline.lacksResult() && !s.isHeadline
+		c.isGone = baseline.Runs > 0 && v.lacksResult()
+		return c
+	}
+	if !pairing.hasBlocks || fromDifferentFiles(baseline, v) {
 		return s.newComparison(baseline, v, unpaired)
 	}
 	// The sides ran in different blocks, so the difference may be that of the blocks' nodes.
@@ -91,11 +122,19 @@ func (s *Scenario) compareWithoutPairs(v *Variant, pairing pairing) *Comparison 
 	return c
 }
 
+// fromDifferentFiles reports whether no file that Merge joined has runs of both variants.
+func fromDifferentFiles(a, b *Variant) bool {
+	fileOf := func(p Point, _ int) int { return p.Run.file }
+	return lo.None(lo.UniqMap(a.Points, fileOf), lo.UniqMap(b.Points, fileOf))
+}
+
 func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio) *Comparison {
 	c := &Comparison{
 		Scenario:      s.Name,
 		Variant:       v.Name,
 		Baseline:      baseline.Name,
+		Metric:        s.Metric,
+		Labels:        lo.Assign(s.Labels),
 		Runs:          ratio.N,
 		Paired:        ratio.Paired,
 		ratio:         ratio,
@@ -103,24 +142,20 @@ func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio) *Compa
 		shortVariant:  s.ShortName(v),
 		shortBaseline: s.ShortName(baseline),
 	}
+	c.baselineMedian, _ = s.DescribeMedian(*baseline)
 	if !ratio.FromZero {
 		c.Ratio, c.Low, c.High = finite(ratio.Estimate), finite(ratio.Low), finite(ratio.High)
 		c.Resolution = finite(ratio.Resolution())
 	}
-	switch {
-	case !ratio.Differs():
-		c.Verdict = Unclear
-		c.MoreRuns, _ = ratio.RunsFor(1)
-	case c.loss(ratio.Estimate) > 0:
-		c.Verdict = Worse
-	default:
-		c.Verdict = Better
-	}
+	c.decide(1)
 	c.warnOfMethod()
 	c.warnOfUnlikeMetrics(slices.Concat(baseline.metrics, v.metrics))
 	c.warnOfLostRuns("the variant", v)
 	c.warnOfLostRuns("the baseline", baseline)
-	c.warnOfUnlikeConditions(baseline.Points, v.Points)
+	// The conditions are the same for all results of the same runs.
+	if s.isHeadline {
+		c.warnOfUnlikeConditions(baseline.Points, v.Points)
+	}
 	return c
 }
 
@@ -138,7 +173,7 @@ func (c *Comparison) warnOfMethod() {
 	} else if c.ratio.Linear {
 		c.warn("some values are zero or negative, so the change is the difference relative to the baseline's mean size")
 	}
-	if c.ratio.Constant {
+	if c.ratio.Constant && c.ratio.AtResolution {
 		c.warn("the runs show no spread: a change below the last digit of the values would not show")
 	}
 }
@@ -155,7 +190,11 @@ func (c *Comparison) warnOfUnlikeMetrics(metrics []v1alpha1.Metric) {
 
 func (c *Comparison) warnOfLostRuns(side string, v *Variant) {
 	if v.Failed > 0 {
-		c.warn("%s of %s failed", humanize.Count(v.Failed, "run"), side)
+		c.warn("%s of %s failed%s", humanize.Count(v.Failed, "run"), side, v.describeFailure())
+	}
+	if v.OtherImage > 0 {
+		c.warn("left out: %s of %s, whose images have other digests than those of its newest run",
+			humanize.Count(v.OtherImage, "run"), side)
 	}
 	if v.Missing > 0 {
 		c.warn("the value is missing in %s of %s", humanize.Count(v.Missing, "run"), side)

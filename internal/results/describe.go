@@ -18,7 +18,7 @@ func (s *Scenario) DescribeMetric() string {
 	if s.Metric == "" {
 		return "no results"
 	}
-	text := fmt.Sprintf("%s, %s is better", s.Metric, s.Better)
+	text := fmt.Sprintf("%s, %s is better", s.ResultID(), s.Better)
 	if points := s.baseline().Points; len(points) > 0 && points[0].Run.Parser == parse.None {
 		text += " (how long the run took, as no tool's log was read)"
 	}
@@ -32,6 +32,27 @@ func (s *Scenario) ShortName(v *Variant) string {
 		name += earlierSuffix
 	}
 	return name
+}
+
+// fullName is a variant's name with its scenario's, which a user's CSV file keeps apart.
+func (s *Scenario) fullName(v *Variant) string {
+	name := cmp.Or(v.Name, "default")
+	if !v.Key.Includes(s.Key) {
+		name += " at " + s.Name
+	}
+	return name
+}
+
+// describeFailure returns the cause of the newest failed run to append to a sentence, or "".
+func (v *Variant) describeFailure() string {
+	if v.lastFailure == nil {
+		return ""
+	}
+	cause := strings.Join(lo.Compact([]string{v.lastFailure.Reason, v.lastFailure.Message}), ": ")
+	if cause == "" {
+		return ""
+	}
+	return fmt.Sprintf(" (%.200s)", cause)
 }
 
 // DescribeMedian writes a variant's median and its interval. Either is "-" if there is none.
@@ -57,30 +78,74 @@ func (s *Scenario) Warnings() []string {
 }
 
 // Uncertainties lists what each of the scenario's unclear verdicts can and cannot tell.
-func (s *Scenario) Uncertainties() []string {
-	return s.notes(func(c *Comparison) []string { return []string{c.Uncertainty()} })
+func (d *Document) Uncertainties(s *Scenario) []string {
+	return s.notes(func(c *Comparison) []string { return []string{d.Uncertainty(c)} })
 }
 
-// notes gives each text once, after the names of the variants that it applies to.
+// NotesOnRows lists the warnings of all rows, and the doubts about those that are shown.
+// Each text comes once, after the results that it applies to.
+func (d *Document) NotesOnRows(shown, all []Row) []string {
+	var notes []note
+	add := func(row Row, texts ...string) {
+		for _, text := range texts {
+			notes = append(notes, note{subject: row.Scenario.ResultID() + " of " + row.Scenario.fullName(row.Variant), text: text})
+		}
+	}
+	for _, row := range shown {
+		if c := row.Variant.Comparison; c != nil && (c.Low == nil || c.ratio.Differs()) {
+			add(row, d.Uncertainty(c))
+		}
+	}
+	for _, row := range all {
+		if c := row.Variant.Comparison; c != nil && !c.isNew && !c.isGone {
+			add(row, c.Warnings...)
+		}
+	}
+	return joinNotes(notes)
+}
+
+type note struct{ subject, text string }
+
+// joinNotes gives each text once, after the subjects that it applies to. It leaves out the empty text.
+func joinNotes(all []note) []string {
+	var notes []string
+	for _, same := range lo.PartitionBy(all, func(n note) string { return n.text }) {
+		if same[0].text != "" {
+			subjects := Distinct(same, func(n note) string { return n.subject })
+			notes = append(notes, humanize.FirstFew(subjects)+": "+same[0].text)
+		}
+	}
+	return notes
+}
+
 func (s *Scenario) notes(textsOf func(*Comparison) []string) []string {
-	type note struct{ variant, text string }
 	var all []note
 	for _, v := range s.Variants {
 		if v.Comparison == nil {
 			continue
 		}
 		for _, text := range textsOf(v.Comparison) {
-			if text != "" {
-				all = append(all, note{variant: s.ShortName(&v), text: text})
-			}
+			all = append(all, note{subject: s.ShortName(&v), text: text})
 		}
 	}
-	var notes []string
-	for _, same := range lo.PartitionBy(all, func(n note) string { return n.text }) {
-		variants := Distinct(same, func(n note) string { return n.variant })
-		notes = append(notes, humanize.FirstFew(variants)+": "+same[0].text)
+	return joinNotes(all)
+}
+
+// DescribePair says what is compared with what, without the scenario's values.
+func (c *Comparison) DescribePair() string { return c.shortVariant + " against " + c.shortBaseline }
+
+// DescribeBaselineMedian writes the baseline's median, or "-".
+func (c *Comparison) DescribeBaselineMedian() string { return c.baselineMedian }
+
+// DescribeVerdict is the verdict or, for a result that only one side has, "new" or "gone".
+func (c *Comparison) DescribeVerdict() string {
+	switch {
+	case c.isNew:
+		return "new"
+	case c.isGone:
+		return "gone"
 	}
-	return notes
+	return string(c.Verdict)
 }
 
 // Change writes the ratio and its interval, as in "-3.1% (-4.0% to -2.2%)".
@@ -99,11 +164,18 @@ func (c *Comparison) Change() string {
 }
 
 // Uncertainty says what an unclear verdict can and cannot tell. It is empty for any other verdict.
-func (c *Comparison) Uncertainty() string {
+// Under a gate it gives no number of runs, because the gate gives its own.
+func (d *Document) Uncertainty(c *Comparison) string {
 	moreRuns := humanize.Count(c.MoreRuns, "more run")
 	switch {
+	case c.isNew:
+		return "the baseline does not have this result, so it is not compared"
+	case c.isGone:
+		return "only the baseline has this result"
 	case c.Verdict != Unclear || !c.HasResult():
 		return ""
+	case c.Resolution == nil && !c.ratio.Bounded() && d.Gated():
+		return "too few runs"
 	case c.ratio.FromZero && c.ratio.Bounded():
 		return "the difference from zero is within the noise"
 	case c.Resolution == nil:
@@ -112,7 +184,10 @@ func (c *Comparison) Uncertainty() string {
 		return "the values are the same"
 	}
 	text := "a change under " + humanize.Percent(*c.Resolution) + " would not show"
-	if c.MoreRuns > 0 {
+	if c.ratio.Differs() {
+		text = fmt.Sprintf("among %d results, such a change can be chance", c.results)
+	}
+	if c.MoreRuns > 0 && !d.Gated() {
 		text += "; about " + moreRuns + " a side would settle it"
 	}
 	return text

@@ -19,28 +19,48 @@ const Version = "quietbench.dev/results/v1"
 type Document struct {
 	Version string `json:"version"`
 	Name    string `json:"name"`
-	// Metric picks the metric to compare by. The zero value picks each run's first.
+	// Metric selects the headline, as the first of Metrics does. The zero value selects the runs' first metric.
 	Metric v1alpha1.MetricSelector `json:"metric,omitzero"`
-	// Scenarios are computed from the other fields, also when a saved Document is read.
-	Scenarios []Scenario `json:"scenarios"`
+	// Metrics are all that are compared, with their limits.
+	Metrics []v1alpha1.ComparedMetric `json:"metrics"`
+	// Scenarios has the headline result of each scenario, and MoreResults all their other results.
+	// Both are computed from the other fields, also when a saved Document is read.
+	Scenarios   []Scenario `json:"scenarios"`
+	MoreResults []Scenario `json:"moreResults,omitempty"`
 	// Runs are oldest first.
 	Runs []RunRecord `json:"runs"`
+
+	// earlier is what Against compared with, or nil.
+	earlier *Document
+	// defaultLimit is the loss at which results without a limit of their own fail the gate, or nil.
+	defaultLimit *float64
 }
 
-// New analyses runs, oldest first, by the given metric.
-func New(name string, runs []RunRecord, metric v1alpha1.MetricSelector) *Document {
-	return &Document{Version: Version, Name: name, Metric: metric, Runs: runs, Scenarios: analyse(runs, metric)}
+// New analyses runs, oldest first, by the given metrics. Without any, it goes by the runs' first metric.
+func New(name string, runs []RunRecord, metrics []v1alpha1.ComparedMetric) *Document {
+	if len(metrics) == 0 {
+		metrics = []v1alpha1.ComparedMetric{{}}
+	}
+	d := &Document{Version: Version, Name: name, Metric: metrics[0].MetricSelector, Metrics: metrics, Runs: runs}
+	d.Scenarios, d.MoreResults = analyse(runs, metrics)
+	d.correctVerdicts()
+	return d
 }
 
-// FromTrials analyses the Trials of one Benchmark, given in any order, by each run's first metric.
-func FromTrials(name string, trials []v1alpha1.Trial) *Document {
-	return New(name, Records(lo.ToSlicePtr(trials)), v1alpha1.MetricSelector{})
+// FromTrials analyses the Trials of one Benchmark, given in any order.
+func FromTrials(name string, trials []v1alpha1.Trial, metrics ...v1alpha1.ComparedMetric) *Document {
+	return New(name, Records(lo.ToSlicePtr(trials)), metrics)
 }
 
-// Comparisons lists the comparisons of all scenarios.
+// Results lists Scenarios and then MoreResults.
+func (d *Document) Results() []*Scenario {
+	return slices.Concat(lo.ToSlicePtr(d.Scenarios), lo.ToSlicePtr(d.MoreResults))
+}
+
+// Comparisons lists those of the headlines, and then those of all other results.
 func (d *Document) Comparisons() []*Comparison {
 	all := []*Comparison{}
-	for _, s := range d.Scenarios {
+	for _, s := range d.Results() {
 		for _, v := range s.Variants {
 			if v.Comparison != nil {
 				all = append(all, v.Comparison)
@@ -50,28 +70,31 @@ func (d *Document) Comparisons() []*Comparison {
 	return all
 }
 
-func (d *Document) scenario(name string) (Scenario, bool) {
-	return lo.Find(d.Scenarios, func(s Scenario) bool { return s.Name == name })
+// correctVerdicts keeps the chance of a false verdict anywhere in the document to that of one result.
+func (d *Document) correctVerdicts() {
+	results := lo.CountBy(d.Results(), func(s *Scenario) bool {
+		return slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Comparison != nil && v.Comparison.HasResult() })
+	})
+	for _, c := range d.Comparisons() {
+		c.decide(results)
+	}
 }
 
-// WithMetric analyses the same runs by another metric, which some run must have.
-func (d *Document) WithMetric(metric v1alpha1.MetricSelector) (*Document, error) {
-	const maxListed = 20
-	var known []string
-	for i := range d.Runs {
-		if _, ok := d.Runs[i].Metric(metric); ok {
-			return New(d.Name, d.Runs, metric), nil
+// checkHas returns an error for a metric that no run has, unless no run has any.
+func (d *Document) checkHas(metrics []v1alpha1.ComparedMetric) error {
+	for _, metric := range metrics {
+		if slices.ContainsFunc(d.Runs, func(r RunRecord) bool { return slices.ContainsFunc(r.Metrics, metric.Matches) }) {
+			continue
 		}
-		for _, m := range d.Runs[i].Metrics {
-			if id := MetricID(m); len(known) < maxListed && !slices.Contains(known, id) {
-				known = append(known, id)
-			}
+		const maxListed = 20
+		all := lo.FlatMap(d.Runs, func(r RunRecord, _ int) []v1alpha1.Metric { return r.Metrics })
+		known := lo.UniqMap(all, func(m v1alpha1.Metric, _ int) string { return MetricID(m) })
+		if len(known) > 0 {
+			return fmt.Errorf("no run has the metric %s: they have %s",
+				describeSelector(metric), humanize.Printable(strings.Join(lo.Slice(known, 0, maxListed), ", ")))
 		}
 	}
-	if len(known) == 0 {
-		return New(d.Name, d.Runs, metric), nil
-	}
-	return nil, fmt.Errorf("no run has that metric: they have %s", humanize.Printable(strings.Join(known, ", ")))
+	return nil
 }
 
 // WithBaseline compares with another variant. In each scenario that is the
@@ -93,5 +116,5 @@ func (d *Document) WithBaseline(name string) (*Document, error) {
 	for i := range runs {
 		runs[i].Baseline = baselines[runs[i].Scenario]
 	}
-	return New(d.Name, runs, d.Metric), nil
+	return New(d.Name, runs, d.Metrics), nil
 }

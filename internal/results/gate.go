@@ -1,7 +1,12 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -12,70 +17,248 @@ type GateStatus int
 
 // The answers.
 const (
-	// GatePassed means that every interval rules out a loss beyond the limit.
+	// GatePassed means that every interval rules out a loss beyond its limit, and every median keeps its own.
 	GatePassed GateStatus = iota
 	// GateUnclear means that such a loss is neither shown nor ruled out.
 	GateUnclear
-	// GateBroken means that a side has no number, or that a variant often gave none.
+	// GateBroken means that something that was to be checked could not be.
 	GateBroken
-	// GateWorse means that a variant's verdict is worse, and its estimated loss is beyond the limit.
+	// GateWorse means that a variant is worse by an estimate beyond the limit, or breaks an absolute limit.
 	GateWorse
 )
 
-// Gate decides whether any variant is worse than its baseline by more than the
-// limit, which is 0.03 for 3 %. The reason is a sentence for people.
-func (d *Document) Gate(limit float64) (status GateStatus, reason string) {
-	if len(d.Comparisons()) == 0 {
-		return GateBroken, "there is nothing to compare: the gate needs two variants, or an earlier result"
+// String is the status in a word, for people.
+func (s GateStatus) String() string {
+	switch s {
+	case GatePassed:
+		return "passed"
+	case GateUnclear:
+		return "undecided"
 	}
-	reasons := map[GateStatus][]string{}
-	for _, s := range d.Scenarios {
-		for _, v := range s.Variants {
-			if v.Comparison == nil {
-				continue
-			}
-			answer, why := s.gate(&v, limit)
-			status = max(status, answer)
-			reasons[answer] = append(reasons[answer], why)
-		}
-	}
-	if status == GatePassed {
-		return status, "no variant is worse by more than " + humanize.Percent(limit)
-	}
-	return status, humanize.Printable(humanize.FirstFew(reasons[status]))
+	return "failed"
 }
 
-func (s *Scenario) gate(v *Variant, limit float64) (GateStatus, string) {
-	c := v.Comparison
-	name := v.Name
-	if !v.Key.Includes(s.Key) {
-		name += " at " + s.Name
+// WithDefaultLimit gates each result that has no failIfWorse of its own at this loss: 0.03 for 3 %.
+func (d *Document) WithDefaultLimit(loss float64) *Document {
+	gated := *d
+	gated.defaultLimit = &loss
+	return &gated
+}
+
+// Gated reports whether any metric has a limit.
+func (d *Document) Gated() bool {
+	return d.defaultLimit != nil || slices.ContainsFunc(d.Metrics, hasLimits)
+}
+
+// lossLimit is nil if the result is not gated on its change.
+func (d *Document) lossLimit(s *Scenario) *float64 { return cmp.Or(s.limits.loss, d.defaultLimit) }
+
+func (d *Document) gates(s *Scenario) bool { return d.lossLimit(s) != nil || len(s.limits.bounds) > 0 }
+
+// check is the gate's answer for one result of one variant.
+type check struct {
+	status GateStatus
+	reason string
+	// moreRuns forecasts how many would decide an unclear check. It is 0 if no practical number would.
+	moreRuns int
+}
+
+func failedCheck(status GateStatus, format string, args ...any) *check {
+	return &check{status: status, reason: fmt.Sprintf(format, args...)}
+}
+
+// Gate decides whether every variant keeps every limit, in every result. The reason is a sentence for people.
+func (d *Document) Gate() (status GateStatus, reason string) {
+	checks := d.checkCoverage()
+	for _, row := range d.Rows() {
+		if row.check != nil {
+			checks = append(checks, row.check)
+		}
 	}
-	isWorse := fmt.Sprintf("%s is worse than %s by more than %s: %s",
-		name, c.Baseline, humanize.Percent(limit), c.Change())
+	if len(checks) == 0 {
+		return GateBroken, "there is nothing to compare: the gate needs two variants, or an earlier result"
+	}
+	status = slices.MaxFunc(checks, func(a, b *check) int { return cmp.Compare(a.status, b.status) }).status
+	deciding := lo.Filter(checks, func(c *check, _ int) bool { return c.status == status })
+	switch status {
+	case GatePassed:
+		reason = d.describePass(len(deciding))
+	case GateUnclear:
+		reason = listReasons(deciding) + adviseRuns(deciding)
+	default:
+		reason = listReasons(deciding)
+	}
+	if unchecked := d.describeUnchecked(); unchecked != "" {
+		reason += "; " + unchecked
+	}
+	return status, humanize.Printable(reason)
+}
+
+func listReasons(checks []*check) string {
+	return humanize.FirstFew(lo.UniqMap(checks, func(c *check, _ int) string { return c.reason }))
+}
+
+// adviseRuns gives one figure: the runs that would decide all the checks.
+func adviseRuns(unclear []*check) string {
+	runs := lo.Map(unclear, func(c *check, _ int) int { return c.moreRuns })
+	if slices.Min(runs) == 0 {
+		return ""
+	}
+	return " (try " + humanize.Count(slices.Max(runs), "more run") + " a side)"
+}
+
+func (d *Document) describePass(checks int) string {
+	var losses []string
+	hasBounds := false
+	for _, s := range d.Results() {
+		if limit := d.lossLimit(s); limit != nil && s.HasComparisons() {
+			losses = append(losses, humanize.Percent(*limit))
+		}
+		hasBounds = hasBounds || len(s.limits.bounds) > 0
+	}
+	var kept []string
+	if limits := lo.Uniq(losses); len(limits) == 1 {
+		kept = append(kept, "is worse by more than "+limits[0])
+	} else if len(limits) > 1 {
+		kept = append(kept, "is worse by more than the metric's limit ("+strings.Join(limits, ", ")+")")
+	}
+	if hasBounds {
+		kept = append(kept, "breaks an absolute limit")
+	}
+	reason := "no variant " + strings.Join(kept, " or ")
+	if len(d.MoreResults) > 0 {
+		reason += ", in " + humanize.Count(checks, "result")
+	}
+	return reason
+}
+
+// checkCoverage fails for each gated metric that the results do not wholly have.
+func (d *Document) checkCoverage() []*check {
+	var checks []*check
+	runs := d.countedRuns()
+	for _, metric := range d.Metrics {
+		if d.defaultLimit == nil && !hasLimits(metric) {
+			continue
+		}
+		hasMetric := func(r *RunRecord) bool { return slices.ContainsFunc(r.Metrics, metric.Matches) }
+		if err := CheckLimits(metric); err != nil {
+			checks = append(checks, failedCheck(GateBroken, "the limits of %s: %v", describeSelector(metric), err))
+		} else if len(runs) > 0 && !slices.ContainsFunc(runs, hasMetric) {
+			checks = append(checks, failedCheck(GateBroken, "no run has the metric %s", describeSelector(metric)))
+		}
+	}
+	omitted := d.omittedMetrics()
+	for _, s := range d.Results() {
+		if d.gates(s) && slices.Contains(omitted, s.Metric) {
+			checks = append(checks, failedCheck(GateBroken,
+				"some results of %s did not fit in the Trials, so they cannot be checked: split the suite", s.Metric))
+		}
+	}
+	return checks
+}
+
+// check returns nil if the gate asks nothing of this result of this variant.
+func (d *Document) check(s *Scenario, v *Variant) *check {
+	c := v.Comparison
+	limit := d.lossLimit(s)
+	isLone := !s.HasComparisons()
+	checksBounds := len(s.limits.bounds) > 0 && (c != nil || isLone)
+	checksLoss := limit != nil && c != nil && !c.isNew
+	if isLone && s.limits.loss != nil {
+		return failedCheck(GateBroken, "there is nothing to compare %s with: failIfWorse needs two variants, "+
+			"or an earlier result", s.fullName(v))
+	}
+	if !checksBounds && !checksLoss {
+		return nil
+	}
+	if breach := s.describeBreach(v); breach != "" {
+		return &check{status: GateWorse, reason: breach}
+	}
+	answer := &check{status: GatePassed}
+	if checksLoss {
+		answer = d.checkLoss(s, v, *limit)
+	}
+	if answer.status >= GateBroken {
+		return answer
+	}
+	return cmp.Or(d.checkRuns(s, v), answer)
+}
+
+// checkRuns returns nil if the variant's runs can be relied on.
+func (d *Document) checkRuns(s *Scenario, v *Variant) *check {
+	for _, side := range []*Variant{v, s.baseline()} {
+		if side.OtherImage > 0 {
+			return failedCheck(GateBroken, "the runs of %s used images with different digests, so a tag has moved or "+
+				"the nodes differ: name the image by digest, or run again", s.fullName(side))
+		}
+	}
+	if v.unreliable() {
+		return failedCheck(GateBroken, "%s failed or gave no value%s in %d of %s%s", s.fullName(v), d.inResult(s),
+			v.lost(), humanize.Count(v.lost()+v.Runs, "run"), v.describeFailure())
+	}
+	for _, bound := range s.limits.bounds {
+		if bound.unit != "" && bound.unit != s.Unit {
+			return failedCheck(GateBroken, "a limit on %s is in %q, and its values are in %q", s.Metric, bound.unit, s.Unit)
+		}
+	}
+	return nil
+}
+
+// describeBreach is empty if the variant's median keeps all absolute limits that are in its unit.
+func (s *Scenario) describeBreach(v *Variant) string {
+	for _, bound := range s.limits.bounds {
+		sameUnit := bound.unit == "" || bound.unit == s.Unit
+		if v.Median == nil || !sameUnit || !bound.brokenBy(*v.Median) {
+			continue
+		}
+		side := "below the minimum"
+		if bound.isMax {
+			side = "above the maximum"
+		}
+		return fmt.Sprintf("the median %s of %s is %s, %s of %s",
+			s.ResultID(), s.fullName(v), humanize.Value(*v.Median, s.Unit), side, humanize.Value(bound.value, s.Unit))
+	}
+	return ""
+}
+
+// checkLoss passes on the printed interval alone. That needs no correction for
+// the number of results, since every one of them must rule the loss out.
+func (d *Document) checkLoss(s *Scenario, v *Variant, limit float64) *check {
+	c := v.Comparison
+	isWorse := fmt.Sprintf("%s is worse than %s by more than %s%s: %s",
+		s.fullName(v), c.Baseline, humanize.Percent(limit), d.inResult(s), c.Change())
 	if c.ratio.FromZero {
 		// Any percentage of a baseline of zero is zero.
 		limit = 0
 	}
 	switch {
+	case c.isGone:
+		return failedCheck(GateBroken, "%s cannot be compared with %s, as it no longer has the result %s",
+			s.fullName(v), c.Baseline, s.ResultID())
 	case !c.HasResult():
-		return GateBroken, fmt.Sprintf("%s cannot be compared with %s, as a side has no result", name, c.Baseline)
+		return failedCheck(GateBroken, "%s cannot be compared with %s, as a side has no result%s",
+			s.fullName(v), c.Baseline, v.describeFailure())
 	case c.Verdict == Worse && c.exceeds(c.estimate(), limit):
-		return GateWorse, isWorse
-	case v.unreliable():
-		allRuns := humanize.Count(v.lost()+v.Runs, "run")
-		return GateBroken, fmt.Sprintf("%s failed or gave no value in %d of %s", name, v.lost(), allRuns)
+		return &check{status: GateWorse, reason: isWorse}
 	case !c.exceeds(c.ratio.Low, limit) && !c.exceeds(c.ratio.High, limit):
-		return GatePassed, ""
+		return &check{status: GatePassed}
 	}
-	why := "cannot tell whether " + isWorse
+	unclear := &check{status: GateUnclear, reason: "cannot tell whether " + isWorse, moreRuns: c.runsToDecide(limit)}
 	if c.Resolution != nil {
-		why += ", and a change under " + humanize.Percent(*c.Resolution) + " would not show"
+		unclear.reason += ", and a change under " + humanize.Percent(*c.Resolution) + " would not show"
 	}
-	if more, ok := c.runsToDecide(limit); ok {
-		why += " (try " + humanize.Count(more, "more run") + " a side)"
+	if c.ratio.AtResolution {
+		unclear.reason += ", because the values have too few digits"
 	}
-	return GateUnclear, why
+	return unclear
+}
+
+// inResult names the result, unless there is only one and it has no labels.
+func (d *Document) inResult(s *Scenario) string {
+	if len(d.MoreResults) == 0 && len(s.Labels) == 0 {
+		return ""
+	}
+	return " in " + s.ResultID()
 }
 
 // estimate is the ratio that is shown or, for a change from zero, a stand-in on the right side of 1.
@@ -93,12 +276,15 @@ func (c *Comparison) exceeds(ratio, limit float64) bool {
 }
 
 // runsToDecide forecasts how many more runs would either show a loss or rule out one beyond the limit.
-func (c *Comparison) runsToDecide(limit float64) (more int, ok bool) {
+func (c *Comparison) runsToDecide(limit float64) int {
+	var more int
 	switch {
 	case c.exceeds(c.estimate(), limit):
-		return c.ratio.RunsFor(1)
+		more = c.MoreRuns
 	case c.better == v1alpha1.Lower:
-		return c.ratio.RunsFor(1 + limit)
+		more, _ = c.ratio.RunsFor(1 + limit)
+	default:
+		more, _ = c.ratio.RunsFor(1 - limit)
 	}
-	return c.ratio.RunsFor(1 - limit)
+	return more
 }

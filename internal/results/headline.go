@@ -10,6 +10,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/results/humanize"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // Headline sums up the results in a sentence or two. The verdict is worse if any
@@ -32,6 +33,8 @@ func (d *Document) Headline() (sentence string, verdict Verdict) {
 	switch {
 	case len(withResult) == 1:
 		sentence = d.describeComparison(largest)
+	case verdict == Unclear && len(d.MoreResults) > 0:
+		sentence = fmt.Sprintf("None of %d results can be told from its baseline.", len(withResult))
 	case verdict == Unclear:
 		sentence = fmt.Sprintf("None of %d variants can be told from its baseline.", len(withResult))
 	default:
@@ -58,10 +61,10 @@ func (d *Document) describeComparison(c *Comparison) string {
 		baseline += " at " + c.Scenario
 	}
 	if c.Verdict == Unclear {
-		return fmt.Sprintf("Cannot tell %s from %s: %s.", c.shortVariant, baseline, c.Uncertainty())
+		return fmt.Sprintf("Cannot tell %s from %s: %s.", c.shortVariant, baseline, d.Uncertainty(c))
 	}
-	s, _ := d.scenario(c.Scenario)
-	return fmt.Sprintf("%s is %s than %s: %s %s.", c.shortVariant, c.Verdict, baseline, s.Metric, c.Change())
+	result := MetricID(v1alpha1.Metric{Name: c.Metric, Labels: c.Labels})
+	return fmt.Sprintf("%s is %s than %s: %s %s.", c.shortVariant, c.Verdict, baseline, result, c.Change())
 }
 
 func (d *Document) headlineWithoutComparisons() string {
@@ -72,7 +75,7 @@ func (d *Document) headlineWithoutComparisons() string {
 		for _, v := range s.Variants {
 			if v.Runs > 0 {
 				median, runs := humanize.Value(*v.Median, s.Unit), humanize.Count(v.Runs, "run")
-				medians = append(medians, fmt.Sprintf("The median %s is %s, of %s.", s.Metric, median, runs))
+				medians = append(medians, fmt.Sprintf("The median %s is %s, of %s.", s.ResultID(), median, runs))
 			}
 		}
 	}

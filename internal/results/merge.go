@@ -15,11 +15,18 @@ func Merge(documents []*Document) *Document {
 	for i, d := range documents {
 		// Each plan counts its variants from 0. Those of a later plan must sort after the earlier ones.
 		offset := nextIndex
+		// A variant that was measured alone is no reason to make it the baseline of the others.
+		alone := map[string]bool{}
+		for _, s := range d.Scenarios {
+			alone[s.Name] = len(documents) > 1 && len(s.Variants) == 1
+		}
 		for _, r := range d.Runs {
 			inNewerDocument := r.Name != "" && newestDocument[r.mergeKey()] != i
 			if inNewerDocument {
 				continue
 			}
+			r.file = i
+			r.BaselineUnknown = r.BaselineUnknown || alone[r.Scenario]
 			r.Index += offset
 			nextIndex = max(nextIndex, r.Index+1)
 			runs = append(runs, r)
@@ -27,7 +34,7 @@ func Merge(documents []*Document) *Document {
 	}
 	FillBaselines(runs)
 	last := documents[len(documents)-1]
-	return New(last.Name, runs, last.Metric)
+	return New(last.Name, runs, last.Metrics)
 }
 
 // mergeKey is equal for two copies of one run. Without a hold, another day's

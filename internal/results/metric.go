@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,13 @@ func MetricID(m v1alpha1.Metric) string {
 		return m.Name
 	}
 	return m.Name + "{" + humanize.Pairs(m.Labels, ",") + "}"
+}
+
+func describeSelector(metric v1alpha1.ComparedMetric) string {
+	if len(metric.Labels) == 0 {
+		return cmp.Or(metric.Name, "the headline")
+	}
+	return metric.Name + "{" + humanize.Pairs(metric.Labels, ",") + "}"
 }
 
 // ParseSelector reads what MetricID writes: name, or name{key=value,...}.

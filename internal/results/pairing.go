@@ -1,6 +1,8 @@
 package results
 
 import (
+	"slices"
+
 	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -48,23 +50,31 @@ func (s *Scenario) pair(contender *Variant) pairing {
 			result.runsUsed += len(baseline) + len(values)
 		}
 	}
-	result.ratio = stats.Paired(pairs, len(s.contenders()))
+	result.ratio = stats.Paired(pairs, len(s.contenders())).NoFinerThan(s.resolution(s.baseline(), contender))
 	return result
+}
+
+func (s *Scenario) unpairedRatio(baseline, contender *Variant, contenders int) stats.Ratio {
+	ratio := stats.Unpaired(Values(baseline.Points), Values(contender.Points), contenders)
+	return ratio.NoFinerThan(s.resolution(baseline, contender))
 }
 
 // PairedRatios returns the estimates that a Document of the same runs would
 // show, without the cost of the rest of it. The stopping rule decides on them.
 //
-// Variants that have given no value are left out, and so is a scenario whose
-// baseline has given none. A baseline that is left alone gets the estimate of
-// its own trimmed mean.
-func PairedRatios(runs []RunRecord, selector v1alpha1.MetricSelector) []stats.Ratio {
-	var ratios []stats.Ratio
+// There is a list for each result. Variants that have given no value are left
+// out, and so is a result that the baseline lacks. A baseline that is left alone
+// gets the estimate of its own trimmed mean.
+func PairedRatios(runs []RunRecord, metrics []v1alpha1.ComparedMetric) [][]stats.Ratio {
+	var byResult [][]stats.Ratio
 	for _, group := range byScenario(runs) {
-		s := newScenario(group, selector)
-		ratios = append(ratios, s.pairedRatios()...)
+		for _, s := range newScenarios(group, metrics) {
+			if ratios := s.pairedRatios(); len(ratios) > 0 {
+				byResult = append(byResult, ratios)
+			}
+		}
 	}
-	return ratios
+	return byResult
 }
 
 func (s *Scenario) pairedRatios() []stats.Ratio {
@@ -77,7 +87,8 @@ func (s *Scenario) pairedRatios() []stats.Ratio {
 			ratios = append(ratios, s.pair(&contender).ratio)
 		}
 	}
-	if len(ratios) == 0 {
+	isGone := slices.ContainsFunc(s.contenders(), func(v Variant) bool { return v.lacksResult() })
+	if len(ratios) == 0 && !isGone {
 		return []stats.Ratio{stats.OneSample(Values(s.baseline().Points))}
 	}
 	return ratios

@@ -26,6 +26,8 @@ type RunRecord struct {
 
 	// BaselineUnknown is set if the run's source names no baseline. FillBaselines then chooses one.
 	BaselineUnknown bool `json:"-"`
+	// file is the position of the run's file among those that Merge joined.
+	file int
 }
 
 // Records returns the record of each Trial, oldest first.
@@ -77,17 +79,6 @@ func (r *RunRecord) Compared() bool {
 // inSearch reports whether the run tried a proposal of the tuner's current search.
 func (r *RunRecord) inSearch() bool {
 	return !r.Superseded && r.Purpose == v1alpha1.PurposeSearch
-}
-
-// Metric returns the run's first metric that matches.
-func (r *RunRecord) Metric(selector v1alpha1.MetricSelector) (v1alpha1.Metric, bool) {
-	i := slices.IndexFunc(r.Metrics, selector.Matches)
-	if i < 0 {
-		return v1alpha1.Metric{}, false
-	}
-	metric := r.Metrics[i]
-	metric.Better = cmp.Or(selector.Better, metric.Better)
-	return metric, true
 }
 
 // NodeNames names the node that the run was pinned to, or else the nodes that it used.

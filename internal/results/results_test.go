@@ -63,7 +63,7 @@ func TestPairingAndWarnings(t *testing.T) {
 func TestScenariosAreNotCompared(t *testing.T) {
 	apart := func(t *v1alpha1.Trial) { t.Spec.Scenario = t.Spec.Variant }
 	doc := results.FromTrials("tcp", resultstest.With(slices.Concat(resultstest.Trials("n=1", "n=1", resultstest.Speeds...), resultstest.Trials("n=2", "n=2", resultstest.Scaled(2, 0)...)), apart))
-	if status, _ := doc.Gate(0.03); len(doc.Scenarios) != 2 || len(doc.Comparisons()) != 0 || status != results.GateBroken {
+	if status, _ := doc.WithDefaultLimit(0.03).Gate(); len(doc.Scenarios) != 2 || len(doc.Comparisons()) != 0 || status != results.GateBroken {
 		t.Errorf("got %+v and gate %v", doc.Scenarios, status)
 	}
 }
@@ -84,16 +84,16 @@ func TestGate(t *testing.T) {
 		{"two runs", resultstest.Scaled(0.5, 0.001)[:2], results.GateUnclear, "1 more run"},
 	} {
 		doc := resultstest.Versus(resultstest.Trials("new", "old", tc.values...))
-		if got, reason := doc.Gate(0.03); got != tc.want || !strings.Contains(reason, tc.says) {
+		if got, reason := doc.WithDefaultLimit(0.03).Gate(); got != tc.want || !strings.Contains(reason, tc.says) {
 			t.Errorf("%s: got %v: %s", tc.name, got, reason)
 		}
 	}
-	latency, err := resultstest.Versus(resultstest.Trials("new", "old", resultstest.Scaled(0.9, 0.001)...)).WithMetric(v1alpha1.MetricSelector{Name: "latency"})
-	if got, reason := latency.Gate(0.03); err != nil || got != results.GateWorse || !strings.Contains(reason, "+11.1%") {
+	latency, err := results.View{Metrics: []v1alpha1.ComparedMetric{{MetricSelector: v1alpha1.MetricSelector{Name: "latency"}}}}.Apply(resultstest.Versus(resultstest.Trials("new", "old", resultstest.Scaled(0.9, 0.001)...)))
+	if got, reason := latency.WithDefaultLimit(0.03).Gate(); err != nil || got != results.GateWorse || !strings.Contains(reason, "+11.1%") {
 		t.Errorf("a higher latency: got %v: %s, %v", got, reason, err)
 	}
 	failed := resultstest.With(resultstest.Trials("new", "old", resultstest.Speeds...), func(t *v1alpha1.Trial) { t.Status.Outcome = v1alpha1.OutcomeFailed })
-	if got, reason := resultstest.Versus(failed).Gate(0.03); got != results.GateBroken {
+	if got, reason := resultstest.Versus(failed).WithDefaultLimit(0.03).Gate(); got != results.GateBroken {
 		t.Errorf("a variant that always fails: got %v: %s", got, reason)
 	}
 }

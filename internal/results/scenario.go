@@ -12,22 +12,29 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// Scenario is a set of variants that are compared with one baseline. Scenarios are never compared with each other.
+// Scenario is a set of variants that are compared with one baseline, by one result: one metric with
+// one set of labels. A suite gives a Scenario of the same name for each of its benchmarks.
+// Scenarios are never compared with each other.
 type Scenario struct {
 	Name string `json:"name"`
 	// Key has the values that all the variants share. Name is its text.
 	Key variant.Key `json:"-"`
-	// Metric, Unit and Better describe the values.
+	// Metric, Labels, Unit and Better describe the values.
 	Metric string             `json:"metric"`
+	Labels map[string]string  `json:"labels,omitempty"`
 	Unit   string             `json:"unit"`
 	Better v1alpha1.Direction `json:"better"`
 	// Variants has the baseline first.
 	Variants []Variant `json:"variants"`
-	Nodes    []Node    `json:"nodes,omitempty"`
+	// Nodes, Search and Tuning are set for the headline result only.
+	Nodes []Node `json:"nodes,omitempty"`
 	// Search has the tuner's proposals that gave a number, in order.
 	Search []Point `json:"-"`
 	// Tuning is nil without a search.
 	Tuning *Tuning `json:"tuning,omitempty"`
+
+	isHeadline bool
+	limits     limits
 }
 
 // Variant sums up the runs of one variant.
@@ -40,6 +47,8 @@ type Variant struct {
 	Failed    int `json:"failed,omitempty"`
 	Disturbed int `json:"disturbed,omitempty"`
 	Missing   int `json:"missing,omitempty"`
+	// OtherImage counts the runs that are left out because their images differ from those of the newest run.
+	OtherImage int `json:"otherImage,omitempty"`
 	// Median is nil without runs. Its 95 % interval is nil with fewer than six.
 	Median *float64 `json:"median"`
 	Low    *float64 `json:"low"`
@@ -56,6 +65,8 @@ type Variant struct {
 	index int32
 	// metrics are those that Points were taken from.
 	metrics []v1alpha1.Metric
+	// lastFailure is the newest failed run, or nil.
+	lastFailure *RunRecord
 	// earlier is set if the variant is from the earlier results of Against.
 	earlier bool
 }
@@ -65,6 +76,9 @@ func (v *Variant) lost() int { return v.Failed + v.Missing }
 
 // unreliable reports whether a third or more of the runs are lost, so that the rest may not be typical.
 func (v *Variant) unreliable() bool { return v.lost()*2 >= v.Runs }
+
+// lacksResult reports whether the variant has run well, and never with this result.
+func (v *Variant) lacksResult() bool { return v.Runs == 0 && v.Missing > 0 }
 
 // Point is a value and the run that gave it.
 type Point struct {
@@ -81,50 +95,9 @@ func Values(points []Point) []float64 {
 	return values
 }
 
-func analyse(runs []RunRecord, selector v1alpha1.MetricSelector) []Scenario {
-	scenarios := []Scenario{}
-	for _, group := range byScenario(runs) {
-		s := newScenario(group, selector)
-		s.summarize()
-		s.Tuning = s.tuning(group)
-		scenarios = append(scenarios, s)
-	}
-	slices.SortStableFunc(scenarios, func(a, b Scenario) int { return byPlanOrder(a.Variants[0], b.Variants[0]) })
-	return scenarios
-}
-
-// byScenario leaves out warm-up runs and superseded ones.
-func byScenario(runs []RunRecord) [][]*RunRecord {
-	current := slices.DeleteFunc(lo.ToSlicePtr(runs), func(r *RunRecord) bool { return !r.Compared() && !r.inSearch() })
-	return lo.PartitionBy(current, func(r *RunRecord) string { return r.Scenario })
-}
-
-func byPlanOrder(a, b Variant) int { return cmp.Compare(a.index, b.index) }
-
-// newScenario sorts one scenario's runs, oldest first, into its variants. It computes no statistics.
-func newScenario(runs []*RunRecord, selector v1alpha1.MetricSelector) Scenario {
-	// The baseline may have been edited, and the newest run has the current one.
-	newest := runs[len(runs)-1]
-	s := Scenario{Name: newest.Scenario, Key: variant.Parse(newest.Scenario)}
-	for _, r := range runs {
-		if m, ok := r.Metric(selector); ok && (s.Metric == "" || r.Variant == newest.Baseline) {
-			s.Metric, s.Unit, s.Better = m.Name, m.Unit, m.Better
-		}
-	}
-	s.Search = s.searchPoints(runs, selector)
-
-	s.Variants = []Variant{{Name: newest.Baseline, Key: variant.Parse(newest.Baseline), index: newest.Index}}
-	compared := slices.DeleteFunc(slices.Clone(runs), (*RunRecord).inSearch)
-	for _, group := range lo.PartitionBy(compared, func(r *RunRecord) string { return r.Variant }) {
-		v := s.newVariant(group, selector)
-		if v.Name == newest.Baseline {
-			s.Variants[0] = v
-		} else {
-			s.Variants = append(s.Variants, v)
-		}
-	}
-	slices.SortStableFunc(s.contenders(), byPlanOrder)
-	return s
+// ResultID names the scenario's metric with its labels, as in time{benchmark=Encode}.
+func (s *Scenario) ResultID() string {
+	return MetricID(v1alpha1.Metric{Name: s.Metric, Labels: s.Labels})
 }
 
 // HasComparisons is false for a scenario whose one variant is compared with nothing.
@@ -135,35 +108,134 @@ func (s *Scenario) baseline() *Variant { return &s.Variants[0] }
 // contenders are the variants that are compared with the baseline.
 func (s *Scenario) contenders() []Variant { return s.Variants[1:] }
 
-// metricOf returns the run's metric, unless its name or unit differs from the scenario's.
-func (s *Scenario) metricOf(r *RunRecord, selector v1alpha1.MetricSelector) (v1alpha1.Metric, bool) {
-	m, ok := r.Metric(selector)
-	return m, ok && m.Name == s.Metric && m.Unit == s.Unit
+// analyse returns the headline result of each scenario, and then all their other results.
+func analyse(runs []RunRecord, metrics []v1alpha1.ComparedMetric) (headlines, others []Scenario) {
+	var all [][]Scenario
+	for _, group := range byScenario(runs) {
+		scenarios := newScenarios(group, metrics)
+		for i := range scenarios {
+			scenarios[i].summarize()
+		}
+		headline := &scenarios[0]
+		headline.Nodes = byNode(headline.Variants)
+		headline.Search = headline.searchPoints(group, metrics[0].MetricSelector)
+		headline.Tuning = headline.tuning(group)
+		all = append(all, scenarios)
+	}
+	slices.SortStableFunc(all, func(a, b []Scenario) int { return byPlanOrder(a[0].Variants[0], b[0].Variants[0]) })
+	headlines = []Scenario{}
+	for _, scenarios := range all {
+		headlines = append(headlines, scenarios[0])
+		others = append(others, scenarios[1:]...)
+	}
+	return headlines, others
 }
 
-func (s *Scenario) searchPoints(runs []*RunRecord, selector v1alpha1.MetricSelector) []Point {
-	var points []Point
-	for _, r := range runs {
-		if !r.inSearch() || r.Outcome != v1alpha1.OutcomeSucceeded {
-			continue
+// byScenario leaves out warm-up runs and superseded ones.
+func byScenario(runs []RunRecord) [][]*RunRecord {
+	current := slices.DeleteFunc(lo.ToSlicePtr(runs), func(r *RunRecord) bool { return !r.Compared() && !r.inSearch() })
+	return lo.PartitionBy(current, func(r *RunRecord) string { return r.Scenario })
+}
+
+func byPlanOrder(a, b Variant) int { return cmp.Compare(a.index, b.index) }
+
+// newScenarios sorts one scenario's runs, oldest first, into a Scenario for each result.
+// The first is the headline, which exists even if no run has it. It computes no statistics.
+func newScenarios(runs []*RunRecord, metrics []v1alpha1.ComparedMetric) []Scenario {
+	variants := variantRunsOf(runs)
+	var scenarios []Scenario
+	positions := map[string]int{}
+	for i, metric := range metrics {
+		selected := selectResults(runs, metric.MetricSelector)
+		if i == 0 && len(selected) == 0 {
+			selected = []result{{}}
 		}
-		if m, ok := s.metricOf(r, selector); ok {
-			points = append(points, Point{Value: m.Value, Run: r})
+		for _, result := range selected {
+			position, known := positions[MetricID(result.id)]
+			if !known {
+				s := newScenario(runs[0].Scenario, variants, result)
+				s.isHeadline = len(scenarios) == 0
+				if !s.isHeadline && !s.hasValues() {
+					continue
+				}
+				position = len(scenarios)
+				positions[MetricID(result.id)] = position
+				scenarios = append(scenarios, s)
+			}
+			// The gate reports a limit that cannot be read.
+			_ = scenarios[position].limits.add(metric)
 		}
 	}
-	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.Run.Block, b.Run.Block) })
-	return points
+	return scenarios
 }
 
-func (s *Scenario) newVariant(runs []*RunRecord, selector v1alpha1.MetricSelector) Variant {
+func (s *Scenario) hasValues() bool {
+	return slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Runs > 0 })
+}
+
+// variantRuns is a variant without any result yet, and the runs that may give it values.
+type variantRuns struct {
+	Variant
+	runs []*RunRecord
+}
+
+// variantRunsOf has the baseline first, even if it has not run.
+func variantRunsOf(runs []*RunRecord) []variantRuns {
+	// The baseline may have been edited, and the newest run has the current one.
 	newest := runs[len(runs)-1]
-	v := Variant{Name: newest.Variant, Key: variant.Parse(newest.Variant), index: newest.Index}
-	for _, r := range runs {
-		metric, hasValue := s.metricOf(r, selector)
+	all := []variantRuns{{Variant: Variant{Name: newest.Baseline, Key: variant.Parse(newest.Baseline), index: newest.Index}}}
+	compared := slices.DeleteFunc(slices.Clone(runs), (*RunRecord).inSearch)
+	for _, group := range lo.PartitionBy(compared, func(r *RunRecord) string { return r.Variant }) {
+		last := group[len(group)-1]
+		v := variantRuns{Variant: Variant{Name: last.Variant, Key: variant.Parse(last.Variant), index: last.Index}}
+		v.runs = withNewestImages(group)
+		v.OtherImage = len(group) - len(v.runs)
+		if v.Name == newest.Baseline {
+			all[0] = v
+		} else {
+			all = append(all, v)
+		}
+	}
+	slices.SortStableFunc(all[1:], func(a, b variantRuns) int { return byPlanOrder(a.Variant, b.Variant) })
+	return all
+}
+
+func newScenario(name string, variants []variantRuns, result result) Scenario {
+	s := Scenario{Name: name, Key: variant.Parse(name), Metric: result.id.Name, Labels: result.id.Labels}
+	s.Unit, s.Better = result.unitAndDirection(variants)
+	for _, v := range variants {
+		s.Variants = append(s.Variants, v.withValuesOf(result, s.Unit))
+	}
+	return s
+}
+
+// unitAndDirection are the most common ones among the successful runs of the first variant that has any.
+func (r result) unitAndDirection(variants []variantRuns) (string, v1alpha1.Direction) {
+	for _, v := range variants {
+		var units []string
+		var directions []v1alpha1.Direction
+		for _, run := range v.runs {
+			if m, ok := r.values[run]; ok && run.Outcome == v1alpha1.OutcomeSucceeded {
+				units = append(units, m.Unit)
+				directions = append(directions, m.Better)
+			}
+		}
+		if len(units) > 0 {
+			return mostCommon(units), mostCommon(directions)
+		}
+	}
+	return r.first.Unit, r.first.Better
+}
+
+func (v variantRuns) withValuesOf(result result, unit string) Variant {
+	for _, r := range v.runs {
+		metric, found := result.values[r]
+		hasValue := found && metric.Unit == unit
 		point := Point{Value: metric.Value, Run: r}
 		switch r.Outcome {
 		case v1alpha1.OutcomeFailed:
 			v.Failed++
+			v.lastFailure = r
 		case v1alpha1.OutcomeDisturbed:
 			v.Disturbed++
 			if hasValue {
@@ -179,20 +251,48 @@ func (s *Scenario) newVariant(runs []*RunRecord, selector v1alpha1.MetricSelecto
 			}
 		}
 	}
-	return v
+	return v.Variant
 }
 
-// summarize computes the medians, the comparisons with the baseline, and the differences between nodes.
+// searchPoints goes by each run's first match, as the tuner does.
+func (s *Scenario) searchPoints(runs []*RunRecord, selector v1alpha1.MetricSelector) []Point {
+	var points []Point
+	for _, r := range runs {
+		if !r.inSearch() || r.Outcome != v1alpha1.OutcomeSucceeded {
+			continue
+		}
+		if m, ok := r.Metric(selector); ok && m.Name == s.Metric && m.Unit == s.Unit {
+			points = append(points, Point{Value: m.Value, Run: r})
+		}
+	}
+	slices.SortStableFunc(points, func(a, b Point) int { return cmp.Compare(a.Run.Block, b.Run.Block) })
+	return points
+}
+
+// summarize computes the medians, and the comparisons with the baseline.
 func (s *Scenario) summarize() {
 	for i := range s.Variants {
 		v := &s.Variants[i]
-		summary := stats.Median(Values(v.Points))
+		summary := stats.Median(Values(v.Points)).NoFinerThan(s.resolution(v))
 		v.Median, v.Low, v.High = finite(summary.Median), finite(summary.Low), finite(summary.High)
 		if v != s.baseline() {
 			v.Comparison = s.compareWithBaseline(v)
 		}
 	}
-	s.Nodes = byNode(s.Variants)
+}
+
+// resolution is the step of the measurement behind these variants' values.
+func (s *Scenario) resolution(variants ...*Variant) float64 {
+	var metrics []v1alpha1.Metric
+	for _, v := range variants {
+		metrics = append(metrics, v.metrics...)
+	}
+	// No errors on either side is an exact result. A time of zero is only a short one.
+	allZero := lo.EveryBy(metrics, func(m v1alpha1.Metric) bool { return m.Value == 0 })
+	if allZero && s.Unit != "s" {
+		return 0
+	}
+	return finestResolution(metrics)
 }
 
 // finite returns nil for a number that JSON cannot hold.

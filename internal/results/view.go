@@ -1,43 +1,70 @@
 package results
 
-import "github.com/quietbench/quietbench/pkg/api/v1alpha1"
+import (
+	"slices"
 
-// View says what to compare with what. The zero value changes nothing.
+	"github.com/samber/lo"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// View says what to compare with what, and what to gate. The zero value changes nothing.
 type View struct {
-	// Metric replaces the document's own, unless it is nil.
-	Metric *v1alpha1.MetricSelector
-	// Minimize makes lower values better.
+	// Metrics replace those of the document, except that a metric which has limits stays gated.
+	Metrics []v1alpha1.ComparedMetric
+	// Minimize makes lower values better, for all metrics that are compared.
 	Minimize bool
 	// Baseline names the variant to compare with. See Document.WithBaseline.
 	Baseline string
 	// Earlier are results to compare each variant with, in place of a baseline. See Document.Against.
 	Earlier *Document
+	// FailIfWorse is the limit of each metric that has none of its own: 0.03 for 3 %.
+	FailIfWorse *float64
 }
 
 // Apply analyses a document's runs again, as the view asks.
-func (v View) Apply(doc *Document) (*Document, error) {
-	if v.Metric != nil || v.Minimize {
-		var err error
-		if doc, err = doc.WithMetric(v.metricFor(doc)); err != nil {
-			return nil, err
-		}
+func (v View) Apply(doc *Document) (_ *Document, err error) {
+	if err := doc.checkHas(v.Metrics); err != nil {
+		return nil, err
+	}
+	if len(v.Metrics) > 0 || v.Minimize {
+		doc = New(doc.Name, doc.Runs, v.metricsFor(doc))
 	}
 	switch {
 	case v.Baseline != "":
-		return doc.WithBaseline(v.Baseline)
+		doc, err = doc.WithBaseline(v.Baseline)
 	case v.Earlier != nil:
-		return doc.Against(v.Earlier)
+		doc, err = doc.Against(v.Earlier)
 	}
-	return doc, nil
+	if err != nil || v.FailIfWorse == nil {
+		return doc, err
+	}
+	return doc.WithDefaultLimit(*v.FailIfWorse), nil
 }
 
-func (v View) metricFor(doc *Document) v1alpha1.MetricSelector {
-	metric := doc.Metric
-	if v.Metric != nil {
-		metric = *v.Metric
+func (v View) metricsFor(doc *Document) []v1alpha1.ComparedMetric {
+	metrics := slices.Clone(v.Metrics)
+	if len(metrics) == 0 {
+		metrics = slices.Clone(doc.Metrics)
 	}
-	if v.Minimize {
-		metric.Better = v1alpha1.Lower
+	for i, metric := range metrics {
+		switch own, isKnown := doc.directionOf(metric.Name); {
+		case v.Minimize:
+			metrics[i].Better = v1alpha1.Lower
+		case isKnown && metric.Better == "":
+			metrics[i].Better = own
+		}
 	}
-	return metric
+	for _, metric := range doc.Metrics {
+		if len(v.Metrics) > 0 && hasLimits(metric) {
+			metrics = append(metrics, metric)
+		}
+	}
+	return metrics
+}
+
+// directionOf returns the direction that the Benchmark gives a metric, if it gives one.
+func (d *Document) directionOf(name string) (v1alpha1.Direction, bool) {
+	metric, found := lo.Find(d.Metrics, func(m v1alpha1.ComparedMetric) bool { return m.Name == name && m.Better != "" })
+	return metric.Better, found
 }

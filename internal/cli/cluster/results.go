@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -34,8 +33,8 @@ func (c *Client) Results(ctx context.Context, key client.ObjectKey) (*results.Do
 	if benchmark == nil {
 		benchmark = &v1alpha1.Benchmark{}
 	}
-	runs := results.Records(lo.ToSlicePtr(results.OfOneBenchmark(trials, benchmark.UID)))
-	return results.New(key.Name, runs, benchmark.Spec.Metric), benchmark.Spec, nil
+	trials = results.OfOneBenchmark(trials, benchmark.UID)
+	return results.FromTrials(key.Name, trials, results.MetricsOf(&benchmark.Spec)...), benchmark.Spec, nil
 }
 
 func (c *Client) trials(ctx context.Context, benchmark client.ObjectKey) ([]v1alpha1.Trial, error) {

@@ -74,7 +74,7 @@ func fromLogs(doc *results.Document, options parse.Options, open openLog) (Resul
 	if logsRead > 0 && len(failures) == logsRead {
 		return Result{}, errors.New("no log gives a number: " + failures[0])
 	}
-	return Result{Document: results.New(doc.Name, runs, doc.Metric), Failures: failures}, nil
+	return Result{Document: results.New(doc.Name, runs, doc.Metrics), Failures: failures}, nil
 }
 
 // dependsOnLog reports whether the run is part of the results, and its log decided its outcome.
@@ -112,5 +112,6 @@ func update(r *results.RunRecord, options parse.Options, open openLog) error {
 	r.Phase = v1alpha1.TrialPhase(r.Outcome)
 	r.Parser = tool
 	r.Metrics = metrics
+	r.OmittedMetrics = nil
 	return nil
 }

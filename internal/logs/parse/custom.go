@@ -155,7 +155,7 @@ func (c *customMetric) result() (v1alpha1.Metric, error) {
 	if groupedNumber.MatchString(text) {
 		text = strings.ReplaceAll(text, ",", "")
 	}
-	metric := newMetric(c.Name, number(text), c.Unit)
+	metric := ReadMetric(c.Name, text, c.Unit)
 	if !finite(metric.Value) {
 		return v1alpha1.Metric{}, fmt.Errorf("%q is not a finite number with a decimal point", shorten(c.text))
 	}

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,6 +34,8 @@ type goTest struct {
 	reader benchfmt.Reader
 	// name is that of the benchmark whose figures are still to come.
 	name string
+	// pkg is the package whose benchmarks are being printed.
+	pkg string
 }
 
 func (p *goTest) line(line string, out *output) {
@@ -41,6 +44,8 @@ func (p *goTest) line(line string, out *output) {
 		out.runFailed(line)
 	case strings.HasPrefix(line, "goos: "):
 		out.running = true
+	case strings.HasPrefix(line, "pkg: "):
+		p.pkg = strings.TrimPrefix(line, "pkg: ")
 	case line == "PASS", strings.HasPrefix(line, "ok "):
 		out.complete()
 	default:
@@ -65,18 +70,38 @@ func (p *goTest) result(line string, out *output) bool {
 	result, ok := p.reader.Result().(*benchfmt.Result)
 	if ok {
 		p.name = ""
-		reportGoResult(result, out)
+		reportGoResult(result, p.pkg, out)
 	}
 	return ok
 }
 
-// end takes the number of CPUs off the names, so that nodes of different sizes
-// share them. Only an ending that all have can be that: Go adds none for one CPU.
 func (*goTest) end(out *output) {
 	metrics := slices.Concat(out.headlines, out.others)
-	if len(metrics) == 0 {
-		return
+	if len(metrics) > 0 {
+		removeProcs(metrics)
+		removeNeedlessPackages(metrics)
 	}
+}
+
+// removeNeedlessPackages leaves the label pkg only on benchmarks whose name several packages have.
+func removeNeedlessPackages(metrics []v1alpha1.Metric) {
+	firstPackage := map[string]string{}
+	isShared := map[string]bool{}
+	for _, m := range metrics {
+		name := m.Labels["benchmark"]
+		firstPackage[name] = cmp.Or(firstPackage[name], m.Labels["pkg"])
+		isShared[name] = isShared[name] || firstPackage[name] != m.Labels["pkg"]
+	}
+	for _, m := range metrics {
+		if !isShared[m.Labels["benchmark"]] {
+			delete(m.Labels, "pkg")
+		}
+	}
+}
+
+// removeProcs takes the number of CPUs off the names, so that nodes of different sizes
+// share them. Only an ending that all have can be that: Go adds none for one CPU.
+func removeProcs(metrics []v1alpha1.Metric) {
 	procs := goProcs.FindString(metrics[0].Labels["benchmark"])
 	lacksSuffix := func(m v1alpha1.Metric) bool { return !strings.HasSuffix(m.Labels["benchmark"], procs) }
 	if procs == "" || slices.ContainsFunc(metrics, lacksSuffix) {
@@ -87,16 +112,16 @@ func (*goTest) end(out *output) {
 	}
 }
 
-func reportGoResult(result *benchfmt.Result, out *output) {
-	labels := []string{"benchmark", result.Name.String()}
+func reportGoResult(result *benchfmt.Result, pkg string, out *output) {
+	labels := []string{"benchmark", result.Name.String(), "pkg", pkg}
 	for _, v := range result.Values {
 		switch v.Unit {
 		case "sec/op":
-			out.headline("time", v.Value, seconds, labels...)
+			out.headline("time", cmp.Or(v.OrigValue, v.Value), cmp.Or(v.OrigUnit, v.Unit), labels...)
 		case "B/s":
 			out.add("throughput", v.Value, bytesPerSecond, labels...)
 		case "B/op":
-			out.add("allocated", v.Value, byteCount, labels...)
+			out.put(&out.others, exactIfWhole(newMetric("allocated", v.Value, byteCount)), labels)
 		default:
 			out.put(&out.others, goCustomMetric(v), labels)
 		}
@@ -112,6 +137,8 @@ func goCustomMetric(v benchfmt.Value) v1alpha1.Metric {
 		metric.Better = v1alpha1.Higher
 	case v.Unit == "sec", strings.HasSuffix(v.Unit, "-sec"), strings.HasPrefix(v.Unit, "sec/"):
 		metric.Unit = seconds
+	case v.Unit == "allocs/op":
+		return exactIfWhole(metric)
 	}
 	return metric
 }

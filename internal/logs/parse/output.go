@@ -3,6 +3,7 @@ package parse
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,7 +38,17 @@ func (o *output) add(name string, value float64, unit string, labels ...string) 
 
 // addCost adds a number without a unit of which less is better, such as errors.
 func (o *output) addCost(name string, value float64, labels ...string) {
-	o.put(&o.others, v1alpha1.Metric{Name: name, Value: value, Better: v1alpha1.Lower}, labels)
+	metric := newMetric(name, value, "")
+	metric.Better = v1alpha1.Lower
+	o.put(&o.others, exactIfWhole(metric), labels)
+}
+
+// exactIfWhole is for a metric that counts things, whose last digit is not rounded.
+func exactIfWhole(metric v1alpha1.Metric) v1alpha1.Metric {
+	if metric.Value == math.Trunc(metric.Value) {
+		metric.Resolution = new(0.0)
+	}
+	return metric
 }
 
 func (o *output) put(list *[]v1alpha1.Metric, m v1alpha1.Metric, labels []string) {

@@ -2,10 +2,9 @@ package parse
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // The base units.
@@ -53,19 +52,42 @@ var units = func() map[string]scale {
 	return units
 }()
 
-// newMetric converts a value to its base unit. An unknown unit is kept. Times
-// and sizes are better when lower, and all else when higher.
-func newMetric(name string, value float64, unit string) v1alpha1.Metric {
+// scaleOf also knows a time in capitals, and a time or a size for each operation or other thing.
+func scaleOf(unit string) (scale, bool) {
 	if s, ok := units[unit]; ok {
-		// Rounding keeps 0.97 ms from becoming 0.0009699999999999999 s.
-		value, _ = strconv.ParseFloat(strconv.FormatFloat(value*s.factor, 'g', 15, 64), 64)
-		unit = s.base
+		return s, true
 	}
-	better := v1alpha1.Higher
-	if unit == seconds || unit == byteCount {
-		better = v1alpha1.Lower
+	amount, thing, isRatio := strings.Cut(unit, "/")
+	s, ok := units[amount]
+	if inLowerCase := units[strings.ToLower(amount)]; !ok && inLowerCase.base == seconds {
+		s, ok = inLowerCase, true
 	}
-	return v1alpha1.Metric{Name: name, Value: value, Unit: unit, Better: better}
+	switch {
+	case !ok || !isRatio:
+		return s, ok
+	case slices.Contains([]string{"op", "operation", "iter", "iteration"}, strings.ToLower(thing)):
+		return s, s.base == seconds || s.base == byteCount
+	case s.base != seconds || isPeriod(thing):
+		return scale{}, false
+	}
+	return scale{base: seconds + "/" + thing, factor: s.factor}, true
+}
+
+// isPeriod tells a rate such as ns/day, which is simulated time, from a time for each thing.
+func isPeriod(unit string) bool {
+	return units[unit].base == seconds || slices.Contains([]string{"second", "minute", "hour", "d", "day"}, unit)
+}
+
+// isTime reports whether a base unit is a time, or a time for each thing.
+func isTime(unit string) bool {
+	thing, isRatio := strings.CutPrefix(unit, seconds+"/")
+	return unit == seconds || isRatio && !isPeriod(thing)
+}
+
+// convert rounds, which keeps 0.97 ms from becoming 0.0009699999999999999 s.
+func (s scale) convert(value float64) float64 {
+	converted, _ := strconv.ParseFloat(strconv.FormatFloat(value*s.factor, 'g', 15, 64), 64)
+	return converted
 }
 
 // inBaseUnit converts a number that is printed in a unit.

@@ -19,10 +19,29 @@ type table struct {
 	notes  []string
 }
 
+// tablesOf gives several results one table. With one result, each scenario has a table of its own.
 func tablesOf(doc *results.Document) []table {
 	var tables []table
+	if len(doc.MoreResults) > 0 {
+		tables = []table{resultTable(doc)}
+	} else {
+		tables = scenarioTables(doc)
+	}
+	if last := len(tables) - 1; last >= 0 {
+		tables[last].notes = append(tables[last].notes, doc.Notes()...)
+	}
 	for _, s := range doc.Scenarios {
-		t := variantTable(&s)
+		if ranOnEveryNode(&s) {
+			tables = append(tables, nodeTable(&s))
+		}
+	}
+	return tables
+}
+
+func scenarioTables(doc *results.Document) []table {
+	var tables []table
+	for _, s := range doc.Scenarios {
+		t := variantTable(doc, &s)
 		if !s.HasComparisons() {
 			// Such a scenario has one variant. Several of them read better as one table.
 			t.title = s.DescribeMetric()
@@ -32,11 +51,6 @@ func tablesOf(doc *results.Document) []table {
 			}
 		}
 		tables = append(tables, t)
-	}
-	for _, s := range doc.Scenarios {
-		if ranOnEveryNode(&s) {
-			tables = append(tables, nodeTable(&s))
-		}
 	}
 	return tables
 }
@@ -48,11 +62,11 @@ func titleOf(s *results.Scenario, subject string) string {
 	return s.Name + ": " + subject
 }
 
-func variantTable(s *results.Scenario) table {
+func variantTable(doc *results.Document, s *results.Scenario) table {
 	t := table{
 		title:  titleOf(s, s.DescribeMetric()),
 		header: []string{"Variant", "Runs", "Median", "95% interval"},
-		notes:  notesOf(s),
+		notes:  slices.Concat(doc.Uncertainties(s), s.Warnings(), scenarioNotes(s)),
 	}
 	compared := s.HasComparisons()
 	if compared {
@@ -62,7 +76,7 @@ func variantTable(s *results.Scenario) table {
 		median, interval := s.DescribeMedian(v)
 		row := []string{cmp.Or(v.Name, "default"), describeRuns(&v), median, interval}
 		if v.Comparison != nil {
-			row = append(row, v.Comparison.Change(), string(v.Comparison.Verdict))
+			row = append(row, v.Comparison.Change(), v.Comparison.DescribeVerdict())
 		} else if compared {
 			row = append(row, "-", "baseline")
 		}
@@ -79,11 +93,15 @@ func describeRuns(v *results.Variant) string {
 	if v.Disturbed > 0 {
 		text += fmt.Sprintf(", %d disturbed", v.Disturbed)
 	}
+	if v.OtherImage > 0 {
+		text += fmt.Sprintf(", %d of another image", v.OtherImage)
+	}
 	return text
 }
 
-func notesOf(s *results.Scenario) []string {
-	notes := slices.Concat(s.Uncertainties(), s.Warnings())
+// scenarioNotes are about the scenario's nodes and its search.
+func scenarioNotes(s *results.Scenario) []string {
+	var notes []string
 	for _, n := range s.Nodes {
 		if n.Outlier {
 			notes = append(notes, fmt.Sprintf("node %s is an outlier: %s from the median, in %s",

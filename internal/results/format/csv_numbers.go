@@ -29,24 +29,23 @@ type notation struct {
 	toGo    *strings.Replacer
 }
 
-// read returns nil for each missing value. firstUnreadable is -1 if all texts are in this notation.
-func (n notation) read(texts []string) (values []*float64, firstUnreadable int) {
-	values = make([]*float64, len(texts))
+// read rewrites the numbers in Go's syntax, and a missing one as "". firstUnreadable is -1 if all are in this notation.
+func (n notation) read(texts []string) (values []string, firstUnreadable int) {
+	values = make([]string, len(texts))
 	for i, text := range texts {
 		if slices.Contains(missingValues, text) {
 			continue
 		}
-		value, err := strconv.ParseFloat(n.toGo.Replace(text), 64)
-		if err != nil || !n.pattern.MatchString(text) {
+		values[i] = n.toGo.Replace(text)
+		if _, err := strconv.ParseFloat(values[i], 64); err != nil || !n.pattern.MatchString(text) {
 			return nil, i
 		}
-		values[i] = &value
 	}
 	return values, -1
 }
 
 // values reads the value column in the one notation that fits all of it.
-func (s *sheet) values() ([]*float64, error) {
+func (s *sheet) values() ([]string, error) {
 	texts := make([]string, len(s.rows))
 	for i, r := range s.rows {
 		texts[i] = numberMarks.Replace(strings.ToLower(s.cell(r, "value")))

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -29,7 +30,7 @@ func readCSV(text, name string) (*results.Document, error) {
 		return nil, err
 	}
 	results.FillBaselines(runs)
-	return results.New(name, runs, s.firstMetric()), nil
+	return results.New(name, runs, []v1alpha1.ComparedMetric{{MetricSelector: s.firstMetric()}}), nil
 }
 
 // runs turns the rows into runs. Rows that are different metrics of one run are joined.
@@ -46,18 +47,14 @@ func (s *sheet) runs() ([]results.RunRecord, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", r.line, err)
 		}
-		metric, err := s.metric(r)
+		metric, err := s.metric(r, values[i], directions)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", r.line, err)
 		}
-		// A direction that one row gives holds for the rows below it.
-		metric.Better = cmp.Or(metric.Better, directions[metric.Name], v1alpha1.Higher)
-		directions[metric.Name] = metric.Better
 		order.add(run.Scenario, metric)
 
 		joined := joiner.runFor(run, metric)
-		if values[i] != nil {
-			metric.Value = *values[i]
+		if values[i] != "" {
 			joined.Metrics = append(joined.Metrics, metric)
 		}
 	}
@@ -164,6 +161,11 @@ func (s *sheet) run(r row) (results.RunRecord, error) {
 	if node != "" || kernel != "" || cpu != "" {
 		run.Nodes = []v1alpha1.NodeRecord{{Name: node, Kernel: kernel, Machine: v1alpha1.Machine{CPUModel: cpu}}}
 	}
+	if images := s.cell(r, "image"); images != "" && s.writtenByUs() {
+		for image := range strings.SplitSeq(images, " + ") {
+			run.Containers = append(run.Containers, v1alpha1.ContainerRecord{ImageID: image})
+		}
+	}
 	return run, nil
 }
 
@@ -189,8 +191,9 @@ func parseBlock(text string) (number int32, name string) {
 	return 0, text
 }
 
-// metric returns a row's metric, without its value.
-func (s *sheet) metric(r row) (v1alpha1.Metric, error) {
+// metric returns a row's metric, in its base unit. A direction that
+// one row gives is kept in directions, and holds for the rows below it.
+func (s *sheet) metric(r row, value string, directions map[string]v1alpha1.Direction) (v1alpha1.Metric, error) {
 	id, err := results.ParseSelector(cmp.Or(s.cell(r, "metric"), results.UnnamedMetric))
 	if err != nil {
 		return v1alpha1.Metric{}, err
@@ -199,7 +202,16 @@ func (s *sheet) metric(r row) (v1alpha1.Metric, error) {
 	if better != "" && better != v1alpha1.Higher && better != v1alpha1.Lower {
 		return v1alpha1.Metric{}, fmt.Errorf("better is %q: write higher or lower", better)
 	}
-	metric := v1alpha1.Metric{Name: id.Name, Unit: s.cell(r, "unit"), Better: better, Labels: map[string]string{}}
+	directions[id.Name] = cmp.Or(better, directions[id.Name])
+	metric := parse.ReadMetric(id.Name, value, s.cell(r, "unit"))
+	metric.Better = cmp.Or(directions[id.Name], metric.Better)
+	if resolution, err := strconv.ParseFloat(s.cell(r, "resolution"), 64); err == nil && s.writtenByUs() {
+		metric.Resolution = &resolution
+	}
+	metric.Labels = map[string]string{}
+	if benchmark := s.cell(r, "benchmark"); benchmark != "" {
+		metric.Labels["benchmark"] = benchmark
+	}
 	for key, text := range id.Labels {
 		metric.Labels[key] = string(text)
 	}

@@ -9,13 +9,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 var csvHeader = []string{
 	"variant", "block", "value", "unit", "metric", "better", "scenario", "baseline",
-	"outcome", "reason", "trial", "hold", "node", "kernel", "cpu", "image", "start",
+	"outcome", "reason", "trial", "hold", "node", "kernel", "cpu", "image", "start", "resolution",
 }
 
 // writeCSV prints a row for each finished run that was made to be compared. Only runs that count have a value.
@@ -26,30 +29,37 @@ func writeCSV(w io.Writer, doc *results.Document, options Options) error {
 		if !r.Compared() || r.Outcome == "" {
 			continue
 		}
-		for _, m := range metricsToWrite(r, doc.Metric, options) {
+		for _, m := range metricsToWrite(r, doc.Metrics, options) {
 			rows = append(rows, csvRow(r, m))
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)
 }
 
-// metricsToWrite has the compared metric first. For a run that does not count, it has one metric without a name.
-func metricsToWrite(r *results.RunRecord, selector v1alpha1.MetricSelector, options Options) []v1alpha1.Metric {
-	compared, ok := r.Metric(selector)
+// metricsToWrite has the compared results first. For a run that does not count, it has one metric without a name.
+func metricsToWrite(r *results.RunRecord, compared []v1alpha1.ComparedMetric, options Options) []v1alpha1.Metric {
+	headline, ok := r.Metric(compared[0].MetricSelector)
 	if !ok || r.Outcome != v1alpha1.OutcomeSucceeded {
 		return []v1alpha1.Metric{{}}
 	}
-	metrics := []v1alpha1.Metric{compared}
-	for _, m := range r.Metrics {
-		if options.AllMetrics && results.MetricID(m) != results.MetricID(compared) {
-			metrics = append(metrics, m)
-		}
+	var metrics []v1alpha1.Metric
+	for _, selector := range compared {
+		selector.Name = cmp.Or(selector.Name, headline.Name)
+		metrics = append(metrics, r.Matching(selector.MetricSelector)...)
 	}
-	return metrics
+	if options.AllMetrics {
+		metrics = append(metrics, r.Matching(v1alpha1.MetricSelector{})...)
+	}
+	return lo.UniqBy(metrics, results.MetricID)
 }
 
 func csvRow(r *results.RunRecord, m v1alpha1.Metric) []string {
-	var block, start string
+	var block, start, resolution string
+	if m.Resolution != nil {
+		resolution = strconv.FormatFloat(*m.Resolution, 'g', -1, 64)
+	} else if m.Name != "" {
+		resolution = strconv.FormatFloat(parse.LastDigit(m.Value), 'g', -1, 64)
+	}
 	if r.Block != results.NoBlock {
 		block = cmp.Or(r.BlockName, strconv.Itoa(int(r.Block)))
 	}
@@ -60,6 +70,7 @@ func csvRow(r *results.RunRecord, m v1alpha1.Metric) []string {
 		r.Variant, block, "", m.Unit, results.MetricID(m), string(m.Better), r.Scenario, r.Baseline,
 		string(r.Outcome), r.Reason, r.Name, r.Hold.ID, r.NodeNames(),
 		strings.Join(r.Kernels(), " + "), strings.Join(r.CPUModels(), " + "), strings.Join(r.Images(), " + "), start,
+		resolution,
 	}
 	for i := range row {
 		row[i] = escapeFormula(row[i])

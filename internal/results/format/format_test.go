@@ -101,7 +101,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 			t.Errorf("%s:\n%s", format, diff)
 		}
 		selector, _ := results.ParseSelector("latency{size=8}")
-		if _, err := got.WithMetric(selector); (err != nil) != (format == "csv") {
+		if _, err := (results.View{Metrics: []v1alpha1.ComparedMetric{{MetricSelector: selector}}}).Apply(got); (err != nil) != (format == "csv") {
 			t.Errorf("%s: choosing another metric: %v", format, err)
 		}
 	}
@@ -149,7 +149,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil {
 			return
 		}
-		doc.Gate(0.03)
+		doc.WithDefaultLimit(0.03).Gate()
 		if err := errors.Join(writeTable(io.Discard, doc, Options{}), writeGoBenchmarks(io.Discard, doc, Options{}), json.NewEncoder(io.Discard).Encode(doc)); err != nil {
 			t.Error(err)
 		}

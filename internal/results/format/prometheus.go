@@ -13,6 +13,7 @@ import (
 // These bound the series of one benchmark. No label names a run, a node or a time.
 const (
 	maxExportedVariants = 200
+	maxExportedRows     = 1000
 	maxLabelLength      = 128
 )
 
@@ -29,11 +30,22 @@ var (
 	omittedDesc = prometheus.NewDesc("quietbench_result_omitted_variants",
 		"Variants of a benchmark that have no series, because it has too many.",
 		[]string{"namespace", "benchmark"}, nil)
+	rowRatioDesc = prometheus.NewDesc("quietbench_comparison_ratio",
+		"A variant's value divided by its baseline's, for each compared result: the estimate, and its interval's ends.",
+		[]string{"namespace", "benchmark", "variant", "result", "bound"}, nil)
+	rowVerdictDesc = prometheus.NewDesc("quietbench_comparison_verdict",
+		"1 for the verdict of each compared result: better, worse, unclear, new or gone.",
+		[]string{"namespace", "benchmark", "variant", "result", "verdict"}, nil)
+	omittedRowsDesc = prometheus.NewDesc("quietbench_comparison_omitted",
+		"Compared results of a benchmark that have no series, because it has too many.",
+		[]string{"namespace", "benchmark"}, nil)
 )
 
 // DescribeSeries sends the descriptions of the series that CollectSeries can send, for a prometheus.Collector.
 func DescribeSeries(descs chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{medianDesc, runsDesc, ratioDesc, omittedDesc} {
+	for _, desc := range []*prometheus.Desc{
+		medianDesc, runsDesc, ratioDesc, omittedDesc, rowRatioDesc, rowVerdictDesc, omittedRowsDesc,
+	} {
 		descs <- desc
 	}
 }
@@ -50,6 +62,40 @@ func CollectSeries(metrics chan<- prometheus.Metric, namespace string, doc *resu
 		}
 		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, *value, labels...)
 	}
+	collectHeadlines(doc, gauge)
+	collectRows(doc, gauge)
+}
+
+// gaugeFunc sends one series, unless the value is nil.
+type gaugeFunc func(desc *prometheus.Desc, value *float64, labels ...string)
+
+// collectRows exports the worst rows, if there are too many.
+func collectRows(doc *results.Document, gauge gaugeFunc) {
+	type key struct{ variant, result string }
+	exported := map[key]bool{}
+	omitted := 0.0
+	for _, row := range doc.Rows() {
+		c := row.Variant.Comparison
+		if c == nil {
+			continue
+		}
+		k := key{variant: c.Variant, result: row.Scenario.ResultID()}
+		if exported[k] || len(exported) == maxExportedRows {
+			omitted++
+			continue
+		}
+		exported[k] = true
+		gauge(rowVerdictDesc, new(1.0), k.variant, k.result, c.DescribeVerdict())
+		if c.Low != nil {
+			gauge(rowRatioDesc, c.Ratio, k.variant, k.result, "estimate")
+			gauge(rowRatioDesc, c.Low, k.variant, k.result, "low")
+			gauge(rowRatioDesc, c.High, k.variant, k.result, "high")
+		}
+	}
+	gauge(omittedRowsDesc, &omitted)
+}
+
+func collectHeadlines(doc *results.Document, gauge gaugeFunc) {
 	exported := map[string]bool{}
 	omitted := 0.0
 	for _, s := range doc.Scenarios {

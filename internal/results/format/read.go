@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 const maxInputBytes = 256 << 20
@@ -43,5 +44,8 @@ func readJSON(data []byte) (*results.Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the JSON: %w", err)
 	}
-	return results.New(saved.Name, saved.Runs, saved.Metric), nil
+	if len(saved.Metrics) == 0 {
+		saved.Metrics = []v1alpha1.ComparedMetric{{MetricSelector: saved.Metric}}
+	}
+	return results.New(saved.Name, saved.Runs, saved.Metrics), nil
 }

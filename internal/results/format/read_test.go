@@ -115,7 +115,7 @@ func TestGateOnAwkwardRuns(t *testing.T) {
 		{costs + rows("old,#,0,lower new,#,5#,lower", 1, 2), results.GateUnclear, "1 more run"},
 	} {
 		// The limit is one that an invented +100 % would keep.
-		if got, reason := read(t, tc.file).Gate(2); got != tc.want || !strings.Contains(reason, tc.says) {
+		if got, reason := read(t, tc.file).WithDefaultLimit(2).Gate(); got != tc.want || !strings.Contains(reason, tc.says) {
 			t.Errorf("%s\ngot %v: %s", tc.file, got, reason)
 		}
 	}
@@ -123,7 +123,7 @@ func TestGateOnAwkwardRuns(t *testing.T) {
 
 func TestAgainstRefusesUnlikeResults(t *testing.T) {
 	today := read(t, "variant,value,unit\na,1,s")
-	minimized, _ := today.WithMetric(v1alpha1.MetricSelector{Better: v1alpha1.Lower})
+	minimized, _ := results.View{Metrics: []v1alpha1.ComparedMetric{{MetricSelector: v1alpha1.MetricSelector{Better: v1alpha1.Lower}}}}.Apply(today)
 	for want, earlier := range map[string]*results.Document{
 		"lower is better in the earlier": read(t, "variant,value,better\na,1,lower"),
 		"add --minimize":                 minimized,
@@ -144,7 +144,7 @@ func TestAgainstSaysWhatHasGone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if status, reason := doc.Gate(0.03); status != results.GateBroken || !strings.HasPrefix(reason, "a at y cannot be compared") {
+	if status, reason := doc.WithDefaultLimit(0.03).Gate(); status != results.GateBroken || !strings.HasPrefix(reason, "a at y cannot be compared") {
 		t.Errorf("got %v: %s", status, reason)
 	}
 	if got := brief(doc); !strings.Contains(got, "only the earlier result has b") {

@@ -49,28 +49,39 @@ type dot struct {
 type groupKey struct {
 	quantity
 	compared bool
-	// scenario is empty unless compared is set.
-	scenario string
+	// scenario and result are empty unless compared is set.
+	scenario, result string
 }
 
 func groupKeyOf(s results.Scenario) groupKey {
 	if s.HasComparisons() {
-		return groupKey{quantity: quantityOf(s), compared: true, scenario: s.Name}
+		return groupKey{quantity: quantityOf(s), compared: true, scenario: s.Name, result: s.ResultID()}
 	}
 	return groupKey{quantity: quantityOf(s)}
+}
+
+// drawnResults are the headlines, and the worst of the other results that are not folded.
+func drawnResults(doc *results.Document) []results.Scenario {
+	const maxOthers = 20
+	isOther := lo.Keyify(lo.ToSlicePtr(doc.MoreResults))
+	shown, _ := doc.FoldedRows()
+	others := lo.Uniq(lo.FilterMap(shown, func(row results.Row, _ int) (*results.Scenario, bool) {
+		return row.Scenario, lo.HasKey(isOther, row.Scenario) && row.Scenario.HasComparisons()
+	}))
+	return slices.Concat(doc.Scenarios, lo.FromSlicePtr(lo.Slice(others, 0, maxOthers)))
 }
 
 func groups(doc *results.Document) []group {
 	changes := comparisonAxis(doc.Comparisons())
 	var all []group
-	for _, scenarios := range lo.PartitionBy(doc.Scenarios, groupKeyOf) {
+	for _, scenarios := range lo.PartitionBy(drawnResults(doc), groupKeyOf) {
 		joined := scenarios[0]
 		joined.Variants = slices.Clone(joined.Variants)
 		for _, other := range scenarios[1:] {
 			joined.Name, joined.Key = "", nil
 			joined.Variants = append(joined.Variants, other.Variants...)
 		}
-		all = append(all, newGroup(joined, changes))
+		all = append(all, newGroup(doc, joined, changes))
 	}
 	return all
 }
@@ -96,7 +107,7 @@ func comparisonAxis(comparisons []*results.Comparison) axis {
 }
 
 // newGroup may reorder the scenario's variants.
-func newGroup(s results.Scenario, changes axis) group {
+func newGroup(doc *results.Document, s results.Scenario, changes axis) group {
 	var values []float64
 	for _, v := range s.Variants {
 		values = append(values, results.Values(slices.Concat(v.Points, v.DisturbedPoints))...)
@@ -115,7 +126,7 @@ func newGroup(s results.Scenario, changes axis) group {
 		slices.SortStableFunc(s.Variants, func(a, b results.Variant) int { return cmp.Compare(score(s, b), score(s, a)) })
 	}
 	for _, v := range s.Variants {
-		g.Rows = append(g.Rows, g.newRow(s, v))
+		g.Rows = append(g.Rows, g.newRow(doc, s, v))
 	}
 	return g
 }
@@ -134,7 +145,7 @@ func score(s results.Scenario, v results.Variant) float64 {
 	}
 }
 
-func (g *group) newRow(s results.Scenario, v results.Variant) row {
+func (g *group) newRow(doc *results.Document, s results.Scenario, v results.Variant) row {
 	r := row{Name: s.ShortName(&v), Runs: v.Runs}
 	r.Median, r.MedianInterval = s.DescribeMedian(v)
 	if v.Median != nil {
@@ -155,7 +166,7 @@ func (g *group) newRow(s results.Scenario, v results.Variant) row {
 		return r
 	}
 	r.Verdict = c.Verdict
-	r.Uncertainty = c.Uncertainty()
+	r.Uncertainty = doc.Uncertainty(c)
 	if c.Ratio == nil {
 		r.Change = c.Change()
 		return r

@@ -6,12 +6,14 @@ package report
 
 import (
 	"embed"
+	"fmt"
 	"html/template"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -30,6 +32,10 @@ type page struct {
 	Verdict        results.Verdict
 	Period         string
 	Facts          []fact
+	// Gate is empty without limits.
+	Gate string
+	// Summary is the table of all results. It has no header if each scenario has only one.
+	Summary summary
 
 	Groups                  []group
 	Curves, History, Tuning []chart
@@ -37,6 +43,21 @@ type page struct {
 	Flagged                 []*results.RunRecord
 	MoreFlagged             int
 	Provenance              provenance
+}
+
+type summary struct {
+	Header []string
+	Rows   [][]string
+	Notes  []string
+}
+
+func newSummary(doc *results.Document) summary {
+	var s summary
+	if len(doc.MoreResults) > 0 {
+		s.Header, s.Rows, s.Notes = format.ResultCells(doc)
+	}
+	s.Notes = append(s.Notes, doc.Notes()...)
+	return s
 }
 
 type fact struct {
@@ -49,6 +70,7 @@ func Write(w io.Writer, doc *results.Document) error {
 	p := page{
 		Name:       doc.Name,
 		Period:     period(doc.Runs),
+		Summary:    newSummary(doc),
 		Groups:     groups(doc),
 		Curves:     slices.Concat(parameterCurves(doc), sizeCurves(doc)),
 		History:    history(doc),
@@ -57,6 +79,10 @@ func Write(w io.Writer, doc *results.Document) error {
 		Provenance: newProvenance(doc),
 	}
 	p.Headline, p.Verdict = doc.Headline()
+	if doc.Gated() {
+		status, reason := doc.Gate()
+		p.Gate = fmt.Sprintf("Gate %s: %s.", status, reason)
+	}
 	var variants, counted, superseded, unfinished int
 	for _, s := range doc.Scenarios {
 		for _, v := range s.Variants {

@@ -25,6 +25,15 @@ func Median(values []float64) Summary {
 	return Summary{Median: s.Center, Low: s.Lo, High: s.Hi}
 }
 
+// NoFinerThan widens the interval to at least half a step of the measurement on each side of the median.
+func (s Summary) NoFinerThan(step float64) Summary {
+	if !math.IsNaN(s.Median) {
+		s.Low = min(s.Low, s.Median-step/2)
+		s.High = max(s.High, s.Median+step/2)
+	}
+	return s
+}
+
 // Outliers marks the values whose modified z-score (Iglewicz and Hoaglin) is above 3.5.
 // A value must also be 2 % from the median, or among nearly equal nodes any
 // tiny difference would count. Fewer than four values have no outliers.

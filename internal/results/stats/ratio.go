@@ -41,7 +41,7 @@ type Ratio struct {
 	Low, High float64
 	// N counts the pairs, or the runs of the smaller side.
 	N int
-	// Paired is false for a result of Unpaired.
+	// Paired is true for a result of the function Paired.
 	Paired bool
 	// Linear is set if a value was zero or negative. Estimate is then one plus
 	// the difference divided by the baseline's mean magnitude.
@@ -52,9 +52,13 @@ type Ratio struct {
 	FromZero bool
 	// Constant is set if the runs show no spread at all.
 	Constant bool
+	// AtResolution is set if the interval is as wide as the measurement's resolution, and would be narrower without.
+	AtResolution bool
 
 	// These are on the scale of the analysis, logarithmic or linear. RunsFor needs them.
-	center, stderr, halfWidth, alpha float64
+	center, stderr, halfWidth, minHalfWidth float64
+	alpha, freedom                          float64
+	scale                                   scale
 }
 
 // Paired compares pairs of finite values. contenders is the number of variants that are
@@ -79,7 +83,9 @@ func OneSample(values []float64) Ratio {
 	for i, value := range values {
 		pairs[i] = Pair{Baseline: 1, Value: value}
 	}
-	return Paired(pairs, 1)
+	ratio := Paired(pairs, 1)
+	ratio.Paired = false
+	return ratio
 }
 
 // Unpaired compares runs that share no conditions, by Yuen's method. Whatever
@@ -98,19 +104,24 @@ func Unpaired(baseline, values []float64, contenders int) Ratio {
 }
 
 // scale says which scale rescale chose.
-type scale struct{ linear, fromZero bool }
+type scale struct {
+	linear, fromZero bool
+	// size is the value that a difference is relative to.
+	size float64
+}
 
 // rescale puts both sides on a scale where a difference is a relative change:
 // logarithms if they exist, else multiples of the baseline's magnitude.
 func rescale(baseline, values []float64) (s scale) {
 	notPositive := func(x float64) bool { return x <= 0 }
 	s.linear = slices.ContainsFunc(baseline, notPositive) || slices.ContainsFunc(values, notPositive)
+	ofBaseline, ofValues := magnitude(baseline), magnitude(values)
+	s.size = min(ofBaseline, ofValues)
 	convert := math.Log
 	if s.linear {
-		ofBaseline, ofValues := magnitude(baseline), magnitude(values)
 		s.fromZero = len(baseline) > 0 && ofBaseline == 0 && ofValues > 0
-		unit := cmp.Or(ofBaseline, ofValues, 1)
-		convert = func(x float64) float64 { return x / unit }
+		s.size = cmp.Or(ofBaseline, ofValues, 1)
+		convert = func(x float64) float64 { return x / s.size }
 	}
 	for _, side := range [][]float64{baseline, values} {
 		for i, x := range side {
@@ -171,18 +182,48 @@ func newRatio(t trimmed, contenders int, s scale) Ratio {
 		center:   t.mean,
 		stderr:   math.Sqrt(t.variance),
 		alpha:    alpha / float64(max(contenders, 1)),
+		freedom:  t.freedom,
+		scale:    s,
 	}
 	if math.Abs(r.center) < roundoff {
 		r.center = 0
 	}
+	return r.withInterval()
+}
+
+// NoFinerThan widens the interval to at least one step of the measurement, in the unit of the values.
+// Two values that were rounded to the same can differ by that much.
+func (r Ratio) NoFinerThan(step float64) Ratio {
+	if r.N == 0 {
+		return r
+	}
+	r.minHalfWidth = step / r.scale.size
+	if !r.Linear {
+		r.minHalfWidth = math.Log1p(r.minHalfWidth)
+	}
+	return r.withInterval()
+}
+
+// Among widens the interval so that it holds together with those of so many results (Bonferroni).
+func (r Ratio) Among(results int) Ratio {
+	if results <= 1 {
+		return r
+	}
+	r.alpha /= float64(results)
+	return r.withInterval()
+}
+
+func (r Ratio) withInterval() Ratio {
 	switch {
 	case r.N < r.fewestRuns():
 		r.halfWidth = math.Inf(1)
 	case r.Constant:
 		r.halfWidth = 0
 	default:
-		r.halfWidth = r.critical(t.freedom) * r.stderr
+		r.halfWidth = r.critical(r.freedom) * r.stderr
 	}
+	r.AtResolution = r.halfWidth < r.minHalfWidth
+	r.halfWidth = max(r.halfWidth, r.minHalfWidth)
 	r.Estimate = r.toRatio(r.center)
 	r.Low, r.High = math.Inf(-1), math.Inf(1)
 	if !math.IsInf(r.halfWidth, 0) {
@@ -235,7 +276,7 @@ func (r Ratio) RunsFor(ratio float64) (more int, ok bool) {
 	}
 	// Student's t is never below the normal quantile, so this is a lower bound on the runs.
 	fewest := float64(r.N) * math.Pow(distuv.UnitNormal.Quantile(1-r.alpha/2)*r.stderr/gap, 2)
-	if gap == 0 || math.IsNaN(fewest) || fewest > maxForecast {
+	if gap <= r.minHalfWidth || math.IsNaN(fewest) || fewest > maxForecast {
 		return 0, false
 	}
 	for n := max(r.N+1, int(fewest)); n <= maxForecast; n++ {

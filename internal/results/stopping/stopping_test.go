@@ -44,7 +44,7 @@ func TestRule(t *testing.T) {
 		"a lone noisy variant":     {runsOf(drifting), false},
 		"no value of the baseline": {runsOf(nil, doubled), true},
 	} {
-		if got := defaultRule.Enough(tc.runs, v1alpha1.MetricSelector{}); got != tc.want {
+		if got := defaultRule.Enough(tc.runs, []v1alpha1.ComparedMetric{{}}, 1); got != tc.want {
 			t.Errorf("%s: Enough = %v", name, got)
 		}
 	}
@@ -67,7 +67,7 @@ func TestTheRuleDecidesOnThePrintedInterval(t *testing.T) {
 		printed := *comparison.Resolution
 		for precision, want := range map[float64]bool{printed: true, math.Nextafter(printed, -1): false} {
 			rule := Rule{Min: 5, Max: 20, Precision: precision}
-			if got := rule.Enough(doc.Runs, doc.Metric); got != want {
+			if got := rule.Enough(doc.Runs, doc.Metrics, 1); got != want {
 				t.Fatalf("±%v is printed, and at a precision of %v Enough = %v", printed, precision, got)
 			}
 		}

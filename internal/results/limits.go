@@ -1,0 +1,102 @@
+package results
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// MetricsOf lists what a Benchmark compares, the headline first. There is always one entry.
+func MetricsOf(spec *v1alpha1.BenchmarkSpec) []v1alpha1.ComparedMetric {
+	hasMetric := spec.Metric.Name != "" || len(spec.Metric.Labels) > 0 || spec.Metric.Better != ""
+	if !hasMetric && len(spec.Metrics) > 0 {
+		return spec.Metrics
+	}
+	return slices.Concat([]v1alpha1.ComparedMetric{{MetricSelector: spec.Metric}}, spec.Metrics)
+}
+
+// ParsePercent reads "3%" as 0.03.
+func ParsePercent(text string) (float64, error) {
+	digits, hasPercentSign := strings.CutSuffix(text, "%")
+	percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	inRange := percent >= 0 && !math.IsInf(percent, 0)
+	if err != nil || !hasPercentSign || !inRange {
+		return 0, errors.New("write a percentage, such as 3%")
+	}
+	return percent / 100, nil
+}
+
+// limits are all that the entries of spec.metrics ask of one result. Of several, the strictest counts.
+type limits struct {
+	// loss is nil without failIfWorse, and 0.03 for 3 %.
+	loss   *float64
+	bounds []bound
+}
+
+// bound is an absolute limit, in a base unit. The unit is empty if none was written.
+type bound struct {
+	value float64
+	unit  string
+	isMax bool
+}
+
+func (b bound) brokenBy(value float64) bool {
+	if b.isMax {
+		return value > b.value
+	}
+	return value < b.value
+}
+
+// add takes in the limits of one entry.
+func (l *limits) add(metric v1alpha1.ComparedMetric) error {
+	if metric.FailIfWorse != "" {
+		loss, err := ParsePercent(metric.FailIfWorse)
+		if err != nil {
+			return fmt.Errorf("failIfWorse is %q: %w", metric.FailIfWorse, err)
+		}
+		l.loss = new(min(loss, ptr.Deref(l.loss, loss)))
+	}
+	if err := l.addBound(metric.Min, false); err != nil {
+		return fmt.Errorf("min: %w", err)
+	}
+	if err := l.addBound(metric.Max, true); err != nil {
+		return fmt.Errorf("max: %w", err)
+	}
+	return nil
+}
+
+func (l *limits) addBound(text v1alpha1.Text, isMax bool) error {
+	if text == "" {
+		return nil
+	}
+	value, unit, err := parse.Quantity(string(text))
+	if err != nil {
+		return err
+	}
+	l.bounds = append(l.bounds, bound{value: value, unit: unit, isMax: isMax})
+	return nil
+}
+
+// CheckLimits returns an error for a limit that cannot be read, or that no value could keep.
+func CheckLimits(metric v1alpha1.ComparedMetric) error {
+	var l limits
+	if err := l.add(metric); err != nil {
+		return err
+	}
+	if len(l.bounds) == 2 && l.bounds[0].value > l.bounds[1].value {
+		return fmt.Errorf("min %s is above max %s", metric.Min, metric.Max)
+	}
+	return nil
+}
+
+func hasLimits(metric v1alpha1.ComparedMetric) bool {
+	return metric.FailIfWorse != "" || metric.Min != "" || metric.Max != ""
+}
