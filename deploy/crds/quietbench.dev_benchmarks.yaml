@@ -71,6 +71,13 @@ spec:
                 maxItems: 16
                 type: array
                 x-kubernetes-list-type: set
+              buildValues:
+                additionalProperties:
+                  type: string
+                description: BuildValues lets builds be short names. It maps a build
+                  to what templates read as {{ .build }} in its place.
+                maxProperties: 1000
+                type: object
               builds:
                 description: Builds are the versions or images to compare. Templates
                   read the current one as {{ .build }}.
@@ -159,6 +166,37 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                   description: 'Params maps a parameter''s name to its value: a scalar,
                     a list, or a map whose fields vary together.'
+                  type: object
+                maxItems: 1000
+                type: array
+              inputs:
+                description: |-
+                  Inputs are the objects that were applied with the Benchmark. `quietbench run` writes them, so that a
+                  change to one of them is an edit of the Benchmark.
+                items:
+                  description: Input is an object that a Benchmark's results depend
+                    on, such as a ConfigMap.
+                  properties:
+                    generatedName:
+                      description: GeneratedName is the object's name in the cluster,
+                        if that differs. References in the workload are changed to
+                        it.
+                      type: string
+                    kind:
+                      description: Kind is the object's kind.
+                      type: string
+                    name:
+                      description: Name is the name by which the templates refer to
+                        the object.
+                      type: string
+                    version:
+                      description: |-
+                        Version changes whenever the object does, and tells nothing of its content.
+                        A new version of a ConfigMap or a Secret runs everything again.
+                      type: string
+                  required:
+                  - kind
+                  - name
                   type: object
                 maxItems: 1000
                 type: array
@@ -449,6 +487,12 @@ spec:
                 maximum: 10
                 minimum: 0
                 type: integer
+              runID:
+                description: |-
+                  RunID is any text. When it changes, all Trials are superseded and everything runs again.
+                  `quietbench run` changes it if a gate cannot rest on earlier runs.
+                maxLength: 63
+                type: string
               seed:
                 description: Seed decides the order within blocks, and the tuner's
                   choices.

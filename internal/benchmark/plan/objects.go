@@ -89,6 +89,7 @@ func (p *Plan) render(trial *v1alpha1.Trial, source objectSource) (*unstructured
 	if err != nil {
 		return nil, err
 	}
+	workload.RenameReferences(object, p.Benchmark.Spec.Inputs)
 	marks, err := p.marksOf(trial, tuning.Profile)
 	if err != nil {
 		return nil, err
@@ -158,6 +159,9 @@ func (p *Plan) templateData(trial *v1alpha1.Trial) map[string]any {
 	data := map[string]any{matrix.ProfileAxis: variant.Profile()}
 	for axis, value := range variant.Values() {
 		data[axis] = value.Copy()
+	}
+	if value, isNamed := p.Benchmark.Spec.BuildValues[variant.Build()]; isNamed {
+		data[matrix.BuildAxis] = value
 	}
 	if p.Search != nil {
 		maps.Copy(data, p.Search.paramValues(trial.Spec.Knobs))

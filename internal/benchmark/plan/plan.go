@@ -6,6 +6,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -118,6 +119,11 @@ func (p *Plan) effectiveSpec() (*v1alpha1.BenchmarkSpec, error) {
 	spec := p.Benchmark.Spec
 	isListed := func(build string) bool { return slices.Contains(spec.Builds, build) }
 	spec.Builds = slices.Concat(spec.Builds, slices.DeleteFunc(slices.Clone(p.Benchmark.Status.Builds), isListed))
+	for _, name := range slices.Sorted(maps.Keys(spec.BuildValues)) {
+		if !isListed(name) || spec.BuildValues[name] == "" {
+			return nil, fmt.Errorf("buildValues: %q must be one of the builds, and have a value", name)
+		}
+	}
 	if spec.Placement.Group != "" || spec.Placement.SearchSpace != "" || len(spec.Placement.Settings) > 0 {
 		return nil, errors.New("placement: the planner sets group, searchSpace and settings")
 	}

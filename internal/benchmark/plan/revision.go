@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -23,6 +24,10 @@ func (p *Plan) computeHashes(spec *v1alpha1.BenchmarkSpec) {
 	kind := p.Kind.Spec
 	kind.Install = nil
 	p.revision = hashOf(spec.Workload, kind, spec.Placement, spec.EveryNode, p.Parser)
+	// Trials of a Benchmark that has neither keep their revision.
+	if data := dataInputs(spec.Inputs); len(data) > 0 || spec.RunID != "" {
+		p.revision = hashOf(p.revision, data, spec.RunID)
+	}
 	p.criteria = hashOf(p.Timeout(), p.Metrics())
 	tunings := map[string]v1alpha1.NodeTuning{}
 	for name, tuning := range p.tunings {
@@ -37,7 +42,7 @@ func (p *Plan) Revision(variant *matrix.Variant) string {
 		return known.(string)
 	}
 	baseline := variant.Scenario.Variants[0]
-	revision := hashOf(p.revision+p.searchInputs(variant), variant.Scenario.Name,
+	revision := hashOf(p.revision+p.searchInputs(variant)+p.buildInputs(variant), variant.Scenario.Name,
 		variant.Params(), p.tunings[variant.Profile()].NodeTuning,
 		baseline.Name, baseline.Params(), p.tunings[baseline.Profile()].NodeTuning)
 	p.revisions.Store(variant, revision)
@@ -78,6 +83,23 @@ func (p *Plan) trialRevision(variant *matrix.Variant, searching bool) string {
 		return p.searchRevision(variant)
 	}
 	return p.candidateRevision(variant)
+}
+
+// dataInputs leaves out profiles, search spaces and kinds, whose content is in the revisions that it affects.
+func dataInputs(inputs []v1alpha1.Input) []v1alpha1.Input {
+	return slices.DeleteFunc(slices.Clone(inputs), func(input v1alpha1.Input) bool {
+		return input.Kind != "ConfigMap" && input.Kind != "Secret"
+	})
+}
+
+// buildInputs is what buildValues adds to a variant's revision.
+func (p *Plan) buildInputs(variant *matrix.Variant) string {
+	values := p.Benchmark.Spec.BuildValues
+	own, baseline := values[variant.Build()], values[variant.Scenario.Variants[0].Build()]
+	if own == "" && baseline == "" {
+		return ""
+	}
+	return hashOf(own, baseline)
 }
 
 // searchInputs is what tuning adds to a variant's revision.

@@ -67,6 +67,10 @@ type BenchmarkSpec struct {
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=1000
 	Builds []string `json:"builds,omitempty"`
+	// BuildValues lets builds be short names. It maps a build to what templates read as {{ .build }} in its place.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=1000
+	BuildValues map[string]string `json:"buildValues,omitempty"`
 	// BuildConfigs names OpenShift BuildConfigs in this namespace. Each completed Build adds its image to the builds.
 	// +optional
 	// +listType=set
@@ -159,6 +163,32 @@ type BenchmarkSpec struct {
 	// Tuning searches for the best settings in each scenario, and compares them with the baseline.
 	// +optional
 	Tuning *Tuning `json:"tuning,omitempty"`
+
+	// Inputs are the objects that were applied with the Benchmark. `quietbench run` writes them, so that a
+	// change to one of them is an edit of the Benchmark.
+	// +optional
+	// +kubebuilder:validation:MaxItems=1000
+	Inputs []Input `json:"inputs,omitempty"`
+	// RunID is any text. When it changes, all Trials are superseded and everything runs again.
+	// `quietbench run` changes it if a gate cannot rest on earlier runs.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	RunID string `json:"runID,omitempty"`
+}
+
+// Input is an object that a Benchmark's results depend on, such as a ConfigMap.
+type Input struct {
+	// Kind is the object's kind.
+	Kind string `json:"kind"`
+	// Name is the name by which the templates refer to the object.
+	Name string `json:"name"`
+	// GeneratedName is the object's name in the cluster, if that differs. References in the workload are changed to it.
+	// +optional
+	GeneratedName string `json:"generatedName,omitempty"`
+	// Version changes whenever the object does, and tells nothing of its content.
+	// A new version of a ConfigMap or a Secret runs everything again.
+	// +optional
+	Version string `json:"version,omitempty"`
 }
 
 // Workload is the template of what a trial runs.
