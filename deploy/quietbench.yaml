@@ -404,6 +404,13 @@ spec:
                 description: Placement says which nodes to use. The planner sets its
                   group, profile and search space.
                 properties:
+                  avoidNodes:
+                    description: AvoidNodes names nodes to use only if no other is
+                      free.
+                    items:
+                      type: string
+                    maxItems: 32
+                    type: array
                   group:
                     description: |-
                       Group makes the pods of a namespace that name the same group share their nodes.
@@ -877,6 +884,12 @@ spec:
                 description: Progress is finished trials out of those now expected,
                   as in 12/40.
                 type: string
+              startTime:
+                description: |-
+                  StartTime is when the Benchmark was created, was last edited, or went on after it had finished.
+                  The deadline counts from it.
+                format: date-time
+                type: string
               trials:
                 description: Trials counts the Trials by state. It leaves out those
                   that an edit of the Benchmark has superseded.
@@ -1293,6 +1306,37 @@ spec:
                   cachesDropped:
                     description: CachesDropped is true if the page cache was dropped.
                     type: boolean
+                  containers:
+                    description: Containers says when the containers of a Closed run
+                      started and ended. A pod's status has only whole seconds.
+                    items:
+                      description: ContainerTimes is when a container's cgroup appeared
+                        on its node, and when it went.
+                      properties:
+                        end:
+                          description: End is when it went.
+                          format: date-time
+                          type: string
+                        id:
+                          description: ID is the container's ID, without the runtime's
+                            prefix.
+                          type: string
+                        resolution:
+                          description: Resolution is the most by which the time from
+                            Start to End can be wrong, in seconds.
+                          type: number
+                        start:
+                          description: Start is when the cgroup appeared.
+                          format: date-time
+                          type: string
+                      required:
+                      - end
+                      - id
+                      - resolution
+                      - start
+                      type: object
+                    maxItems: 64
+                    type: array
                   disturbances:
                     description: |-
                       Disturbances says why a Closed run must not count: noise over a limit,
@@ -1591,6 +1635,13 @@ spec:
                   and purpose in this block. A retry or a rerun adds 1.
                 format: int32
                 type: integer
+              avoidNodes:
+                description: AvoidNodes are the nodes on which noise has disturbed
+                  this block. They are used only if no other is free.
+                items:
+                  type: string
+                maxItems: 32
+                type: array
               baseline:
                 description: Baseline is the variant that the others of this scenario
                   are compared with.
@@ -2445,6 +2496,8 @@ rules:
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks, tuningprofiles, searchspaces, workloadkinds], verbs: [get, list, watch]}
+# For spec.ttlAfterFinished.
+- {apiGroups: [quietbench.dev], resources: [benchmarks], verbs: [delete]}
 - {apiGroups: [quietbench.dev], resources: [trials], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks/status, trials/status, benchmarks/finalizers, trials/finalizers], verbs: [update]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, update]}

@@ -2,9 +2,11 @@ package planner
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/format"
@@ -14,6 +16,7 @@ import (
 // collector counts outcomes as they are recorded, and reads the Trials at each scrape.
 type collector struct {
 	trials          trialIndex
+	benchmarks      client.Reader
 	elected         <-chan struct{}
 	outcomes        *prometheus.CounterVec
 	archiveFailures prometheus.Counter
@@ -22,10 +25,11 @@ type collector struct {
 var trialsDesc = prometheus.NewDesc("quietbench_trials", "Trials that are not superseded, by phase.",
 	[]string{"namespace", "benchmark", "phase"}, nil)
 
-func newCollector(trials trialIndex, elected <-chan struct{}) *collector {
+func newCollector(trials trialIndex, benchmarks client.Reader, elected <-chan struct{}) *collector {
 	return &collector{
-		trials:  trials,
-		elected: elected,
+		trials:     trials,
+		benchmarks: benchmarks,
+		elected:    elected,
 		outcomes: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "quietbench_trials_finished_total", Help: "Trials recorded, by outcome and reason.",
 		}, []string{"outcome", "reason"}),
@@ -71,6 +75,12 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 			out <- prometheus.MustNewConstMetric(trialsDesc, prometheus.GaugeValue, count,
 				key.Namespace, key.Name, string(phase))
 		}
-		format.CollectSeries(out, key.Namespace, results.FromTrials(key.Name, trials))
+		var benchmark v1alpha1.Benchmark
+		if err := c.benchmarks.Get(context.Background(), key, &benchmark); err != nil {
+			// The Benchmark has just been deleted, and its Trials will follow.
+			continue
+		}
+		doc := results.FromTrials(key.Name, trials, results.MetricsOf(&benchmark.Spec)...)
+		format.CollectSeries(out, key.Namespace, doc)
 	}
 }

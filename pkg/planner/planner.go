@@ -109,7 +109,7 @@ func run(ctx context.Context, cfg *rest.Config, options Options, clock clock.Wit
 	if p.trials, err = newTrialIndex(ctx, p.cache); err != nil {
 		return fmt.Errorf("watching Trials (are the CRDs installed?): %w", err)
 	}
-	p.metrics = newCollector(p.trials, mgr.Elected())
+	p.metrics = newCollector(p.trials, p.client, mgr.Elected())
 	if err := metrics.Registry.Register(p.metrics); err != nil {
 		return err
 	}

@@ -94,10 +94,11 @@ func (t tuner) cached(key tunerCacheKey, compute func() tunerResult) tunerResult
 func (t tuner) newOptimizer(trials []*v1alpha1.Trial) (*optimizer.Optimizer, []optimizer.Run) {
 	spec := &t.plan.Benchmark.Spec
 	runs := make([]optimizer.Run, len(trials))
-	better := spec.Metric.Better
+	objective := t.plan.Objective(trials)
+	better := objective.Better
 	for i, trial := range trials {
 		run := results.RunRecord{TrialSpec: trial.Spec, TrialStatus: trial.Status}
-		metric, measured := run.Metric(spec.Metric)
+		metric, measured := run.Metric(objective)
 		better = cmp.Or(better, metric.Better)
 		runs[i] = optimizer.Run{Settings: run.Knobs, Value: metric.Value, Failed: !measured, Node: run.NodeNames()}
 		if limits := t.plan.Search.Limits; len(limits) > 0 {
@@ -129,7 +130,7 @@ func tuningOutcomes(current *plan.Plan, trials []*v1alpha1.Trial) []v1alpha1.Tun
 		}
 	}
 	var outcomes []v1alpha1.TuningOutcome
-	for _, scenario := range results.FromTrials(current.Benchmark.Name, chosen).Scenarios {
+	for _, scenario := range results.FromTrials(current.Benchmark.Name, chosen, current.ComparedMetrics()...).Scenarios {
 		if scenario.Tuning != nil {
 			tuning := scenario.Tuning.TuningOutcome
 			tuning.Message = outcome.Shorten(tuning.Message)

@@ -27,6 +27,8 @@ rules:
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks, tuningprofiles, searchspaces, workloadkinds], verbs: [get, list, watch]}
+# For spec.ttlAfterFinished.
+- {apiGroups: [quietbench.dev], resources: [benchmarks], verbs: [delete]}
 - {apiGroups: [quietbench.dev], resources: [trials], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks/status, trials/status, benchmarks/finalizers, trials/finalizers], verbs: [update]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, update]}

@@ -96,7 +96,7 @@ func (s *series) needsAnotherBlock(blocks []*block) bool {
 		// These Trials are current, though one may still have the label from an edit that has been undone.
 		runs[i].Superseded = false
 	}
-	return !s.Plan.Rule.Enough(runs, results.MetricsOf(s.spec()), len(s.Plan.Scenarios))
+	return !s.Plan.Rule.Enough(runs, s.Plan.ComparedMetrics(), len(s.Plan.Scenarios))
 }
 
 // describeFailure names a variant, and gives the last message that one of its trials had.

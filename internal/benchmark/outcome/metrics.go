@@ -39,7 +39,7 @@ func (o *Observation) ParseLog(log io.Reader) (ParsedLog, error) {
 			parsed.Metrics = append(parsed.Metrics, metrics[i])
 		}
 	}
-	for position, wanted := range o.Plan.Metrics() {
+	for position, wanted := range o.Plan.RequiredMetrics() {
 		i := slices.IndexFunc(metrics, wanted.Matches)
 		if i < 0 {
 			return ParsedLog{Parser: tool}, missingMetric(position, tool, metrics)
@@ -49,7 +49,7 @@ func (o *Observation) ParseLog(log io.Reader) (ParsedLog, error) {
 	for i := range metrics {
 		keep(i)
 	}
-	parsed.Metrics[0].Better = cmp.Or(o.Plan.Benchmark.Spec.Metric.Better, parsed.Metrics[0].Better)
+	parsed.Metrics[0].Better = cmp.Or(o.Plan.Headline().Better, parsed.Metrics[0].Better)
 	return parsed, nil
 }
 

@@ -175,6 +175,7 @@ func (p *Plan) placementOf(trial *v1alpha1.Trial, profile string) v1alpha1.Place
 	wanted.NodeSelectorTerms = p.terms
 	wanted.Group = trial.Spec.Group
 	wanted.Profile = profile
+	wanted.AvoidNodes = slices.Concat(wanted.AvoidNodes, trial.Spec.AvoidNodes)
 	if len(trial.Spec.Knobs) > 0 {
 		wanted.SearchSpace = p.Search.SearchSpace
 		wanted.Settings = p.Search.nodeSettings(trial.Spec.Knobs)

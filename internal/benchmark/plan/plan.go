@@ -150,17 +150,6 @@ func (p *Plan) noteMissing(err error) {
 	}
 }
 
-// Metrics returns those that each run must report: the one to compare by, and then those that have a limit.
-func (p *Plan) Metrics() []v1alpha1.MetricSelector {
-	wanted := []v1alpha1.MetricSelector{p.Benchmark.Spec.Metric}
-	if p.Search != nil {
-		for _, limit := range p.Search.Limits {
-			wanted = append(wanted, limit.Metric)
-		}
-	}
-	return wanted
-}
-
 // Timeout bounds one trial.
 func (p *Plan) Timeout() time.Duration { return p.Benchmark.Spec.Timeout.Or(time.Hour) }
 

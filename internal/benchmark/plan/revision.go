@@ -28,12 +28,12 @@ func (p *Plan) computeHashes(spec *v1alpha1.BenchmarkSpec) {
 	if data := dataInputs(spec.Inputs); len(data) > 0 || spec.RunID != "" {
 		p.revision = hashOf(p.revision, data, spec.RunID)
 	}
-	p.criteria = hashOf(p.Timeout(), p.Metrics())
+	p.criteria = hashOf(p.Timeout(), p.RequiredMetrics())
 	tunings := map[string]v1alpha1.NodeTuning{}
 	for name, tuning := range p.tunings {
 		tunings[name] = tuning.NodeTuning
 	}
-	p.Edition = hashOf(spec, p.revision, tunings)
+	p.Edition = hashOf(withoutLimits(*spec), p.revision, tunings)
 }
 
 // Revision returns a hash of all that affects a variant's numbers, and those of its baseline.
@@ -108,8 +108,7 @@ func (p *Plan) searchInputs(variant *matrix.Variant) string {
 		return ""
 	}
 	if IsTuned(variant) {
-		spec := &p.Benchmark.Spec
-		return hashOf(p.Search.Knobs, p.Search.Limits, p.Search.space.Exceptions, spec.Metric, spec.Seed)
+		return hashOf(p.Search.Knobs, p.Search.Limits, p.Search.space.Exceptions, p.Headline(), p.Benchmark.Spec.Seed)
 	}
 	if len(p.Search.Params) == 0 {
 		return ""

@@ -20,10 +20,11 @@ func checkSchema(benchmark *v1alpha1.Benchmark) error {
 	if spec.Pause != "" && spec.Pause.Or(-1) < 0 {
 		errs = append(errs, fmt.Errorf("pause %q is not a length of time, such as 30s", spec.Pause))
 	}
-	if spec.Timeout != "" && spec.Timeout.Or(0) <= 0 {
-		errs = append(errs, fmt.Errorf("timeout %q is not a length of time, such as 10m", spec.Timeout))
-	}
 	errs = append(errs,
+		checkDuration("timeout", spec.Timeout, "10m"),
+		checkDuration("deadline", spec.Deadline, "2h"),
+		checkDuration("ttlAfterFinished", spec.TTLAfterFinished, "24h"),
+		checkMetrics(spec.Metrics),
 		checkCount("warmups", spec.Warmups, 100),
 		checkCount("retries", spec.Retries, 10),
 		checkCount("reruns", ptr.Deref(spec.Reruns, 0), 10),
@@ -45,6 +46,13 @@ func checkName(name string) error {
 	valid := len(name) <= validation.LabelValueMaxLength && len(validation.IsDNS1123Subdomain(name)) == 0
 	if name != "" && !valid {
 		return errors.New("the name must be at most 63 lower-case letters, digits, hyphens and dots")
+	}
+	return nil
+}
+
+func checkDuration(field string, value v1alpha1.Duration, example string) error {
+	if value != "" && value.Or(0) <= 0 {
+		return fmt.Errorf("%s %q is not a length of time, such as %s", field, value, example)
 	}
 	return nil
 }

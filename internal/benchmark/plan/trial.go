@@ -26,8 +26,9 @@ type Slot struct {
 	Block, Attempt, Sequence int32
 	Purpose                  v1alpha1.Purpose
 	// Group is empty for a trial that starts a group of its own.
-	Group     string
-	NotBefore *metav1.MicroTime
+	Group      string
+	AvoidNodes []string
+	NotBefore  *metav1.MicroTime
 	Choice
 }
 
@@ -67,6 +68,7 @@ func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 			Sequence:     slot.Sequence,
 			Purpose:      slot.Purpose,
 			Group:        group,
+			AvoidNodes:   slot.AvoidNodes,
 			NotBefore:    slot.NotBefore,
 		},
 	}

@@ -14,7 +14,7 @@ const (
 	BenchmarkSuspended BenchmarkPhase = "Suspended"
 	// BenchmarkSucceeded has run every block, and has a result for every variant.
 	BenchmarkSucceeded BenchmarkPhase = "Succeeded"
-	// BenchmarkFailed stopped early, or has a variant without a result.
+	// BenchmarkFailed stopped early, passed its deadline, or has a variant without a result.
 	BenchmarkFailed BenchmarkPhase = "Failed"
 )
 
@@ -36,6 +36,8 @@ const (
 	ReasonStoppedEarly   = "StoppedEarly"
 	ReasonMissingResults = "MissingResults"
 	ReasonCompleted      = "Completed"
+	// ReasonDeadlineExceeded is also that of a Trial whose workload passed its own activeDeadlineSeconds.
+	ReasonDeadlineExceeded = "DeadlineExceeded"
 )
 
 // BenchmarkStatus shows a Benchmark's progress. Its size is bounded, however many Trials there are.
@@ -43,6 +45,10 @@ type BenchmarkStatus struct {
 	// ObservedGeneration is the generation that this status describes.
 	// +optional
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// StartTime is when the Benchmark was created, was last edited, or went on after it had finished.
+	// The deadline counts from it.
+	// +optional
+	StartTime *metav1.Time `json:"startTime,omitempty"`
 	// Phase sums up the conditions.
 	// +optional
 	Phase BenchmarkPhase `json:"phase,omitempty"`

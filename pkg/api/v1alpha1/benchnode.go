@@ -221,6 +221,22 @@ type RunStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=16
 	Disturbances []string `json:"disturbances,omitempty"`
+	// Containers says when the containers of a Closed run started and ended. A pod's status has only whole seconds.
+	// +optional
+	// +kubebuilder:validation:MaxItems=64
+	Containers []ContainerTimes `json:"containers,omitempty"`
+}
+
+// ContainerTimes is when a container's cgroup appeared on its node, and when it went.
+type ContainerTimes struct {
+	// ID is the container's ID, without the runtime's prefix.
+	ID string `json:"id"`
+	// Start is when the cgroup appeared.
+	Start metav1.MicroTime `json:"start"`
+	// End is when it went.
+	End metav1.MicroTime `json:"end"`
+	// Resolution is the most by which the time from Start to End can be wrong, in seconds.
+	Resolution float64 `json:"resolution"`
 }
 
 // Machine is what the Node object does not say about the CPU.

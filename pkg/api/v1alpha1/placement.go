@@ -11,6 +11,10 @@ type Placement struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
 	NodeSelectorTerms []corev1.NodeSelectorTerm `json:"nodeSelectorTerms,omitempty"`
+	// AvoidNodes names nodes to use only if no other is free.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	AvoidNodes []string `json:"avoidNodes,omitempty"`
 	// Utilization says how busy a node may be. By default a node is refused
 	// when more than 50% of its CPU is requested.
 	// +optional

@@ -117,6 +117,10 @@ type TrialSpec struct {
 	Purpose Purpose `json:"purpose"`
 	// Group is the placement group, which keeps its nodes from one trial to the next.
 	Group string `json:"group"`
+	// AvoidNodes are the nodes on which noise has disturbed this block. They are used only if no other is free.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	AvoidNodes []string `json:"avoidNodes,omitempty"`
 	// NotBefore delays the start, for the Benchmark's pause.
 	// +optional
 	NotBefore *metav1.MicroTime `json:"notBefore,omitempty"`
@@ -172,13 +176,18 @@ const (
 	ReasonNotReserved     = "NotReserved"
 	ReasonLogUnavailable  = "LogUnavailable"
 	ReasonNoMetrics       = "NoMetrics"
+	ReasonThrottled       = "Throttled"
+	ReasonEvicted         = "Evicted"
+	ReasonRestarted       = "Restarted"
 )
 
 // Why a trial was disturbed.
 const (
-	ReasonNoise       = "Noise"
-	ReasonNodeLost    = "NodeLost"
-	ReasonInterrupted = "Interrupted"
+	ReasonNoise         = "Noise"
+	ReasonNodeLost      = "NodeLost"
+	ReasonInterrupted   = "Interrupted"
+	ReasonHoldExpired   = "HoldExpired"
+	ReasonLogIncomplete = "LogIncomplete"
 )
 
 // TrialStatus is the record of a run.

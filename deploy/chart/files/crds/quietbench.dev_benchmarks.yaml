@@ -292,6 +292,13 @@ spec:
                 description: Placement says which nodes to use. The planner sets its
                   group, profile and search space.
                 properties:
+                  avoidNodes:
+                    description: AvoidNodes names nodes to use only if no other is
+                      free.
+                    items:
+                      type: string
+                    maxItems: 32
+                    type: array
                   group:
                     description: |-
                       Group makes the pods of a namespace that name the same group share their nodes.
@@ -764,6 +771,12 @@ spec:
               progress:
                 description: Progress is finished trials out of those now expected,
                   as in 12/40.
+                type: string
+              startTime:
+                description: |-
+                  StartTime is when the Benchmark was created, was last edited, or went on after it had finished.
+                  The deadline counts from it.
+                format: date-time
                 type: string
               trials:
                 description: Trials counts the Trials by state. It leaves out those

@@ -323,6 +323,37 @@ spec:
                   cachesDropped:
                     description: CachesDropped is true if the page cache was dropped.
                     type: boolean
+                  containers:
+                    description: Containers says when the containers of a Closed run
+                      started and ended. A pod's status has only whole seconds.
+                    items:
+                      description: ContainerTimes is when a container's cgroup appeared
+                        on its node, and when it went.
+                      properties:
+                        end:
+                          description: End is when it went.
+                          format: date-time
+                          type: string
+                        id:
+                          description: ID is the container's ID, without the runtime's
+                            prefix.
+                          type: string
+                        resolution:
+                          description: Resolution is the most by which the time from
+                            Start to End can be wrong, in seconds.
+                          type: number
+                        start:
+                          description: Start is when the cgroup appeared.
+                          format: date-time
+                          type: string
+                      required:
+                      - end
+                      - id
+                      - resolution
+                      - start
+                      type: object
+                    maxItems: 64
+                    type: array
                   disturbances:
                     description: |-
                       Disturbances says why a Closed run must not count: noise over a limit,

@@ -81,6 +81,13 @@ spec:
                   and purpose in this block. A retry or a rerun adds 1.
                 format: int32
                 type: integer
+              avoidNodes:
+                description: AvoidNodes are the nodes on which noise has disturbed
+                  this block. They are used only if no other is free.
+                items:
+                  type: string
+                maxItems: 32
+                type: array
               baseline:
                 description: Baseline is the variant that the others of this scenario
                   are compared with.
