@@ -96,12 +96,16 @@ func (d *Document) NotesOnRows(shown, all []Row) []string {
 			add(row, d.Uncertainty(c))
 		}
 	}
-	for _, row := range all {
-		if c := row.Variant.Comparison; c != nil && !c.isNew && !c.isGone {
-			add(row, c.Warnings...)
-		}
+	compared := lo.Filter(all, func(row Row, _ int) bool {
+		c := row.Variant.Comparison
+		return c != nil && !c.isNew && !c.isGone
+	})
+	warningsOf := func(row Row, _ int) []string { return row.Variant.Comparison.Warnings }
+	onEveryRow := lo.Intersect(lo.Map(compared, warningsOf)...)
+	for i, row := range compared {
+		add(row, lo.Without(warningsOf(row, i), onEveryRow...)...)
 	}
-	return joinNotes(notes)
+	return append(joinNotes(notes), onEveryRow...)
 }
 
 type note struct{ subject, text string }

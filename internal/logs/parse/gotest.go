@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -85,15 +86,11 @@ func (*goTest) end(out *output) {
 
 // removeNeedlessPackages leaves the label pkg only on benchmarks whose name several packages have.
 func removeNeedlessPackages(metrics []v1alpha1.Metric) {
-	firstPackage := map[string]string{}
-	isShared := map[string]bool{}
+	packages := lo.GroupByMap(metrics, func(m v1alpha1.Metric) (string, string) {
+		return m.Labels["benchmark"], m.Labels["pkg"]
+	})
 	for _, m := range metrics {
-		name := m.Labels["benchmark"]
-		firstPackage[name] = cmp.Or(firstPackage[name], m.Labels["pkg"])
-		isShared[name] = isShared[name] || firstPackage[name] != m.Labels["pkg"]
-	}
-	for _, m := range metrics {
-		if !isShared[m.Labels["benchmark"]] {
+		if len(lo.Uniq(packages[m.Labels["benchmark"]])) == 1 {
 			delete(m.Labels, "pkg")
 		}
 	}

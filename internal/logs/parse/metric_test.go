@@ -55,8 +55,8 @@ func TestQuantity(t *testing.T) {
 }
 
 func TestGoBenchmarksOfOneNameAreToldApartByPackage(t *testing.T) {
-	const log = "pkg: a\nBenchmarkGet-4 10 5.00 ns/op\nBenchmarkPut-4 10 7.00 ns/op 2 allocs/op\n" +
-		"pkg: b\nBenchmarkGet-4 10 900 ns/op\n"
+	const log = "goos: linux\npkg: a\nBenchmarkGet-4 10 5.00 ns/op\nBenchmarkPut-4 10 7.00 ns/op 2 allocs/op\n" +
+		"pkg: b\nBenchmarkGet-4 10 900 ns/op\nPASS\n"
 	_, metrics, err := Log(strings.NewReader(log), Options{})
 	var got []string
 	for _, m := range metrics {

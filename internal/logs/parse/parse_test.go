@@ -187,11 +187,11 @@ func TestCustomMetrics(t *testing.T) {
 		{Name: "score", JSONPath: "$..score"},
 	}})
 	if diff := cmp.Diff([]v1alpha1.Metric{
-		{Name: "latency", Value: 0.25, Unit: "s", Better: v1alpha1.Lower},
-		{Name: "sum", Value: 1234567, Unit: "widgets", Better: v1alpha1.Lower},
-		{Name: "rate", Value: 2 << 20, Unit: "bytes/s", Better: v1alpha1.Higher},
-		{Name: "score", Value: 7.5, Better: v1alpha1.Higher},
-		{Name: "time", Value: 3, Unit: "s", Better: v1alpha1.Lower},
+		{Name: "latency", Value: 0.25, Unit: "s", Better: v1alpha1.Lower, Resolution: new(0.001)},
+		{Name: "sum", Value: 1234567, Unit: "widgets", Better: v1alpha1.Lower, Resolution: new(1.0)},
+		{Name: "rate", Value: 2 << 20, Unit: "bytes/s", Better: v1alpha1.Higher, Resolution: new(float64(1 << 20))},
+		{Name: "score", Value: 7.5, Better: v1alpha1.Higher, Resolution: new(0.1)},
+		{Name: "time", Value: 3, Unit: "s", Better: v1alpha1.Lower, Resolution: new(1.0)},
 	}, got); diff != "" || err != nil || tool != "time" {
 		t.Errorf("tool %q, error %v\n%s", tool, err, diff)
 	}

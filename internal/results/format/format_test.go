@@ -175,8 +175,8 @@ func TestSeriesAreBounded(t *testing.T) {
 		trials = append(trials, resultstest.Trials(fmt.Sprint(strings.Repeat("é", 100), i), "old", resultstest.Scaled(2, 0)...)...)
 	}
 	collector := prometheus.CollectorFunc(func(ch chan<- prometheus.Metric) { CollectSeries(ch, "team", resultstest.Versus(trials)) })
-	// The baseline has two series, and the others five.
-	got, want := testutil.CollectAndCount(collector), 2+199*5+1
+	// Of the headline, the baseline has two series and the others five. Each comparison has four more.
+	got, want := testutil.CollectAndCount(collector), 2+199*5+1+250*4+1
 	if got != want {
 		t.Errorf("got %d series, want %d", got, want)
 	}

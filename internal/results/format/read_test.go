@@ -122,12 +122,12 @@ func TestGateOnAwkwardRuns(t *testing.T) {
 }
 
 func TestAgainstRefusesUnlikeResults(t *testing.T) {
-	today := read(t, "variant,value,unit\na,1,s")
+	today := read(t, "variant,value,unit\na,1,points")
 	minimized, _ := results.View{Metrics: []v1alpha1.ComparedMetric{{MetricSelector: v1alpha1.MetricSelector{Better: v1alpha1.Lower}}}}.Apply(today)
 	for want, earlier := range map[string]*results.Document{
 		"lower is better in the earlier": read(t, "variant,value,better\na,1,lower"),
 		"add --minimize":                 minimized,
-		`measures value in "ms"`:         read(t, "variant,value,unit\na,1,ms"),
+		`measures value in "s"`:          read(t, "variant,value,unit\na,1,ms"),
 	} {
 		if _, err := today.Against(earlier); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -79,7 +79,7 @@ func columnsFor(rows []results.Row) []column {
 
 var comparisonColumns = []column{
 	{"Better", func(r results.Row) string { return string(r.Scenario.Better) }},
-	{"Pairs", ofComparison(func(c *results.Comparison) string { return strconv.Itoa(c.Runs) })},
+	{"Runs", ofComparison(func(c *results.Comparison) string { return strconv.Itoa(c.Runs) })},
 	{"Baseline", ofComparison((*results.Comparison).DescribeBaselineMedian)},
 	{"Median", medianCell},
 	{"Change", ofComparison((*results.Comparison).Change)},

@@ -39,7 +39,7 @@ type page struct {
 
 	Groups                  []group
 	Curves, History, Tuning []chart
-	Fleet                   fleet
+	Nodes                   nodeTable
 	Flagged                 []*results.RunRecord
 	MoreFlagged             int
 	Provenance              provenance
@@ -75,7 +75,7 @@ func Write(w io.Writer, doc *results.Document) error {
 		Curves:     slices.Concat(parameterCurves(doc), sizeCurves(doc)),
 		History:    history(doc),
 		Tuning:     tuningProgress(doc),
-		Fleet:      newFleet(doc),
+		Nodes:      newNodeTable(doc),
 		Provenance: newProvenance(doc),
 	}
 	p.Headline, p.Verdict = doc.Headline()

@@ -12,14 +12,14 @@ import (
 	"github.com/quietbench/quietbench/internal/results/humanize"
 )
 
-// fleet is the table by node. It has a row for each node, with a dot for each scenario.
-type fleet struct {
+// nodeTable is the table by node. It has a row for each node, with a dot for each scenario.
+type nodeTable struct {
 	Changes axis
 	Zero    float64
-	Rows    []fleetRow
+	Rows    []nodeRow
 }
 
-type fleetRow struct {
+type nodeRow struct {
 	Name string
 	// Furthest is the node's largest distance from the median, in any scenario.
 	Furthest string
@@ -33,7 +33,7 @@ type nodeInScenario struct {
 	scenario string
 }
 
-func newFleet(doc *results.Document) fleet {
+func newNodeTable(doc *results.Document) nodeTable {
 	var nodes []nodeInScenario
 	var changes []float64
 	for _, s := range doc.Scenarios {
@@ -43,16 +43,16 @@ func newFleet(doc *results.Document) fleet {
 		}
 	}
 	slices.SortStableFunc(nodes, func(a, b nodeInScenario) int { return cmp.Compare(a.Name, b.Name) })
-	f := fleet{Changes: changeAxis(changes)}
+	f := nodeTable{Changes: changeAxis(changes)}
 	f.Zero = f.Changes.at(0)
 	for _, sameNode := range lo.PartitionBy(nodes, func(n nodeInScenario) string { return n.Name }) {
-		f.Rows = append(f.Rows, newFleetRow(sameNode, f.Changes))
+		f.Rows = append(f.Rows, newNodeRow(sameNode, f.Changes))
 	}
 	return f
 }
 
-func newFleetRow(sameNode []nodeInScenario, changes axis) fleetRow {
-	row := fleetRow{Name: sameNode[0].Name}
+func newNodeRow(sameNode []nodeInScenario, changes axis) nodeRow {
+	row := nodeRow{Name: sameNode[0].Name}
 	furthest := 1.0
 	for _, n := range sameNode {
 		row.Runs += n.Runs
