@@ -93,7 +93,7 @@ func TestResultsFromAClusterAndItsArchive(t *testing.T) {
 	for _, c := range []resultCase{
 		{"results tcp" + from, 0, "3, 1 failed"},
 		{"results udp" + from, 1, `no Benchmark "udp"`},
-		{"results tcp --metric latency" + from, 0, "latency, lower is better"},
+		{"results tcp --metric latency" + from, 0, "latency{size=8}, lower is better"},
 		{"results tcp" + reparse + from, 0, "new is worse than old: time +10.0%"},
 		{"results -o csv -f " + saved + reparse, 0, "old,0,0.1,s,time,lower"},
 		{"results -f " + saved + reparse + " --archive file://" + dir, 1, "reading the log"},

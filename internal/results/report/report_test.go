@@ -166,6 +166,30 @@ func TestReportInChromium(t *testing.T) {
 	}
 }
 
+func TestTheReportGatesEveryResult(t *testing.T) {
+	trials := resultstest.With(matrix(2, 1), func(t *v1alpha1.Trial) {
+		t.Status.Metrics[1].Labels["size"] = markup
+		if t.Spec.Build == "v1.1" {
+			t.Status.Metrics[1].Value *= 2
+		}
+	})
+	latency := v1alpha1.ComparedMetric{MetricSelector: v1alpha1.MetricSelector{Name: "latency"}, FailIfWorse: "10%"}
+	var page bytes.Buffer
+	if err := Write(&page, results.FromTrials("suite", trials, v1alpha1.ComparedMetric{}, latency)); err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "suite.html")
+	if err := os.WriteFile(file, page.Bytes(), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	got := view(openBrowser(t), t, file, "light")
+	for _, text := range []string{"Gate failed", "by more than 10.0% in latency{", "All results, worst first", "<script>"} {
+		if !strings.Contains(got.Text, text) {
+			t.Errorf("the report does not show %q:\n%s", text, got.Text)
+		}
+	}
+}
+
 func TestHistoryFollowsFilesAndThenPlans(t *testing.T) {
 	file := func(builds ...string) *results.Document {
 		var trials []v1alpha1.Trial

@@ -50,6 +50,21 @@ func TestRule(t *testing.T) {
 	}
 }
 
+func TestTheRuleWaitsForEveryResult(t *testing.T) {
+	runs := runsOf(resultstest.Speeds, resultstest.Scaled(1, 0.001))
+	for i := range runs {
+		runs[i].Metrics[1].Value *= 1 + 0.1*math.Sin(float64(i*i))
+	}
+	headline := v1alpha1.ComparedMetric{}
+	noisy := v1alpha1.ComparedMetric{MetricSelector: v1alpha1.MetricSelector{Name: "latency"}}
+	if !defaultRule.Enough(runs, []v1alpha1.ComparedMetric{headline}, 1) {
+		t.Error("the headline alone needs more runs")
+	}
+	if defaultRule.Enough(runs, []v1alpha1.ComparedMetric{headline, noisy}, 1) {
+		t.Error("the noisy second metric needs no more runs")
+	}
+}
+
 // The runs include repeats within a block, values in another unit, and a variant that always fails.
 func TestTheRuleDecidesOnThePrintedInterval(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
