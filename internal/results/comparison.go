@@ -55,6 +55,8 @@ type Comparison struct {
 	results int
 	// isNew is set if only the variant has the result, and isGone if only the baseline has.
 	isNew, isGone bool
+	// isRenamed is set if each side has one benchmark of a suite, and not the same one.
+	isRenamed bool
 }
 
 // decide sets the verdict, for a document that has so many results.
@@ -141,6 +143,7 @@ func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio) *Compa
 		better:        s.Better,
 		shortVariant:  s.ShortName(v),
 		shortBaseline: s.ShortName(baseline),
+		isRenamed:     measuresAnotherBenchmark(baseline, v),
 	}
 	c.baselineMedian, _ = s.DescribeMedian(*baseline)
 	if !ratio.FromZero {

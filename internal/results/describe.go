@@ -34,8 +34,8 @@ func (s *Scenario) ShortName(v *Variant) string {
 	return name
 }
 
-// fullName is a variant's name with its scenario's, which a user's CSV file keeps apart.
-func (s *Scenario) fullName(v *Variant) string {
+// FullName is a variant's name with its scenario's, which a user's CSV file keeps apart.
+func (s *Scenario) FullName(v *Variant) string {
 	name := cmp.Or(v.Name, "default")
 	if !v.Key.Includes(s.Key) {
 		name += " at " + s.Name
@@ -88,7 +88,7 @@ func (d *Document) NotesOnRows(shown, all []Row) []string {
 	var notes []note
 	add := func(row Row, texts ...string) {
 		for _, text := range texts {
-			notes = append(notes, note{subject: row.Scenario.ResultID() + " of " + row.Scenario.fullName(row.Variant), text: text})
+			notes = append(notes, note{subject: row.Scenario.ResultID() + " of " + row.Scenario.FullName(row.Variant), text: text})
 		}
 	}
 	for _, row := range shown {

@@ -132,31 +132,6 @@ func (d *Document) describePass(checks int) string {
 	return reason
 }
 
-// checkCoverage fails for each gated metric that the results do not wholly have.
-func (d *Document) checkCoverage() []*check {
-	var checks []*check
-	runs := d.countedRuns()
-	for _, metric := range d.Metrics {
-		if d.defaultLimit == nil && !hasLimits(metric) {
-			continue
-		}
-		hasMetric := func(r *RunRecord) bool { return slices.ContainsFunc(r.Metrics, metric.Matches) }
-		if err := CheckLimits(metric); err != nil {
-			checks = append(checks, failedCheck(GateBroken, "the limits of %s: %v", describeSelector(metric), err))
-		} else if len(runs) > 0 && !slices.ContainsFunc(runs, hasMetric) {
-			checks = append(checks, failedCheck(GateBroken, "no run has the metric %s", describeSelector(metric)))
-		}
-	}
-	omitted := d.omittedMetrics()
-	for _, s := range d.Results() {
-		if d.gates(s) && slices.Contains(omitted, s.Metric) {
-			checks = append(checks, failedCheck(GateBroken,
-				"some results of %s did not fit in the Trials, so they cannot be checked: split the suite", s.Metric))
-		}
-	}
-	return checks
-}
-
 // check returns nil if the gate asks nothing of this result of this variant.
 func (d *Document) check(s *Scenario, v *Variant) *check {
 	c := v.Comparison
@@ -166,7 +141,7 @@ func (d *Document) check(s *Scenario, v *Variant) *check {
 	checksLoss := limit != nil && c != nil && !c.isNew
 	if isLone && s.limits.loss != nil {
 		return failedCheck(GateBroken, "there is nothing to compare %s with: failIfWorse needs two variants, "+
-			"or an earlier result", s.fullName(v))
+			"or an earlier result", s.FullName(v))
 	}
 	if !checksBounds && !checksLoss {
 		return nil
@@ -189,11 +164,15 @@ func (d *Document) checkRuns(s *Scenario, v *Variant) *check {
 	for _, side := range []*Variant{v, s.baseline()} {
 		if side.OtherImage > 0 {
 			return failedCheck(GateBroken, "the runs of %s used images with different digests, so a tag has moved or "+
-				"the nodes differ: name the image by digest, or run again", s.fullName(side))
+				"the nodes differ: name the image by digest, or run again", s.FullName(side))
+		}
+		if column := side.splittingColumn(); column != "" {
+			return failedCheck(GateBroken, "the column %q seems to tell different benchmarks apart: "+
+				"rename it to benchmark or scenario, or remove it to pool them", column)
 		}
 	}
 	if v.unreliable() {
-		return failedCheck(GateBroken, "%s failed or gave no value%s in %d of %s%s", s.fullName(v), d.inResult(s),
+		return failedCheck(GateBroken, "%s failed or gave no value%s in %d of %s%s", s.FullName(v), d.inResult(s),
 			v.lost(), humanize.Count(v.lost()+v.Runs, "run"), v.describeFailure())
 	}
 	for _, bound := range s.limits.bounds {
@@ -216,7 +195,7 @@ func (s *Scenario) describeBreach(v *Variant) string {
 			side = "above the maximum"
 		}
 		return fmt.Sprintf("the median %s of %s is %s, %s of %s",
-			s.ResultID(), s.fullName(v), humanize.Value(*v.Median, s.Unit), side, humanize.Value(bound.value, s.Unit))
+			s.ResultID(), s.FullName(v), humanize.Value(*v.Median, s.Unit), side, humanize.Value(bound.value, s.Unit))
 	}
 	return ""
 }
@@ -226,7 +205,7 @@ func (s *Scenario) describeBreach(v *Variant) string {
 func (d *Document) checkLoss(s *Scenario, v *Variant, limit float64) *check {
 	c := v.Comparison
 	isWorse := fmt.Sprintf("%s is worse than %s by more than %s%s: %s",
-		s.fullName(v), c.Baseline, humanize.Percent(limit), d.inResult(s), c.Change())
+		s.FullName(v), c.Baseline, humanize.Percent(limit), d.inResult(s), c.Change())
 	if c.ratio.FromZero {
 		// Any percentage of a baseline of zero is zero.
 		limit = 0
@@ -234,10 +213,13 @@ func (d *Document) checkLoss(s *Scenario, v *Variant, limit float64) *check {
 	switch {
 	case c.isGone:
 		return failedCheck(GateBroken, "%s cannot be compared with %s, as it no longer has the result %s",
-			s.fullName(v), c.Baseline, s.ResultID())
+			s.FullName(v), c.Baseline, s.ResultID())
 	case !c.HasResult():
 		return failedCheck(GateBroken, "%s cannot be compared with %s, as a side has no result%s",
-			s.fullName(v), c.Baseline, v.describeFailure())
+			s.FullName(v), c.Baseline, v.describeFailure())
+	case c.isRenamed:
+		return failedCheck(GateBroken, "%s cannot be compared with %s, as it ran another benchmark",
+			s.FullName(v), c.Baseline)
 	case c.Verdict == Worse && c.exceeds(c.estimate(), limit):
 		return &check{status: GateWorse, reason: isWorse}
 	case !c.exceeds(c.ratio.Low, limit) && !c.exceeds(c.ratio.High, limit):

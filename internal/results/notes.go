@@ -22,7 +22,7 @@ func (d *Document) Notes() []string {
 			strings.Join(omitted, ", "))
 	}
 	if d.Gated() {
-		notes = slices.Concat(notes, d.baselineNotes(), d.ungatedNotes())
+		notes = slices.Concat(notes, d.baselineNotes(), d.absentVariantNotes(), d.ignoredColumnNotes(), d.ungatedNotes())
 	}
 	return notes
 }
@@ -88,7 +88,7 @@ func (d *Document) ungatedNotes() []string {
 		for _, v := range s.Variants {
 			if c := v.Comparison; c != nil && c.Verdict == Worse {
 				worse = append(worse, fmt.Sprintf("%s is not gated, and %s is worse in it: %s",
-					s.ResultID(), s.fullName(&v), c.Change()))
+					s.ResultID(), s.FullName(&v), c.Change()))
 			}
 		}
 	}

@@ -21,6 +21,8 @@ type RunRecord struct {
 	Superseded bool `json:"superseded,omitempty"`
 	// BlockName takes the place of Block where a CSV file's block is not a number.
 	BlockName string `json:"blockName,omitempty"`
+	// IgnoredCells has a CSV row's text in the columns that mean nothing to quietbench, by their names.
+	IgnoredCells map[string]string `json:"ignoredCells,omitempty"`
 	v1alpha1.TrialSpec
 	v1alpha1.TrialStatus
 

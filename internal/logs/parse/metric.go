@@ -41,15 +41,15 @@ func InBaseUnit(metric v1alpha1.Metric) v1alpha1.Metric {
 	return metric
 }
 
-var nameOfTime = regexp.MustCompile(`(?i)(^|[^a-z])(latency|duration|elapsed|time)([^a-z]|$)`)
+var nameOfCost = regexp.MustCompile(`(?i)(^|[^a-z])(latency|duration|elapsed|time|errors|failures)([^a-z]|$)|^p\d+$`)
 
 // withDirection makes times and sizes better when lower, and all else when higher.
-// A metric without a unit is a time if its name says so.
+// For a metric without a unit, it goes by the name.
 func withDirection(metric v1alpha1.Metric) v1alpha1.Metric {
 	isRate := strings.Contains(metric.Name, "/") || strings.Contains(strings.ToLower(metric.Name), "per_")
-	namedAsTime := metric.Unit == "" && !isRate && nameOfTime.MatchString(metric.Name)
+	namedAsCost := metric.Unit == "" && !isRate && nameOfCost.MatchString(metric.Name)
 	metric.Better = v1alpha1.Higher
-	if isTime(metric.Unit) || metric.Unit == byteCount || namedAsTime {
+	if isTime(metric.Unit) || metric.Unit == byteCount || namedAsCost {
 		metric.Better = v1alpha1.Lower
 	}
 	return metric

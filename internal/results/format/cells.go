@@ -45,6 +45,7 @@ func scenarioTables(doc *results.Document) []table {
 		if !s.HasComparisons() {
 			// Such a scenario has one variant. Several of them read better as one table.
 			t.title = s.DescribeMetric()
+			t.rows[0][0] = s.FullName(&s.Variants[0])
 			if last := len(tables) - 1; last >= 0 && tables[last].title == t.title && len(t.notes) == 0 {
 				tables[last].rows = append(tables[last].rows, t.rows...)
 				continue

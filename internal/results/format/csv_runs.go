@@ -141,7 +141,8 @@ func (s *sheet) run(r row) (results.RunRecord, error) {
 		return results.RunRecord{}, err
 	}
 	run := results.RunRecord{
-		Name: s.cell(r, "trial"),
+		Name:         s.cell(r, "trial"),
+		IgnoredCells: s.ignoredCells(r),
 		TrialSpec: v1alpha1.TrialSpec{
 			Variant:  s.cell(r, "variant"),
 			Scenario: s.cell(r, "scenario"),

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -40,6 +41,18 @@ func (s *sheet) cell(r row, column string) string {
 		return ""
 	}
 	return unescapeFormula(strings.TrimSpace(r.cells[i]))
+}
+
+// ignoredCells returns the row's cells that are not empty, in the columns that nothing reads.
+func (s *sheet) ignoredCells(r row) map[string]string {
+	var cells map[string]string
+	for _, column := range s.header {
+		isRead := slices.Contains(csvHeader, column) || column == "benchmark"
+		if text := s.cell(r, column); !isRead && column != "" && text != "" {
+			cells = lo.Assign(cells, map[string]string{column: text})
+		}
+	}
+	return cells
 }
 
 // writtenByUs recognizes what writeCSV wrote. A user's own file may have a trial column, but no hold column.

@@ -69,6 +69,7 @@ func TestGateOnFiles(t *testing.T) {
 	twoMetrics := metrics + rows("old,#,tps,1000.#, new,#,tps,500.#, old,#,p99,10.0#,ms new,#,p99,10.0#,ms", 1, 6)
 	slowTail := metrics + rows("old,#,tps,1000.#, new,#,tps,1000.#, old,#,p99,10.0#,ms new,#,p99,10.8#,ms", 1, 6)
 	level := suite + rows("a,old,#,20.0#,ns a,new,#,20.0#,ns", 1, 6)
+	scenarios := "scenario,variant,block,value" + rows("A,old,#,100.# A,new,#,100.#", 1, 6)
 	oneBenchmark := suite + rows("a,main,#,20.0#,ns b,main,#,30.0#,ns", 1, 6)
 	moreBenchmarks := oneBenchmark + rows("c,main,#,70.0#,ns", 1, 6)
 	for name, tc := range map[string]struct {
@@ -130,6 +131,33 @@ func TestGateOnFiles(t *testing.T) {
 		},
 		"a result that has gone since the earlier file": {
 			file: oneBenchmark, earlier: moreBenchmarks, want: results.GateBroken, says: "no longer has the result",
+		},
+		"a scenario of the baseline only": {
+			file: scenarios + rows("B,old,#,50.#", 1, 6), want: results.GateBroken, says: "new has no runs at B, though old has",
+		},
+		"a scenario of the variant only": {
+			file: scenarios + rows("B,new,#,50.#", 1, 6), want: results.GatePassed, says: "not compared: old has no runs at B",
+		},
+		"a scenario without a gated metric": {
+			file: "scenario," + metrics + rows("A,old,#,t,9.0#, A,new,#,t,9.0#, A,old,#,p,9.0#, A,new,#,p,9.0#, "+
+				"B,old,#,t,9.0#, B,new,#,t,9.0#,", 1, 6),
+			metrics: []v1alpha1.ComparedMetric{named("t"), named("p")},
+			want:    results.GateBroken, says: "no run at B has the metric p",
+		},
+		"the only benchmark is another one": {
+			file: suite + rows("a,old,#,20.0#,ns b,new,#,20.0#,ns", 1, 6), want: results.GateBroken, says: "another benchmark",
+		},
+		"an unknown column hides a suite": {
+			file: "op,variant,block,value" + rows("a,old,#,100.# a,new,#,100.# b,old,#,20.# b,new,#,10.# "+
+				"c,old,#,300.# c,new,#,300.#", 1, 6),
+			want: results.GateBroken, says: `the column "op" seems to tell different benchmarks apart`,
+		},
+		"an unknown column follows the blocks": {
+			file: "host,variant,block,value" + rows("a,old,a#,100.# a,new,a#,100.# b,old,b#,120.# b,new,b#,120.#", 1, 6),
+			want: results.GatePassed, says: "these columns of the CSV file are ignored: host",
+		},
+		"errors are better when lower": {
+			file: metrics + rows("old,#,errors,0, new,#,errors,5#,", 1, 6), want: results.GateWorse, says: "up from zero",
 		},
 		"whole seconds cannot show 3%": {
 			file: timed + rows("old,#,10,s new,#,10,s", 1, 9), want: results.GateUnclear, says: "too few digits",
