@@ -4,22 +4,23 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/cli/cluster"
+	"github.com/quietbench/quietbench/internal/cli/launch"
 	"github.com/quietbench/quietbench/internal/cli/preview"
-	"github.com/quietbench/quietbench/internal/cli/progress"
-	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 type runOptions struct {
-	files   *[]string
-	cluster clusterFlags
-	gate    *gateFlags
-	output  *string
-	fresh   bool
+	files     *[]string
+	cluster   clusterFlags
+	gate      *gateFlags
+	overrides *overrideFlags
+	save      *saveFlags
+	output    *string
+
+	fresh, generateName, remove bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -27,92 +28,120 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run -f FILE",
 		Short: "Apply a Benchmark, follow it, and print the comparison",
-		Long: "Apply the files, follow each Benchmark in them, and print its comparison. Only what is new runs.\n" +
-			"Ctrl-C detaches and leaves the Benchmark running.",
+		Long: "Apply the files, follow each Benchmark in them, and print its comparison. Only what is new runs,\n" +
+			"but a gate measures again unless every image is named by digest.\n" +
+			"Ctrl-C detaches and leaves the Benchmark running; with --rm, it cancels the Benchmark.\n\n" +
+			"Exit codes: 0 passed, 1 error, and under a gate, 2 worse and 3 unclear.",
 		Example: "  quietbench run -f examples/tcp-buffers.yaml\n" +
-			"  quietbench run -f pr.yaml --fail-if-worse 3% -o markdown",
+			"  quietbench run -f pr.yaml --build main=$BASE --build pr=$IMAGE --fail-if-worse 3% \\\n" +
+			"      --generate-name --rm --save results.json -o markdown",
 		Args: cobra.NoArgs,
 		RunE: o.run,
 	}
 	o.files = addFileFlag(cmd)
 	o.cluster = addClusterFlags(cmd)
 	o.gate = addGateFlags(cmd)
+	o.overrides = addOverrideFlags(cmd)
+	o.save = addSaveFlags(cmd)
 	o.output = addOutputFlag(cmd, comparisonFormats...)
-	cmd.Flags().BoolVar(&o.fresh, "fresh", false, "delete a Benchmark of the same name, and its results, first")
+	flags := cmd.Flags()
+	flags.BoolVar(&o.fresh, "fresh", false, "delete a Benchmark of the same name, and its results, first")
+	flags.BoolVar(&o.generateName, "generate-name", false,
+		"add a random suffix to the names of the Benchmark and the objects beside it, which go away with it")
+	flags.BoolVar(&o.remove, "rm", false, "delete the Benchmark afterwards, and on Ctrl-C or SIGTERM")
 	return cmd
 }
 
 func (o *runOptions) run(cmd *cobra.Command, _ []string) error {
-	b, err := readBenchmarks(cmd, *o.files)
+	l, names, err := o.prepare(cmd)
 	if err != nil {
 		return err
 	}
-	c, err := o.cluster.connect()
+	runs, err := l.Start(cmd.Context())
 	if err != nil {
-		return err
+		return o.abandon(cmd, runs, err)
 	}
-	if err := b.CompleteFrom(cmd.Context(), c); err != nil {
-		return err
-	}
-	plans, err := b.Plans()
+	outcomes, err := follow(cmd, runs)
 	if err != nil {
-		return err
+		return o.abandon(cmd, runs, err)
 	}
-	for _, p := range plans {
-		fmt.Fprintln(cmd.ErrOrStderr(), preview.Summary(p))
-	}
-	if o.fresh {
-		for _, benchmark := range b.Benchmarks {
-			if err := c.DeleteAndWait(cmd.Context(), client.ObjectKeyFromObject(benchmark)); err != nil {
-				return err
-			}
+	errs := []error{printOutcomes(cmd, outcomes, *o.output)}
+	for i, outcome := range outcomes {
+		saveErr := o.save.write(cmd, outcome.Document, names, i)
+		errs = append(errs, saveErr)
+		if o.remove && (saveErr != nil || outcome.Unread) {
+			warn(cmd, outcome.Name+" is not deleted, so that its results are not lost")
+		} else if o.remove {
+			errs = append(errs, remove(cmd, runs[i]))
 		}
-	}
-	warnings, err := c.ApplyAll(cmd.Context(), b.Documents)
-	warn(cmd, warnings...)
-	if err != nil {
-		return err
-	}
-	var errs []error
-	for _, benchmark := range b.Benchmarks {
-		errs = append(errs, follow(cmd, c, client.ObjectKeyFromObject(benchmark), o.gate, *o.output))
 	}
 	return errors.Join(errs...)
 }
 
-// follow shows a Benchmark's progress until it ends, and then its comparison.
-func follow(cmd *cobra.Command, c *cluster.Client, key client.ObjectKey, gate *gateFlags, output string) error {
-	show, stop := progress.Start(cmd.ErrOrStderr())
-	benchmark, err := c.AwaitFinished(cmd.Context(), key, show)
-	stop()
-	if cmd.Context().Err() != nil {
-		return detached(key)
-	}
+// prepare checks all that can be checked before anything is applied. It also returns the Benchmarks' names in the files.
+func (o *runOptions) prepare(cmd *cobra.Command) (*launch.Launch, []string, error) {
+	overrides, err := o.overrides.read(cmd, *o.files, o.gate.View)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	warn(cmd, benchmark.Status.Warnings...)
-	var failure error
-	if benchmark.Status.Phase != v1alpha1.BenchmarkSucceeded {
-		failure = fmt.Errorf("%s failed: %s", key.Name, humanize.Printable(benchmark.Status.Message))
-	}
-	if benchmark.Status.Trials.Succeeded == 0 {
-		return failure
-	}
-	doc, _, err := c.Results(cmd.Context(), key)
+	b, err := readBenchmarks(cmd, *o.files)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	// The results of a failed Benchmark are printed too.
-	gateErr := gate.printAndDecide(cmd, doc, output)
-	if failure != nil {
-		return failure
+	if err := overrides.Apply(b.Benchmarks); err != nil {
+		return nil, nil, err
 	}
-	return gateErr
+	names := lo.Map(b.Benchmarks, func(b *v1alpha1.Benchmark, _ int) string { return b.Name })
+	if err := o.save.check(names, *o.files); err != nil {
+		return nil, nil, err
+	}
+	c, err := o.cluster.connect()
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := b.CompleteFrom(cmd.Context(), c); err != nil {
+		return nil, nil, err
+	}
+	l, err := launch.New(c, b, launch.Options{
+		Fresh:         o.fresh,
+		GenerateName:  o.generateName,
+		ReplaceBuilds: len(overrides.Builds) > 0,
+		View:          o.gate.View,
+		Warn:          func(warnings ...string) { warn(cmd, warnings...) },
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	plans, err := b.Plans()
+	for _, p := range plans {
+		fmt.Fprintln(cmd.ErrOrStderr(), preview.Summary(p))
+	}
+	return l, names, err
 }
 
-func detached(key client.ObjectKey) error {
-	return &exitError{code: exitDetached, error: fmt.Errorf("detached, and %[1]s goes on.\n"+
-		"  come back: quietbench status %[1]s -n %[2]s --watch\n"+
-		"  cancel:    kubectl delete benchmarks.quietbench.dev %[1]s -n %[2]s", key.Name, key.Namespace)}
+// abandon ends the command before there are results, after an error or a signal.
+func (o *runOptions) abandon(cmd *cobra.Command, runs []*launch.Run, cause error) error {
+	interrupted := cmd.Context().Err() != nil
+	if !o.remove && interrupted {
+		return detached(runs)
+	}
+	if !o.remove {
+		return cause
+	}
+	if interrupted {
+		cause = &exitError{code: exitDetached, error: errors.New("cancelled")}
+	}
+	errs := []error{cause}
+	for _, run := range runs {
+		errs = append(errs, remove(cmd, run))
+	}
+	return errors.Join(errs...)
+}
+
+func remove(cmd *cobra.Command, run *launch.Run) error {
+	if err := run.Delete(cmd.Context()); err != nil {
+		return fmt.Errorf("%s is not deleted: %w", run.Benchmark.Name, err)
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "Deleted", run.Benchmark.Name)
+	return nil
 }

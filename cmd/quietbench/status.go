@@ -8,6 +8,9 @@ import (
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
+	"github.com/quietbench/quietbench/internal/cli/cluster"
+	"github.com/quietbench/quietbench/internal/cli/launch"
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -36,7 +39,7 @@ func newStatusCommand() *cobra.Command {
 			return err
 		}
 		if *watch {
-			return follow(cmd, c, c.Key(name), gate, *output)
+			return watchBenchmark(cmd, c, name, gate.View, *output)
 		}
 		benchmarks, err := c.Benchmarks(cmd.Context(), name)
 		if err != nil {
@@ -45,6 +48,19 @@ func newStatusCommand() *cobra.Command {
 		return printStatuses(cmd.OutOrStdout(), benchmarks, *output)
 	}
 	return cmd
+}
+
+func watchBenchmark(cmd *cobra.Command, c *cluster.Client, name string, view results.View, output string) error {
+	run, err := launch.Attach(cmd.Context(), c, name, view, func(warnings ...string) { warn(cmd, warnings...) })
+	if err != nil {
+		return err
+	}
+	runs := []*launch.Run{run}
+	outcomes, err := follow(cmd, runs)
+	if err != nil {
+		return detached(runs)
+	}
+	return printOutcomes(cmd, outcomes, output)
 }
 
 type namedStatus struct {

@@ -35,6 +35,12 @@ var pageSetups = map[string]struct {
 		prepare: serveJobSetLocally,
 		prints:  []string{"build=17.4", "apply CustomResourceDefinition jobsets", "rayjob created"},
 	},
+	"docs/ci.md": {
+		placeholders: []string{
+			"$BASE", "example.com/redis:main", "$IMAGE", "example.com/redis:pr", "$GITHUB_STEP_SUMMARY", "/dev/stdout",
+		},
+		prints: []string{"**Gate passed:**", "Gate passed: ", "Wrote report.html", "Deleted redis-"},
+	},
 	"docs/cpe.md":             {prints: []string{"threads=2", "apply CustomResourceDefinition mpijobs.kubeflow.org (dry run)"}},
 	"docs/first-benchmark.md": {prints: []string{"size=16K", `"first" deleted`}},
 	"docs/parsers.md":         {prints: []string{"2.5 µs", "12.5 ms"}},

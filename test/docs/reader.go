@@ -107,6 +107,9 @@ func (r *Reader) take(count int) {
 }
 
 func (r *Reader) do(s step) error {
+	if isPipeline(s.file) {
+		return r.runPipeline(s)
+	}
 	if s.file != "" {
 		if err := os.WriteFile(filepath.Join(r.Dir, s.file), []byte(s.text), 0o600); err != nil {
 			return err

@@ -33,6 +33,7 @@ func TestRealNodes(t *testing.T) {
 		{name: "a log is read from its start although it was rotated", run: testRotation},
 		{name: "the examples run", run: testExamples},
 		{name: "the first benchmark runs as the manual says", run: testFirstBenchmark},
+		{name: "a pull request that slows Redis fails its gate", run: testPullRequest},
 		{name: "a hog's node is refused", run: testHog},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -27,7 +27,7 @@ func testExamples(s stack.T, _ []*lab.Node) {
 		s.Fatalf("the examples are %v", paths)
 	}
 	for _, path := range paths {
-		if path == jobSetExample {
+		if path == jobSetExample || path == pullRequestExample {
 			continue
 		}
 		example, err := os.ReadFile(path)

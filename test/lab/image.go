@@ -43,16 +43,33 @@ func (n *Node) ctr(ctx context.Context, args ...string) error {
 
 // The default command lets the image serve as the pods' sandbox too.
 const imageConfig = `{"architecture": %q, "os": "linux",
-"config": {"Env": ["PATH=/bin", "LD_LIBRARY_PATH=/lib"], "Cmd": ["/bin/sleep", "2147483647"]},
+"config": {"Env": ["PATH=/usr/local/bin:/bin", "LD_LIBRARY_PATH=/lib"], "Cmd": ["/bin/sleep", "2147483647"]},
 "rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`
+
+// ImageSpec describes an image that has busybox and no entry point.
+type ImageSpec struct {
+	Name string
+	// Programs are added to /bin, by their names in package programs.
+	Programs []string
+	// Scripts maps a path to the text of an executable file. /usr/local/bin comes before /bin in the PATH.
+	Scripts map[string]string
+}
 
 // writeImage writes Image as a Docker archive.
 func writeImage(ctx context.Context, file string) error {
+	return ImageSpec{Name: Image, Programs: []string{"sysbench", "iperf3"}}.Write(ctx, file)
+}
+
+// Write writes the image as a Docker archive.
+func (spec ImageSpec) Write(ctx context.Context, file string) error {
 	files := map[string]tarEntry{
 		"tmp/":       {mode: 0o1777},
 		"etc/passwd": {mode: 0o644, content: []byte("root:x:0:0::/:/bin/sh\n")},
 	}
-	for _, name := range []string{"busybox", "sysbench", "iperf3"} {
+	for path, script := range spec.Scripts {
+		files[strings.TrimPrefix(path, "/")] = tarEntry{mode: 0o755, content: []byte(script)}
+	}
+	for _, name := range append([]string{"busybox"}, spec.Programs...) {
 		if err := addProgram(ctx, files, name); err != nil {
 			return err
 		}
@@ -74,7 +91,7 @@ func writeImage(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
-	manifest := fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, Image)
+	manifest := fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, spec.Name)
 	image, err := archive(map[string]tarEntry{
 		"layer.tar":     {content: layer},
 		"config.json":   {content: fmt.Appendf(nil, imageConfig, runtime.GOARCH, sha256.Sum256(layer))},

@@ -55,7 +55,7 @@ func TestInACluster(t *testing.T) {
 	t.Run("credentials", func(t *testing.T) { testCredentials(t, c) })
 	t.Run("results of several pages", func(t *testing.T) { testResultsOfSeveralPages(t, admin) })
 	t.Run("deleted while watched", func(t *testing.T) { testDeletedWhileWatched(t, admin) })
-	t.Run("no right to watch", func(t *testing.T) { testNoRightToWatch(t, c, admin) })
+	t.Run("the right to get is enough", func(t *testing.T) { testNoRightToWatch(t, c, admin) })
 	t.Run("restart of the API server", func(t *testing.T) { testWatchOutlastsARestart(t, c, admin) })
 }
 
@@ -126,7 +126,10 @@ func awaitInBackground(t *testing.T, c *Client, name string) <-chan error {
 		defer signal()
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 		defer cancel()
-		_, err := c.AwaitFinished(ctx, c.Key(name), func(*v1alpha1.Benchmark) { signal() })
+		_, err := c.AwaitFinished(ctx, c.Key(name), func(*v1alpha1.Benchmark) error {
+			signal()
+			return nil
+		})
 		ended <- err
 	}()
 	<-watching
@@ -160,7 +163,9 @@ subjects: [{kind: User, name: reader}]`)))
 	lab.Check(t, lab.Await(t.Context(), func(ctx context.Context) error {
 		return reader.Get(ctx, reader.Key(benchmark.Name), benchmark)
 	}))
-	if err := <-awaitInBackground(t, reader, benchmark.Name); !apierrors.IsForbidden(err) {
+	ended := awaitInBackground(t, reader, benchmark.Name)
+	finish(t, admin, benchmark)
+	if err := <-ended; err != nil {
 		t.Errorf("got %v", err)
 	}
 }
@@ -169,14 +174,19 @@ func testWatchOutlastsARestart(t *testing.T, c *lab.Cluster, admin *Client) {
 	benchmark := createBenchmark(t, admin, "restarted")
 	ended := awaitInBackground(t, admin, benchmark.Name)
 	lab.Check(t, c.RestartAPIServer(t.Context()))
+	finish(t, admin, benchmark)
+	if err := <-ended; err != nil {
+		t.Errorf("got %v", err)
+	}
+}
+
+func finish(t *testing.T, admin *Client, benchmark *v1alpha1.Benchmark) {
+	t.Helper()
 	benchmark.Status.ObservedGeneration = benchmark.Generation
 	meta.SetStatusCondition(&benchmark.Status.Conditions, metav1.Condition{
 		Type: v1alpha1.ConditionFinished, Status: metav1.ConditionTrue, Reason: "Succeeded",
 	})
 	lab.Check(t, lab.Await(t.Context(), func(ctx context.Context) error { return admin.Status().Update(ctx, benchmark) }))
-	if err := <-ended; err != nil {
-		t.Errorf("got %v", err)
-	}
 }
 
 func TestAWatchGivesUpAfterALongOutage(t *testing.T) {

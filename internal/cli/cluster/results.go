@@ -37,6 +37,15 @@ func (c *Client) Results(ctx context.Context, key client.ObjectKey) (*results.Do
 	return results.FromTrials(key.Name, trials, results.MetricsOf(&benchmark.Spec)...), benchmark.Spec, nil
 }
 
+// Trials lists those of one Benchmark.
+func (c *Client) Trials(ctx context.Context, benchmark *v1alpha1.Benchmark) ([]v1alpha1.Trial, error) {
+	trials, err := c.trials(ctx, client.ObjectKeyFromObject(benchmark))
+	if err != nil {
+		return nil, fmt.Errorf("listing the Trials: %w", err)
+	}
+	return results.OfOneBenchmark(trials, benchmark.UID), nil
+}
+
 func (c *Client) trials(ctx context.Context, benchmark client.ObjectKey) ([]v1alpha1.Trial, error) {
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		page := &v1alpha1.TrialList{}

@@ -13,11 +13,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -25,11 +27,15 @@ import (
 // A run of hours must outlast a restart.
 const outageTimeout = 5 * time.Minute
 
+// pollInterval is for a user who may not watch.
+const pollInterval = time.Second
+
 var errDeleted = errors.New("it was deleted")
 
-// AwaitFinished waits until a Benchmark has finished, and returns it. It calls show with each state on the way.
+// AwaitFinished waits until a Benchmark has finished, and returns it.
+// It calls observe with each state on the way, and gives up if that returns an error.
 func (c *Client) AwaitFinished(
-	ctx context.Context, key client.ObjectKey, show func(*v1alpha1.Benchmark),
+	ctx context.Context, key client.ObjectKey, observe func(*v1alpha1.Benchmark) error,
 ) (*v1alpha1.Benchmark, error) {
 	// A mistake in the name, the address or the rights is reported at once. The watch would retry it.
 	benchmark := &v1alpha1.Benchmark{}
@@ -42,7 +48,9 @@ func (c *Client) AwaitFinished(
 			// This status is that of the Benchmark before its last edit.
 			benchmark.Status = v1alpha1.BenchmarkStatus{}
 		}
-		show(benchmark)
+		if err := observe(benchmark); err != nil {
+			return false, err
+		}
 		accepted := meta.FindStatusCondition(benchmark.Status.Conditions, v1alpha1.ConditionAccepted)
 		if accepted != nil && accepted.Reason == v1alpha1.ReasonInvalidSpec {
 			return false, fmt.Errorf("%s cannot run: %s", key.Name, accepted.Message)
@@ -70,9 +78,34 @@ func (c *Client) DeleteAndWait(ctx context.Context, key client.ObjectKey) error 
 
 // watchBenchmark calls done with each state of a Benchmark, until that returns true or an error.
 // It returns errDeleted once the Benchmark does not exist.
-func (c *Client) watchBenchmark(
-	ctx context.Context, key client.ObjectKey, done func(*v1alpha1.Benchmark) (bool, error),
-) error {
+func (c *Client) watchBenchmark(ctx context.Context, key client.ObjectKey, done condition) error {
+	err := c.listAndWatch(ctx, key, done)
+	if apierrors.IsForbidden(err) {
+		return c.poll(ctx, key, done)
+	}
+	return err
+}
+
+type condition func(*v1alpha1.Benchmark) (bool, error)
+
+// poll needs only the right to get the Benchmark.
+func (c *Client) poll(ctx context.Context, key client.ObjectKey, done condition) error {
+	var requests requestHistory
+	return wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (bool, error) {
+		benchmark, err := kube.Find[v1alpha1.Benchmark](ctx, c, key)
+		switch {
+		case requests.shouldGiveUp(getRequest, err, time.Now()):
+			return false, fmt.Errorf("reading the Benchmark %s: %w", key.Name, err)
+		case err != nil:
+			return false, nil //nolint:nilerr // It is tried again.
+		case benchmark == nil:
+			return false, errDeleted
+		}
+		return done(benchmark)
+	})
+}
+
+func (c *Client) listAndWatch(ctx context.Context, key client.ObjectKey, done condition) error {
 	// client-go would log each retry into the progress display.
 	ctx, cancel := context.WithCancelCause(logr.NewContext(ctx, logr.Discard()))
 	defer cancel(nil)
@@ -105,6 +138,7 @@ type requestKind int
 const (
 	listRequest requestKind = iota
 	watchRequest
+	getRequest
 )
 
 // listWatch selects one Benchmark, and calls observe with the result of each request.
@@ -141,7 +175,7 @@ func (h *requestHistory) shouldGiveUp(request requestKind, err error, now time.T
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if err == nil {
-		h.hasWatched = h.hasWatched || request == watchRequest
+		h.hasWatched = h.hasWatched || request != listRequest
 		h.failingSince = time.Time{}
 		return false
 	}

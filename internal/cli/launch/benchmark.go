@@ -1,0 +1,77 @@
+package launch
+
+import (
+	"context"
+	"slices"
+
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quietbench/quietbench/internal/cli/manifest"
+	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+var benchmarkKind = v1alpha1.GroupVersion.WithKind("Benchmark")
+
+// applyBenchmark returns the Benchmark as the API server has it afterwards.
+func (l *Launch) applyBenchmark(
+	ctx context.Context, c client.Client, document manifest.Document, wanted *v1alpha1.Benchmark,
+) (*v1alpha1.Benchmark, error) {
+	object, err := withChanges(document, wanted)
+	if err != nil {
+		return nil, err
+	}
+	if err := kube.Apply(ctx, c, object, wanted.Namespace); err != nil {
+		return nil, err
+	}
+	applied := &v1alpha1.Benchmark{}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, applied); err != nil {
+		return nil, err
+	}
+	if !l.options.ReplaceBuilds || slices.Equal(applied.Spec.Builds, wanted.Spec.Builds) {
+		return applied, nil
+	}
+	// Server-side apply has merged the builds with those from kubectl.
+	patch := client.MergeFrom(applied.DeepCopy())
+	applied.Spec.Builds = wanted.Spec.Builds
+	applied.Spec.BuildValues = wanted.Spec.BuildValues
+	err = c.Patch(ctx, applied, patch, kube.FieldOwner)
+	return applied, err
+}
+
+// withChanges returns a Benchmark's document with the fields that have changed since it was decoded.
+// The others stay as written: the Go type would drop a "suspend: false" that is meant to undo another's edit.
+func withChanges(document manifest.Document, changed *v1alpha1.Benchmark) (*unstructured.Unstructured, error) {
+	var original v1alpha1.Benchmark
+	if err := document.Decode(&original); err != nil {
+		return nil, err
+	}
+	before, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&original.Spec)
+	if err != nil {
+		return nil, err
+	}
+	after, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&changed.Spec)
+	if err != nil {
+		return nil, err
+	}
+	object, err := document.Unstructured()
+	if err != nil {
+		return nil, err
+	}
+	object.SetName(changed.Name)
+	for _, field := range lo.UniqKeys(before, after) {
+		if equality.Semantic.DeepEqual(before[field], after[field]) {
+			continue
+		}
+		if after[field] == nil {
+			unstructured.RemoveNestedField(object.Object, "spec", field)
+		} else if err := unstructured.SetNestedField(object.Object, after[field], "spec", field); err != nil {
+			return nil, err
+		}
+	}
+	return object, nil
+}

@@ -1,0 +1,78 @@
+// Package override changes Benchmarks as the flags of `quietbench run` ask. It is pure.
+// It refuses a flag that would change nothing, because a gate would then pass on something else than was meant.
+package override
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// Overrides take the place of what the files say. The zero value changes nothing.
+type Overrides struct {
+	Builds []Build
+	Params []Param
+	Parser parse.Options
+	// Metrics and Minimize mean what they do in a results.View.
+	Metrics  []v1alpha1.ComparedMetric
+	Minimize bool
+}
+
+// Apply changes the Benchmarks.
+func (o Overrides) Apply(benchmarks []*v1alpha1.Benchmark) error {
+	if err := checkBuilds(o.Builds); err != nil {
+		return err
+	}
+	if err := setParams(benchmarks, o.Params); err != nil {
+		return err
+	}
+	for _, benchmark := range benchmarks {
+		if err := o.applyTo(&benchmark.Spec); err != nil {
+			return fmt.Errorf("in %q: %w", benchmark.Name, err)
+		}
+	}
+	return nil
+}
+
+func (o Overrides) applyTo(spec *v1alpha1.BenchmarkSpec) error {
+	if err := setBuilds(spec, o.Builds); err != nil {
+		return err
+	}
+	spec.Parser = cmp.Or(o.Parser.Parser, spec.Parser)
+	if len(o.Parser.Custom) > 0 {
+		spec.CustomMetrics = o.Parser.Custom
+	}
+	return o.setMetrics(spec)
+}
+
+// setMetrics makes the planner repeat until the metrics that will be printed are precise enough.
+func (o Overrides) setMetrics(spec *v1alpha1.BenchmarkSpec) error {
+	if len(o.Metrics) == 0 {
+		return nil
+	}
+	own := results.MetricsOf(spec)
+	if spec.Tuning != nil {
+		// The tuner optimizes the first metric, so that stays, even if it is the default.
+		spec.Metric = v1alpha1.MetricSelector{}
+		spec.Metrics = slices.Concat(own, o.Metrics)
+		return nil
+	}
+	viewed, err := results.View{Metrics: o.Metrics, Minimize: o.Minimize}.Apply(results.New("", nil, own))
+	if err != nil {
+		return err
+	}
+	spec.Metric = v1alpha1.MetricSelector{}
+	spec.Metrics = viewed.Metrics
+	return nil
+}
+
+// reads reports whether a template may read a value, as {{ .name }} or {{ index . "name" }}.
+func reads(workload v1alpha1.Workload, name string) bool {
+	use := regexp.MustCompile("(?s){{(?:[^}]|}[^}])*[.\"`]" + regexp.QuoteMeta(name) + `\b`)
+	return use.MatchString(workload.Template) || use.MatchString(workload.Server)
+}
