@@ -84,7 +84,7 @@ func (b *block) canContinueUnder(hold v1alpha1.HoldReference) bool {
 	if last.Status.Outcome == "" {
 		return true
 	}
-	return last.Status.Reason != v1alpha1.ReasonNodeLost && b.hasTimeFor(1, hold)
+	return last.Status.Reason != v1alpha1.ReasonNodeLost && !b.leavesNoisyNodes(hold) && b.hasTimeFor(1, hold)
 }
 
 // hasTimeFor reports whether so many more trials would end well before the hold expires.
@@ -133,6 +133,7 @@ func (b *block) warmupsInARow() int {
 func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 	variant, purpose := b.nextVariant()
 	slot := plan.Slot{Node: b.node, Partners: b.partners, Block: int32(b.number), Purpose: purpose, Group: b.group}
+	slot.AvoidNodes = b.noisyNodes()
 	if plan.IsTuned(variant) {
 		b.addChoice(&slot)
 	}

@@ -176,10 +176,13 @@ func TestRetriesAndRerunsAreBounded(t *testing.T) {
 		outcome v1alpha1.Outcome
 		reason  string
 		want    int
+		// others is the most runs of the variant that works. It runs again under each new hold.
+		others int
 	}{
-		{v1alpha1.OutcomeFailed, v1alpha1.ReasonWorkloadFailed, 3},
-		{v1alpha1.OutcomeFailed, v1alpha1.ReasonSettingFailed, 1},
-		{v1alpha1.OutcomeDisturbed, v1alpha1.ReasonNoise, 4},
+		{v1alpha1.OutcomeFailed, v1alpha1.ReasonWorkloadFailed, 3, 1},
+		{v1alpha1.OutcomeFailed, v1alpha1.ReasonSettingFailed, 1, 1},
+		{v1alpha1.OutcomeDisturbed, v1alpha1.ReasonInterrupted, 4, 1},
+		{v1alpha1.OutcomeDisturbed, v1alpha1.ReasonNoise, 4, 4},
 	} {
 		for _, broken := range []string{"a", "b"} {
 			w := newSimulation(t, "builds: [a, b]\nrepetitions: 1\nretries: 2\nstopAfterFailures: 0")
@@ -188,7 +191,10 @@ func TestRetriesAndRerunsAreBounded(t *testing.T) {
 					trial.Status.Outcome, trial.Status.Reason = c.outcome, c.reason
 				}
 			}
-			if d := w.run(t); len(w.Trials) != 1+c.want || d.Reason != v1alpha1.ReasonMissingResults {
+			d := w.run(t)
+			attempts := int(d.Counts.Failed + d.Counts.Disturbed)
+			others := int(d.Counts.Succeeded)
+			if attempts != c.want || others < 1 || others > c.others || d.Reason != v1alpha1.ReasonMissingResults {
 				t.Errorf("%s of %s: %d trials, and the reason %q", c.reason, broken, len(w.Trials), d.Reason)
 			}
 		}

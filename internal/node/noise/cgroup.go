@@ -109,6 +109,9 @@ func (c cgroups) findPodRoot() string {
 // podGroup matches podUID from the cgroupfs driver, and kubepods-QOS-podUID.slice from systemd's.
 var podGroup = regexp.MustCompile(`[/-]pod([0-9a-f_-]{32,36})(\.slice)?$`)
 
+// containerGroup matches ID from the cgroupfs driver, and cri-containerd-ID.scope or crio-ID.scope from systemd's.
+var containerGroup = regexp.MustCompile(`/(?:cri-containerd-|crio-)?([0-9a-f]{64})(?:\.scope)?$`)
+
 // podGroups finds the pods directly below root, and those in its QoS classes.
 func (c cgroups) podGroups(root string) map[types.UID]string {
 	pods := map[types.UID]string{}

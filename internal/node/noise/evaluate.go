@@ -29,6 +29,8 @@ const (
 	shortestRun = time.Second
 	// startupThrottling is how many throttled periods a pod may have just from being started.
 	startupThrottling = 5
+	// throttlingName starts the sentence about throttling. The planner knows that sentence by these words.
+	throttlingName = "throttling by the pod's CPU limit"
 )
 
 // EvaluateIdle returns the noise between two samples, in which nothing should
@@ -57,11 +59,12 @@ type Accumulator struct {
 	whole, running span
 	throttling     map[string]Throttling
 	cpus           cpuset.CPUSet
+	lifetimes      lifetimes
 }
 
 // NewAccumulator starts at a run's first sample.
 func NewAccumulator(first Sample) *Accumulator {
-	return &Accumulator{last: first, throttling: map[string]Throttling{}}
+	return &Accumulator{last: first, throttling: map[string]Throttling{}, lifetimes: lifetimes{}}
 }
 
 // Add takes the next sample. running is true if some held pod runs, and none is starting.
@@ -72,6 +75,7 @@ func (a *Accumulator) Add(sample Sample, running bool) {
 	}
 	maps.Copy(a.throttling, sample.Throttling)
 	a.cpus = narrower(a.cpus, sample.CPUSet)
+	a.lifetimes.add(a.last, sample)
 	a.last = sample
 	a.wasRunning = running
 }
@@ -101,7 +105,7 @@ func (a *Accumulator) Evaluate(held sets.Set[types.UID], limits Limits) (v1alpha
 	exceeded.check("foreign CPU use", measured.ForeignCPUPercent, limits.ForeignCPU)
 	exceeded.check("CPU steal", measured.StealPercent, limits.Steal)
 	if throttling.Throttled > startupThrottling {
-		exceeded.check("throttling by the pod's CPU limit", measured.ThrottledPercent, limits.Throttled)
+		exceeded.check(throttlingName, measured.ThrottledPercent, limits.Throttled)
 	}
 	return measured, exceeded
 }

@@ -33,6 +33,8 @@ type Sample struct {
 	Throttling map[string]Throttling
 	// CPUSet is the narrowest among the held pods' containers. A pod's sandbox is never pinned.
 	CPUSet cpuset.CPUSet
+	// Containers has the ID of each of the held pods' containers that has a cgroup.
+	Containers []string
 }
 
 // Throttling counts a cgroup's scheduling periods, and those in which it hit its limit.
@@ -110,6 +112,9 @@ func (m *Meter) Pods(held sets.Set[types.UID]) (Sample, error) {
 		for _, group := range append(m.cgroups.children(pod), pod) {
 			if throttling, err := m.cgroups.throttling(group); err == nil {
 				s.Throttling[group] = throttling
+			}
+			if match := containerGroup.FindStringSubmatch(group); match != nil {
+				s.Containers = append(s.Containers, match[1])
 			}
 			s.CPUSet = narrower(s.CPUSet, m.cgroups.cpus(group))
 		}

@@ -226,3 +226,14 @@ func TestOnlyAnAgentDropsCaches(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAvoidedNodeIsTheLastChoice(t *testing.T) {
+	e := pooltest.Evaluator(t, pooltest.Pool(0, 10, 20), "{avoidNodes: [n0], nodes: 2}", "")
+	scores := e.Scores([]string{"n0", "n1", "n2"})
+	if scores[0] >= scores[2] || e.Filter("n0").Refused() {
+		t.Errorf("the scores are %v, and n0 gets %+v", scores, e.Filter("n0"))
+	}
+	if r, err := e.Reserve("n1", "hold"); err != nil || !slices.Equal(r.Nodes, []string{"n1", "n2"}) {
+		t.Errorf("the group gets %v (%v)", r.Nodes, err)
+	}
+}

@@ -37,6 +37,8 @@ func IsBenchmark(pod *corev1.Pod) bool {
 type Rules struct {
 	Selector    selector.Selector
 	Utilization v1alpha1.Utilization
+	// Avoid names the nodes to use only if no other is free.
+	Avoid []string
 	// Nodes is how many nodes the group needs.
 	Nodes int
 }
@@ -57,7 +59,9 @@ func Compile(wanted v1alpha1.Placement) (Rules, error) {
 	if len(validation.IsValidLabelValue(wanted.Group)) > 0 {
 		return Rules{}, fmt.Errorf("group %q must be valid as a label's value", wanted.Group)
 	}
-	return Rules{Selector: nodes, Utilization: utilization, Nodes: max(1, int(wanted.Nodes))}, nil
+	return Rules{
+		Selector: nodes, Utilization: utilization, Avoid: wanted.AvoidNodes, Nodes: max(1, int(wanted.Nodes)),
+	}, nil
 }
 
 // Request is what one pod asks for.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -79,7 +80,8 @@ func (e *Evaluator) chooseGroupNodes(target *Node) []string {
 	if e.Nodes > 1 {
 		others := slices.DeleteFunc(e.available(), func(n *Node) bool { return n == target || n.Pool() != target.Pool() })
 		slices.SortFunc(others, e.usage.leastUsedFirst)
-		for _, node := range others[:e.Nodes-1] {
+		avoided, preferred := lo.FilterReject(others, func(n *Node, _ int) bool { return e.avoids(n) })
+		for _, node := range slices.Concat(preferred, avoided)[:e.Nodes-1] {
 			names = append(names, node.Name)
 		}
 	}

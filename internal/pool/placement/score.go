@@ -1,6 +1,9 @@
 package placement
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // MaxScore is the top of the scheduler's range for extenders.
 const MaxScore = 10
@@ -11,7 +14,7 @@ type rank struct {
 	hasProfile bool
 }
 
-// unusable is true for a node that is gone, taken, or of unknown usage.
+// unusable is true for a node that is gone, taken, to be avoided, or of unknown usage.
 func (r rank) unusable() bool { return math.IsInf(r.usage, 1) }
 
 func (r rank) beats(other rank) bool {
@@ -54,11 +57,13 @@ func (e *Evaluator) Scores(names []string) []int64 {
 
 func (e *Evaluator) rankOf(node *Node) rank {
 	// Another bind may have claimed the node since the filter passed it.
-	if node == nil || e.takenByOther(node) {
+	if node == nil || e.takenByOther(node) || e.avoids(node) {
 		return rank{usage: math.Inf(1)}
 	}
 	return rank{usage: e.usage.overall(node), hasProfile: e.hasProfile(node)}
 }
+
+func (e *Evaluator) avoids(node *Node) bool { return slices.Contains(e.Avoid, node.Name) }
 
 func (e *Evaluator) takenByOther(node *Node) bool {
 	if hold := node.Hold(); hold != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -80,7 +81,7 @@ func (b *backend) create(tuning v1alpha1.NodeTuning, currentProfile string) erro
 	host := b.node.Labels[corev1.LabelHostname]
 	var matching corev1.NodeList
 	if err := b.client.List(b.ctx, &matching, client.MatchingLabels{corev1.LabelHostname: host}); err != nil {
-		return err
+		return markUnavailable(err)
 	}
 	if host == "" || len(matching.Items) != 1 {
 		return fmt.Errorf("a Tuned cannot select this node alone: its label %s is missing or not unique",
@@ -105,7 +106,17 @@ func (b *backend) create(tuning v1alpha1.NodeTuning, currentProfile string) erro
 	}
 	b.name = name
 	b.tuning = tuning
-	return b.client.Create(b.ctx, &unstructured.Unstructured{Object: fields})
+	return markUnavailable(b.client.Create(b.ctx, &unstructured.Unstructured{Object: fields}))
+}
+
+// markUnavailable marks a request's error as one that may pass, unless the API server has refused the request.
+func markUnavailable(err error) error {
+	refused := apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) ||
+		apierrors.IsForbidden(err) || apierrors.IsNotFound(err)
+	if err == nil || refused {
+		return err
+	}
+	return fmt.Errorf("%w: %w", protocol.ErrUnavailable, err)
 }
 
 // await takes the reason to wait for the operator. It returns nil if there is
@@ -144,7 +155,7 @@ func (b *backend) Restore() error {
 	}
 	objects, err := b.listTuned(b.ctx, b.node.Name)
 	if err != nil {
-		return err
+		return markUnavailable(err)
 	}
 	// p is nil if the operator has no Profile for the node.
 	p, err := b.profile()
@@ -160,7 +171,7 @@ func (b *backend) Restore() error {
 	}
 	if len(objects) > 0 {
 		if err := b.deleteTuned(b.ctx, b.node.Name); err != nil {
-			return err
+			return markUnavailable(err)
 		}
 	}
 	if p != nil && !p.restored() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -36,6 +37,20 @@ spec:
     storage: true
     subresources: {status: {}}
     schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
+`
+
+// brokenWebhook makes the API server fail to create the Tuned objects that have a label.
+const brokenWebhook = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata: {name: broken}
+webhooks:
+- name: broken.quietbench.dev
+  admissionReviewVersions: [v1]
+  sideEffects: None
+  clientConfig: {url: "https://%s/"}
+  objectSelector: {matchLabels: {%q: %q}}
+  rules: [{apiGroups: [tuned.openshift.io], apiVersions: [v1], resources: [tuneds], operations: [CREATE]}]
 `
 
 // standIn plays the extender and the operator for one node, a step at a time.
@@ -231,6 +246,24 @@ func TestAgainstAStandInOperator(t *testing.T) {
 		s.ask(`"settings": {"sysctl.vm.swappiness": "${f:exec:id}"}`)
 		s.await("Failed: setting sysctl.vm.swappiness: TuneD would not take")
 		s.awaitTuned(0)
+	})
+	scenario("api-error", func(s *standIn) {
+		unused, err := lab.FreeAddress()
+		lab.Check(s, err)
+		lab.Check(s, cluster.Apply(s.Context(), fmt.Appendf(nil, brokenWebhook, unused, labelNode, hash(s.name))))
+		// A webhook takes effect a moment after it is stored.
+		probe := newObject(tunedKind)
+		probe.SetNamespace(tunedconf.Namespace)
+		probe.SetName("probe")
+		probe.SetLabels(labelsFor(s.name))
+		lab.Check(s, lab.Await(s.Context(), func(ctx context.Context) error {
+			if err := s.Create(ctx, probe.DeepCopy(), client.DryRunAll); !apierrors.IsInternalError(err) {
+				return fmt.Errorf("the webhook is not called yet: %w", err)
+			}
+			return nil
+		}))
+		s.ask(swappiness)
+		s.await("Interrupted: the API server could not be used")
 	})
 	scenario("killed", func(s *standIn) {
 		s.ready()

@@ -20,6 +20,9 @@ import (
 // ErrPending is a Backend's answer while it waits for another controller. It is asked again after pendingInterval.
 var ErrPending = errors.New("not done yet")
 
+// ErrUnavailable marks a Backend's error that says nothing about the settings. The run is then begun again.
+var ErrUnavailable = errors.New("the API server could not be used")
+
 const pendingInterval = 200 * time.Millisecond
 
 // Backend changes one node's settings.

@@ -87,7 +87,7 @@ func (p *Protocol) apply() {
 			return
 		}
 		if err != nil {
-			p.finish(v1alpha1.RunFailed, err.Error())
+			p.finish(phaseAfter(err), err.Error())
 			return
 		}
 	}
@@ -103,7 +103,7 @@ func (p *Protocol) apply() {
 	}
 	if err != nil {
 		applyFailures.Inc()
-		p.finish(v1alpha1.RunFailed, err.Error())
+		p.finish(phaseAfter(err), err.Error())
 		return
 	}
 	p.run.settings = applied
@@ -112,6 +112,14 @@ func (p *Protocol) apply() {
 	p.Status.ActiveProfile = p.run.Profile
 	p.Status.Machine = p.Backend.Machine()
 	p.Status.Run.CachesDropped = p.run.DropCaches
+}
+
+// phaseAfter returns the phase of a run whose Backend has returned an error.
+func phaseAfter(err error) v1alpha1.RunPhase {
+	if errors.Is(err, ErrUnavailable) {
+		return v1alpha1.RunInterrupted
+	}
+	return v1alpha1.RunFailed
 }
 
 // awaitIdle makes the run Noisy or Ready once the idle check has decided.
@@ -184,6 +192,7 @@ func (p *Protocol) observeRun(spec v1alpha1.BenchNodeSpec) {
 		arrivals := pods.foreignArrivals(p.run.podsAtStart, p.held, spec.Hold.Since.Time)
 		disturbances := slices.Concat(exceeded, drifted, arrivals)
 		p.Status.Run.Noise = &measured
+		p.Status.Run.Containers = p.run.samples.ContainerTimes()
 		p.Status.Run.Disturbances = disturbances[:min(len(disturbances), maxDisturbances)]
 		p.finish(v1alpha1.RunClosed, "")
 	case len(drifted) > 0:

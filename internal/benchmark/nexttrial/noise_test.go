@@ -1,0 +1,28 @@
+package nexttrial
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+func TestABlockLeavesANoisyNode(t *testing.T) {
+	for freeGroups, wantDisturbed := range map[int]int32{1: 1, 0: 2} {
+		w := newSimulation(t, "builds: [a, b]\nrepetitions: 1")
+		w.FreeGroups = freeGroups
+		w.setOutcome = func(trial *v1alpha1.Trial) {
+			// The noise begins after the first run, and lasts as long as the first hold.
+			if len(w.Trials) > 0 && trial.Spec.Group == w.Trials[0].Spec.Group {
+				trial.Status.Outcome = v1alpha1.OutcomeDisturbed
+				trial.Status.Reason = v1alpha1.ReasonNoise
+				trial.Status.Nodes = []v1alpha1.NodeRecord{{Name: "noisy"}}
+			}
+		}
+		d := w.run(t)
+		avoided := w.Trials[len(w.Trials)-1].Spec.AvoidNodes
+		if d.Counts.Disturbed != wantDisturbed || w.paired()["build=b"] != 1 || !slices.Equal(avoided, []string{"noisy"}) {
+			t.Errorf("with %d free: %+v, the pairs %v, and %v avoided", freeGroups, d.Counts, w.paired(), avoided)
+		}
+	}
+}
