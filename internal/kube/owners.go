@@ -2,8 +2,12 @@ package kube
 
 import (
 	"context"
+	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -16,8 +20,8 @@ const maxOwnerDepth = 5
 // planner made. It returns nil if there is none, or if an owner cannot be read.
 func WorkloadOf(ctx context.Context, reader client.Reader, object metav1.Object) *metav1.PartialObjectMetadata {
 	for range maxOwnerDepth {
-		owner := ownerOf(ctx, reader, object)
-		if owner == nil {
+		owner, err := ownerOf(ctx, reader, object)
+		if err != nil || owner == nil {
 			return nil
 		}
 		if owner.Labels[v1alpha1.LabelTrial] != "" && owner.Annotations[v1alpha1.AnnotationRun] != "" {
@@ -28,11 +32,35 @@ func WorkloadOf(ctx context.Context, reader client.Reader, object metav1.Object)
 	return nil
 }
 
-// ownerOf reads the object's controller, or else its first owner. It returns nil if that cannot be read.
-func ownerOf(ctx context.Context, reader client.Reader, object metav1.Object) *metav1.PartialObjectMetadata {
+// TopOf follows an object's owner references to the object that root owns, or else to one that has no
+// owner. That can be the object itself. It returns nil if an owner on the way is gone or may not be read.
+func TopOf(ctx context.Context, reader client.Reader, object metav1.Object, root types.UID) (metav1.Object, error) {
+	for range maxOwnerDepth {
+		if len(object.GetOwnerReferences()) == 0 || IsOwnedBy(object, root) {
+			return object, nil
+		}
+		owner, err := ownerOf(ctx, reader, object)
+		if apierrors.IsForbidden(err) || meta.IsNoMatchError(err) {
+			return nil, nil
+		}
+		if err != nil || owner == nil {
+			return nil, err
+		}
+		object = owner
+	}
+	return nil, nil
+}
+
+// IsOwnedBy reports whether one of the object's own references has this UID.
+func IsOwnedBy(object metav1.Object, owner types.UID) bool {
+	return slices.ContainsFunc(object.GetOwnerReferences(), func(r metav1.OwnerReference) bool { return r.UID == owner })
+}
+
+// ownerOf reads the object's controller, or else its first owner. It returns nil if there is none, or it is gone.
+func ownerOf(ctx context.Context, reader client.Reader, object metav1.Object) (*metav1.PartialObjectMetadata, error) {
 	references := object.GetOwnerReferences()
 	if len(references) == 0 {
-		return nil
+		return nil, nil
 	}
 	reference := metav1.GetControllerOfNoCopy(object)
 	if reference == nil {
@@ -43,7 +71,7 @@ func ownerOf(ctx context.Context, reader client.Reader, object metav1.Object) *m
 	}
 	err := reader.Get(ctx, client.ObjectKey{Namespace: object.GetNamespace(), Name: reference.Name}, owner)
 	if err != nil || owner.UID != reference.UID {
-		return nil
+		return nil, client.IgnoreNotFound(err)
 	}
-	return owner
+	return owner, nil
 }

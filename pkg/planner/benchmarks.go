@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
@@ -52,16 +53,26 @@ func (p *planner) reconcileBenchmark(ctx context.Context, request reconcile.Requ
 	before := benchmark.DeepCopy()
 	trials := p.trials.ownedBy(benchmark.UID, benchmark.Namespace)
 
+	now := p.clock.Now()
+	benchmark.Status.StartTime = startTimeOf(benchmark, now)
 	pollInterval, err := p.syncBenchmark(ctx, benchmark, trials)
 	if blocked, ok := errors.AsType[*blockedError](err); ok {
 		setBlocked(benchmark, blocked)
 		pollInterval = benchmarkPollInterval
-		err = errors.Join(p.deleteUnfinished(ctx, trials), p.stopHolding(ctx, trials))
+		err = p.stopTrials(ctx, trials)
 	}
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	return reconcile.Result{RequeueAfter: pollInterval}, p.writeStatus(ctx, before, benchmark)
+	if finishOf(before) != nil && finishOf(benchmark) == nil {
+		// It goes on without an edit, as for a new Build.
+		benchmark.Status.StartTime = new(metav1.NewTime(now))
+	}
+	if err := p.writeStatus(ctx, before, benchmark); err != nil {
+		return reconcile.Result{}, err
+	}
+	pollInterval, err = p.deleteIfExpired(ctx, benchmark, pollInterval)
+	return reconcile.Result{RequeueAfter: pollInterval}, err
 }
 
 // syncBenchmark updates the Trials and the Benchmark's status in memory. It returns
@@ -69,6 +80,10 @@ func (p *planner) reconcileBenchmark(ctx context.Context, request reconcile.Requ
 func (p *planner) syncBenchmark(
 	ctx context.Context, benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial,
 ) (time.Duration, error) {
+	if isOverdue(benchmark, p.clock.Now()) {
+		setOverdue(benchmark, trials)
+		return benchmarkPollInterval, p.stopTrials(ctx, trials)
+	}
 	builds, err := p.completedBuilds(ctx, benchmark)
 	if err != nil {
 		return 0, err
@@ -85,7 +100,7 @@ func (p *planner) syncBenchmark(
 		if len(benchmark.Spec.BuildConfigs) > 0 {
 			pollInterval = buildPollInterval
 		}
-		return pollInterval, p.stopHolding(ctx, trials)
+		return pollInterval, p.stopTrials(ctx, trials)
 	}
 	current, err := p.planOf(ctx, benchmark)
 	if err != nil {

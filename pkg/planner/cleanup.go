@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"github.com/go-logr/logr"
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/benchmark/outcome"
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/logs/archive"
@@ -28,8 +30,11 @@ func (p *planner) cleanUp(ctx context.Context, trial *v1alpha1.Trial) error {
 	if orphaned && trial.Labels[v1alpha1.LabelHolding] != "" {
 		return p.setFlagLabel(ctx, trial, v1alpha1.LabelHolding, false)
 	}
-	pods, err := p.podsOf(ctx, p.client, trial)
+	pods, copies, err := p.podsOf(ctx, p.client, trial)
 	if err != nil {
+		return err
+	}
+	if err := p.deleteCopies(ctx, trial, copies); err != nil {
 		return err
 	}
 	for _, pod := range pods {
@@ -92,29 +97,41 @@ func (p *planner) logToArchive(ctx context.Context, trial *v1alpha1.Trial, pods 
 		return nil, nil
 	}
 	key := client.ObjectKeyFromObject(trial)
-	uids := p.logs.Pods(key)
-	for _, pod := range pods {
-		uids[pod.Name] = pod.UID
-	}
-	var sources []spool.Source
-	for _, record := range trial.Status.Containers {
-		if uid, known := uids[record.Pod]; known && record.Counted {
-			source := spool.Source{Namespace: trial.Namespace, Pod: record.Pod, UID: uid, Container: record.Name}
-			sources = append(sources, source)
-		}
-	}
+	sources := p.countedLogs(trial, pods)
 	if len(sources) == 0 {
 		return nil, nil
 	}
 	log, err := p.logs.Read(ctx, key, sources)
-	if err == nil {
-		return log, nil
-	}
-	if trial.Status.Outcome == v1alpha1.OutcomeSucceeded && p.logs.FailingFor(key) < logRetryTimeout {
+	if err != nil && trial.Status.Outcome == v1alpha1.OutcomeSucceeded && p.logs.FailingFor(key) < logRetryTimeout {
 		return nil, err
 	}
-	logr.FromContextOrDiscard(ctx).Error(err, "The log is lost, so it is not archived")
-	return nil, nil
+	if err == nil {
+		// Parsing a part of a log again would give a false number.
+		err = log.CheckWhole()
+	}
+	if err != nil {
+		logr.FromContextOrDiscard(ctx).Error(err, "The log is lost, so it is not archived")
+		return nil, nil
+	}
+	return log, nil
+}
+
+// countedLogs lists a finished trial's logs, as far as their pods or the spool still have them.
+func (p *planner) countedLogs(trial *v1alpha1.Trial, pods []*corev1.Pod) []spool.Source {
+	spooled := p.logs.Pods(client.ObjectKeyFromObject(trial))
+	var sources []spool.Source
+	for _, record := range trial.Status.Containers {
+		if !record.Counted {
+			continue
+		}
+		if pod, found := lo.Find(pods, func(pod *corev1.Pod) bool { return pod.Name == record.Pod }); found {
+			sources = append(sources, spool.Source(outcome.SourceOf(pod, record.Name)))
+		} else if uid, known := spooled[record.Pod]; known {
+			source := spool.Source{Namespace: trial.Namespace, Pod: record.Pod, UID: uid, Container: record.Name}
+			sources = append(sources, source)
+		}
+	}
+	return sources
 }
 
 func (p *planner) archiveLog(ctx context.Context, trial *v1alpha1.Trial, log *spool.Log) error {

@@ -123,21 +123,37 @@ func (p *planner) parseLog(
 ) (outcome.ParsedLog, *outcome.Termination, error) {
 	var text io.Reader = strings.NewReader("")
 	if observed.Plan.Parser.NeedsLog() {
-		log, err := p.readLogs(ctx, observed.Trial, observed.Logs())
-		if err != nil {
-			failingFor := p.logs.FailingFor(client.ObjectKeyFromObject(observed.Trial))
-			if errors.Is(err, spool.ErrTooLong) || failingFor >= logRetryTimeout {
-				return outcome.ParsedLog{}, outcome.Failed(v1alpha1.ReasonLogUnavailable, "%v", err), nil
-			}
-			return outcome.ParsedLog{}, nil, err
+		log, end, err := p.readWholeLog(ctx, observed)
+		if log == nil {
+			return outcome.ParsedLog{}, end, err
 		}
 		text = log.Reader()
 	}
-	parsed, err := observed.ParseLog(text)
+	others := p.trials.ownedBy(observed.Plan.Benchmark.UID, observed.Trial.Namespace)
+	parsed, err := observed.ParseLog(text, others)
 	if err != nil && !errors.Is(err, parse.ErrRead) {
 		return parsed, outcome.Failed(v1alpha1.ReasonNoMetrics, "%v", err), nil
 	}
 	return parsed, nil, err
+}
+
+// readWholeLog returns one of three: the log, a Termination if it cannot be had whole, or an error worth trying again.
+func (p *planner) readWholeLog(
+	ctx context.Context, observed *outcome.Observation,
+) (*spool.Log, *outcome.Termination, error) {
+	log, err := p.readLogs(ctx, observed.Trial, observed.Logs())
+	switch {
+	case errors.Is(err, spool.ErrTooLong):
+		return nil, outcome.Failed(v1alpha1.ReasonLogUnavailable, "%v", err), nil
+	case err != nil && p.logs.FailingFor(client.ObjectKeyFromObject(observed.Trial)) >= logRetryTimeout:
+		return nil, outcome.Disturbed(v1alpha1.ReasonLogIncomplete, "%v", err), nil
+	case err != nil:
+		return nil, nil, err
+	}
+	if err := log.CheckWhole(); err != nil {
+		return nil, outcome.Disturbed(v1alpha1.ReasonLogIncomplete, "%v", err), nil
+	}
+	return log, nil, nil
 }
 
 func (p *planner) readLogs(ctx context.Context, trial *v1alpha1.Trial, logs []outcome.LogSource) (*spool.Log, error) {

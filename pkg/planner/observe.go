@@ -3,7 +3,6 @@ package planner
 import (
 	"context"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,7 +26,7 @@ func (p *planner) observe(
 	if observed.Workload, err = findWorkload(ctx, reader, trial, current.Kind.GVK); err != nil {
 		return nil, err
 	}
-	if observed.Pods, err = p.podsOf(ctx, reader, trial); err != nil {
+	if observed.Pods, observed.Copies, err = p.podsOf(ctx, reader, trial); err != nil {
 		return nil, err
 	}
 	for _, name := range nodeNamesOf(observed.Pods) {
@@ -82,24 +81,4 @@ func findWorkload(
 		return nil, nil
 	}
 	return object, nil
-}
-
-// podsOf returns a Trial's pods in name order.
-func (p *planner) podsOf(ctx context.Context, reader client.Reader, trial *v1alpha1.Trial) ([]*corev1.Pod, error) {
-	var which client.ListOption = client.MatchingFields{byRun: string(trial.UID)}
-	if reader == p.apiReader {
-		which = client.MatchingLabels{v1alpha1.LabelTrial: trial.Name}
-	}
-	var list corev1.PodList
-	if err := reader.List(ctx, &list, client.InNamespace(trial.Namespace), which); err != nil {
-		return nil, err
-	}
-	var pods []*corev1.Pod
-	for i, pod := range list.Items {
-		if pod.Annotations[v1alpha1.AnnotationRun] == string(trial.UID) {
-			pods = append(pods, &list.Items[i])
-		}
-	}
-	slices.SortFunc(pods, func(a, b *corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
-	return pods, nil
 }

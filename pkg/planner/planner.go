@@ -70,6 +70,7 @@ type planner struct {
 	// These only save work, and can be lost.
 	plans      sync.Map // a Benchmark's types.NamespacedName to its cachedPlan
 	tunerCache *lru.Cache
+	ownPods    *lru.Cache // the UID of a pod that is no copy to true
 }
 
 // Run works until ctx ends. Running workloads outlive it, and are collected at the next start.
@@ -95,6 +96,7 @@ func run(ctx context.Context, cfg *rest.Config, options Options, clock clock.Wit
 		events:     mgr.GetEventRecorder("quietbench-planner"),
 		logs:       spool.New(clientset.CoreV1(), clock),
 		tunerCache: lru.New(tunerCacheSize),
+		ownPods:    lru.New(ownPodsCacheSize),
 	}
 	defer p.logs.Close()
 	if options.Archive != "" {

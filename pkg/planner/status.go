@@ -23,7 +23,15 @@ const maxWarnings = 10
 
 // isStillFinished reports whether a Benchmark finished with the spec and the Trials that it
 // has now. It then stays finished, whatever becomes of its profiles or the pool.
+// One that has passed its deadline stays so whatever becomes of its Trials.
 func isStillFinished(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) bool {
+	finished := finishOf(benchmark)
+	if finished == nil {
+		return false
+	}
+	if finished.Reason == v1alpha1.ReasonDeadlineExceeded {
+		return true
+	}
 	var counted int32
 	for _, trial := range trials {
 		if !isFinished(trial) {
@@ -33,9 +41,12 @@ func isStillFinished(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) bo
 			counted++
 		}
 	}
-	status := benchmark.Status
-	unchanged := status.ObservedGeneration == benchmark.Generation && counted == status.Trials.Finished()
-	return unchanged && meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ConditionFinished)
+	return counted == benchmark.Status.Trials.Finished()
+}
+
+func setCounts(benchmark *v1alpha1.Benchmark, counts v1alpha1.TrialCounts) {
+	benchmark.Status.Trials = counts
+	benchmark.Status.Progress = fmt.Sprintf("%d/%d", counts.Finished(), counts.Expected)
 }
 
 func setCondition(benchmark *v1alpha1.Benchmark, kind string, isTrue bool, reason, message string) {
@@ -79,8 +90,7 @@ func setProgress(
 	trials []*v1alpha1.Trial, available plan.Availability,
 ) {
 	status := &benchmark.Status
-	status.Trials = decision.Counts
-	status.Progress = fmt.Sprintf("%d/%d", decision.Counts.Finished(), decision.Counts.Expected)
+	setCounts(benchmark, decision.Counts)
 	status.Warnings = warningsOf(current, available)
 	status.Tuning = tuningOutcomes(current, trials)
 

@@ -24,6 +24,8 @@ import (
 const (
 	// byRun indexes pods by their run annotation, which is their Trial's UID.
 	byRun = "run"
+	// byTrial indexes pods by their trial label, which is their Trial's name.
+	byTrial = "trial"
 	// trialPollInterval is for what no watch reports: deadlines, and nodes that stop answering.
 	trialPollInterval = 2 * time.Second
 )
@@ -33,6 +35,12 @@ var pollTrial = reconcile.Result{RequeueAfter: trialPollInterval}
 func (p *planner) addTrialController(ctx context.Context, mgr manager.Manager) error {
 	err := p.cache.IndexField(ctx, &corev1.Pod{}, byRun, func(pod client.Object) []string {
 		return []string{pod.GetAnnotations()[v1alpha1.AnnotationRun]}
+	})
+	if err != nil {
+		return err
+	}
+	err = p.cache.IndexField(ctx, &corev1.Pod{}, byTrial, func(pod client.Object) []string {
+		return []string{pod.GetLabels()[v1alpha1.LabelTrial]}
 	})
 	if err != nil {
 		return err
@@ -101,7 +109,8 @@ func (p *planner) syncTrial(ctx context.Context, trial *v1alpha1.Trial, current 
 		return err
 	}
 	end := observed.Termination()
-	if end != nil && end.Outcome != v1alpha1.OutcomeSucceeded {
+	awaitsNodes := end != nil && end.Outcome == v1alpha1.OutcomeSucceeded && len(observed.AwaitingReadBack()) > 0
+	if end != nil && !awaitsNodes {
 		// Confirm it with the API server. Caches fill in any order: a pod
 		// can show before its hold, and a Job's end before its pod's.
 		if observed, err = p.observe(ctx, p.apiReader, trial, current); err != nil {
@@ -143,6 +152,12 @@ func (p *planner) planFor(ctx context.Context, trial *v1alpha1.Trial) (*plan.Pla
 // proceed starts what is due, follows the logs and reports progress.
 // It returns a Termination if the workload cannot start.
 func (p *planner) proceed(ctx context.Context, observed *outcome.Observation) (*outcome.Termination, error) {
+	if err := p.deleteCopies(ctx, observed.Trial, observed.Copies); err != nil {
+		return nil, err
+	}
+	if len(observed.Logs()) == 0 {
+		p.logs.Expect(client.ObjectKeyFromObject(observed.Trial))
+	}
 	if observed.Workload == nil {
 		if end, err := p.start(ctx, observed); end != nil || err != nil {
 			return end, err

@@ -3,6 +3,7 @@ package integration
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -14,7 +15,8 @@ import (
 	"github.com/quietbench/quietbench/test/stack"
 )
 
-// behave makes a simulated pod act out its script: "exit N", "echo TEXT", "sleep", or else a short success.
+// behave makes a simulated pod act out its script: "exit N", "echo TEXT", "slowly TEXT",
+// "sleep [TEXT]", "suite N" for so many Go benchmarks, or else a short success.
 func behave(pod *corev1.Pod) lab.PodRun {
 	container := pod.Spec.Containers[0]
 	script := strings.Join(container.Args, " ")
@@ -23,6 +25,12 @@ func behave(pod *corev1.Pod) lab.PodRun {
 	switch {
 	case verb == "sleep" || (len(container.Command) > 0 && container.Command[0] == "sleep"):
 		run.UntilDeleted = true
+		run.Log = rest
+	case verb == "slowly":
+		run.Duration = 5 * time.Second
+		run.Log = rest + "\n"
+	case verb == "suite":
+		run.Log = goSuite(rest)
 	case verb == "exit":
 		_, _ = fmt.Sscan(rest, &run.ExitCode)
 		run.Log = "rate 100\nsomething broke\n"
@@ -32,6 +40,15 @@ func behave(pod *corev1.Pod) lab.PodRun {
 		run.Waiting = "InvalidImageName"
 	}
 	return run
+}
+
+func goSuite(count string) string {
+	benchmarks, _ := strconv.Atoi(count)
+	var log strings.Builder
+	for i := range benchmarks {
+		fmt.Fprintf(&log, "BenchmarkCase%d-8 100 250 ns/op 16 B/op 1 allocs/op\n", i)
+	}
+	return "goos: linux\n" + log.String() + "PASS\n"
 }
 
 func start(t *testing.T, labOptions lab.Options, options stack.Options) stack.T {

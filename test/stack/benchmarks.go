@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -88,6 +89,34 @@ func (s T) Trials(benchmark *v1alpha1.Benchmark) []v1alpha1.Trial {
 		return cmp.Or(a.Status.EndTime, now).Compare(cmp.Or(b.Status.EndTime, now).Time)
 	})
 	return trials.Items
+}
+
+// WantOutcomes checks each Trial's outcome and reason, as in "Failed Timeout" or "Succeeded".
+func (s T) WantOutcomes(trials []v1alpha1.Trial, want ...string) {
+	s.Helper()
+	var got, messages []string
+	for _, trial := range trials {
+		got = append(got, strings.TrimSpace(string(trial.Status.Outcome)+" "+trial.Status.Reason))
+		messages = append(messages, trial.Status.Message)
+	}
+	if !slices.Equal(got, want) {
+		s.Errorf("the outcomes are %q, want %q: %q", got, want, messages)
+	}
+}
+
+// AwaitRunningPod returns one of the Benchmark's pods that is running.
+func (s T) AwaitRunningPod(benchmark *v1alpha1.Benchmark) *corev1.Pod {
+	s.Helper()
+	var pods corev1.PodList
+	ours := client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name}
+	running := client.MatchingFields{"status.phase": string(corev1.PodRunning)}
+	s.Eventually(func() error {
+		if err := s.Client.List(s.Context(), &pods, ours, running); err != nil || len(pods.Items) > 0 {
+			return err
+		}
+		return fmt.Errorf("no pod of %s runs", benchmark.Name)
+	})
+	return &pods.Items[0]
 }
 
 // AwaitNoWorkloads waits until a Benchmark has left no Job and no pod.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -16,6 +18,8 @@ type LogSource struct {
 	Namespace, Pod, Container string
 	// UID is the pod's.
 	UID types.UID
+	// Started and Finished are the container's. Each is zero until then.
+	Started, Finished time.Time
 }
 
 // Logs lists the containers whose logs hold the result and that have started.
@@ -31,9 +35,9 @@ func (o *Observation) RunningLogs() []LogSource {
 // FailureLogs lists the logs that best explain a failure: that of a container that failed, or else Logs.
 func (o *Observation) FailureLogs() []LogSource {
 	for _, pod := range o.Pods {
-		for _, container := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+		for _, container := range statusesOf(pod) {
 			if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
-				return []LogSource{sourceOf(pod, container.Name)}
+				return []LogSource{SourceOf(pod, container.Name)}
 			}
 		}
 	}
@@ -44,14 +48,28 @@ func (o *Observation) resultLogs(inState func(corev1.ContainerState) bool) []Log
 	var sources []LogSource
 	for _, pod := range o.Pods {
 		if main := o.resultContainer(pod); main != nil && inState(main.State) {
-			sources = append(sources, sourceOf(pod, main.Name))
+			sources = append(sources, SourceOf(pod, main.Name))
 		}
 	}
 	return sources
 }
 
-func sourceOf(pod *corev1.Pod, container string) LogSource {
-	return LogSource{Namespace: pod.Namespace, Pod: pod.Name, UID: pod.UID, Container: container}
+// SourceOf describes the log of one of a pod's containers.
+func SourceOf(pod *corev1.Pod, container string) LogSource {
+	source := LogSource{Namespace: pod.Namespace, Pod: pod.Name, UID: pod.UID, Container: container}
+	status, _ := lo.Find(statusesOf(pod), func(s corev1.ContainerStatus) bool { return s.Name == container })
+	if running := status.State.Running; running != nil {
+		source.Started = running.StartedAt.Time
+	}
+	if ended := status.State.Terminated; ended != nil {
+		source.Started = ended.StartedAt.Time
+		source.Finished = ended.FinishedAt.Time
+	}
+	return source
+}
+
+func statusesOf(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
 }
 
 // resultContainer returns the status of the container whose log holds the result. It

@@ -7,7 +7,8 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -17,70 +18,84 @@ import (
 type ParsedLog struct {
 	Parser  string
 	Metrics []v1alpha1.Metric
+	// Omitted names the metrics of which some results did not fit in a Trial.
+	Omitted []string
 }
 
-// ParseLog reads the log of a trial that ended well. The metric to compare by comes first and those
-// with a limit next, so that maxMetrics never cuts them off. With an error there are no metrics.
-func (o *Observation) ParseLog(log io.Reader) (ParsedLog, error) {
+// ParseLog reads the log of a trial that ended well. others are the Benchmark's
+// Trials. The headline comes first. With an error there are no metrics.
+func (o *Observation) ParseLog(log io.Reader, others []*v1alpha1.Trial) (ParsedLog, error) {
 	tool, metrics, err := parse.Log(log, o.Plan.Parser)
-	switch {
-	case errors.Is(err, parse.ErrNoTool):
+	if errors.Is(err, parse.ErrNoTool) {
 		tool = parse.None
-		metrics = []v1alpha1.Metric{{Name: "duration", Value: o.duration().Seconds(), Unit: "s", Better: v1alpha1.Lower}}
-	case err != nil:
+		metrics, err = o.fallBackToDuration(others)
+	}
+	if err != nil {
 		return ParsedLog{Parser: tool}, err
 	}
-
-	parsed := ParsedLog{Parser: tool}
-	kept := map[int]bool{}
-	keep := func(i int) {
-		if !kept[i] && len(kept) < maxMetrics {
-			kept[i] = true
-			parsed.Metrics = append(parsed.Metrics, metrics[i])
-		}
-	}
-	for position, wanted := range o.Plan.RequiredMetrics() {
-		i := slices.IndexFunc(metrics, wanted.Matches)
-		if i < 0 {
+	required := o.Plan.RequiredMetrics()
+	for position, wanted := range required {
+		if !slices.ContainsFunc(metrics, wanted.Matches) {
 			return ParsedLog{Parser: tool}, missingMetric(position, tool, metrics)
 		}
-		keep(i)
 	}
-	for i := range metrics {
-		keep(i)
+	metrics = moveToFront(metrics, required)
+	compared := o.comparedIn(metrics)
+	for _, selector := range compared {
+		setDirection(metrics, selector)
 	}
-	parsed.Metrics[0].Better = cmp.Or(o.Plan.Headline().Better, parsed.Metrics[0].Better)
-	return parsed, nil
+	kept, omitted := fit(metrics, required, compared)
+	return ParsedLog{Parser: tool, Metrics: kept, Omitted: omitted}, nil
 }
 
-// missingMetric returns the error for a position in the plan's Metrics.
+// fallBackToDuration measures a run whose log no parser knows, unless one knew that of another run of its scenario.
+func (o *Observation) fallBackToDuration(others []*v1alpha1.Trial) ([]v1alpha1.Metric, error) {
+	for _, other := range others {
+		wasParsed := other.Status.Outcome == v1alpha1.OutcomeSucceeded && other.Status.Parser != parse.None
+		if wasParsed && other.Spec.Scenario == o.Trial.Spec.Scenario && o.Plan.Current(other) {
+			return nil, fmt.Errorf("the log has no output of %s, unlike that of trial %s", other.Status.Parser, other.Name)
+		}
+	}
+	duration, err := o.duration()
+	return []v1alpha1.Metric{duration}, err
+}
+
+// moveToFront puts the first match of each selector before all other metrics. Each selector must have a match.
+func moveToFront(metrics []v1alpha1.Metric, selectors []v1alpha1.MetricSelector) []v1alpha1.Metric {
+	firsts := lo.Map(selectors, func(s v1alpha1.MetricSelector, _ int) int { return slices.IndexFunc(metrics, s.Matches) })
+	order := lo.Uniq(slices.Concat(firsts, lo.Range(len(metrics))))
+	return lo.Map(order, func(i, _ int) v1alpha1.Metric { return metrics[i] })
+}
+
+// comparedIn returns what the Benchmark compares. A selector without a name gets that of its first match.
+func (o *Observation) comparedIn(metrics []v1alpha1.Metric) []v1alpha1.MetricSelector {
+	var selectors []v1alpha1.MetricSelector
+	for _, compared := range o.Plan.ComparedMetrics() {
+		if first, found := lo.Find(metrics, compared.Matches); found {
+			compared.Name = first.Name
+			selectors = append(selectors, compared.MetricSelector)
+		}
+	}
+	return selectors
+}
+
+func setDirection(metrics []v1alpha1.Metric, selector v1alpha1.MetricSelector) {
+	for i, metric := range metrics {
+		if selector.Matches(metric) {
+			metrics[i].Better = cmp.Or(selector.Better, metric.Better)
+		}
+	}
+}
+
+// missingMetric returns the error for a position in the plan's RequiredMetrics.
 func missingMetric(position int, tool string, found []v1alpha1.Metric) error {
-	field := "spec.metric"
+	field := "spec.metric, or the first of spec.metrics"
 	if position > 0 {
 		field = fmt.Sprintf("spec.tuning.limits[%d].metric", position-1)
 	}
-	var names []string
-	for _, metric := range found {
-		names = append(names, metric.Name)
-	}
-	return fmt.Errorf("no metric matches %s: parser %s found %s", field, tool, strings.Join(slices.Compact(names), ", "))
+	return fmt.Errorf("no metric matches %s: parser %s found %s", field, tool, strings.Join(namesOf(found), ", "))
 }
 
-// duration returns the time from the first result container's start to the last one's end, in whole seconds.
-func (o *Observation) duration() time.Duration {
-	var first, last time.Time
-	for _, pod := range o.Pods {
-		main := o.resultContainer(pod)
-		if main == nil || main.State.Terminated == nil {
-			continue
-		}
-		ended := main.State.Terminated
-		if first.IsZero() || ended.StartedAt.Time.Before(first) {
-			first = ended.StartedAt.Time
-		}
-		if ended.FinishedAt.After(last) {
-			last = ended.FinishedAt.Time
-		}
-	}
-	return last.Sub(first)
+func namesOf(metrics []v1alpha1.Metric) []string {
+	return lo.UniqMap(metrics, func(m v1alpha1.Metric, _ int) string { return m.Name })
 }

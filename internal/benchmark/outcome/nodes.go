@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/quietbench/quietbench/internal/node/settings"
@@ -22,12 +23,24 @@ func (o *Observation) brokenHold() *Termination {
 		}
 	}
 	if hold := o.Trial.Status.Hold; hold.ID != "" && !o.Now.Before(hold.Expires.Time) {
-		return Failed(v1alpha1.ReasonTimeout,
+		return Disturbed(v1alpha1.ReasonHoldExpired,
 			"the trial had not ended when its hold reached the administrator's limit")
 	}
 	for _, node := range o.Nodes {
 		if lost := o.nodeLost(node); lost != nil {
 			return lost
+		}
+	}
+	return nil
+}
+
+// copyOnNode ends a trial that has shared a node with a copy of its pod. The copy is
+// placed as one of the group, so the agent does not report it.
+func (o *Observation) copyOnNode() *Termination {
+	for _, pod := range o.Copies {
+		if slices.ContainsFunc(o.Nodes, func(node Node) bool { return node.Name == pod.Spec.NodeName }) {
+			return Disturbed(v1alpha1.ReasonInterrupted,
+				"pod %s got onto node %s: it has the trial's labels, and is not the workload's", pod.Name, pod.Spec.NodeName)
 		}
 	}
 	return nil
@@ -89,14 +102,25 @@ func (o *Observation) AwaitingReadBack() []*v1alpha1.BenchNode {
 }
 
 // Noise returns a Termination if a node has reported a disturbance, and otherwise nil.
+// Throttling counts against the variant, unless something else disturbed the run too.
 func (o *Observation) Noise() *Termination {
+	var throttled *Termination
 	for _, node := range o.Nodes {
-		if closed := o.readBack(node); closed != nil && len(closed.Disturbances) > 0 {
-			return Disturbed(v1alpha1.ReasonNoise, "node %s: %s", node.Name, strings.Join(closed.Disturbances, "; "))
+		closed := o.readBack(node)
+		if closed == nil || len(closed.Disturbances) == 0 {
+			continue
 		}
+		causes := strings.Join(closed.Disturbances, "; ")
+		if !lo.EveryBy(closed.Disturbances, isThrottling) {
+			return Disturbed(v1alpha1.ReasonNoise, "node %s: %s", node.Name, causes)
+		}
+		throttled = Failed(v1alpha1.ReasonThrottled, "node %s: %s", node.Name, causes)
 	}
-	return nil
+	return throttled
 }
+
+// isThrottling knows the agent's sentence by its words, which are the same in every release.
+func isThrottling(disturbance string) bool { return strings.HasPrefix(disturbance, "throttling by ") }
 
 // readBack returns what the node reported after the run, or nil if it has not.
 func (o *Observation) readBack(node Node) *v1alpha1.RunStatus {

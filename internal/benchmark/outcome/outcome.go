@@ -29,6 +29,8 @@ type Observation struct {
 	Workload *unstructured.Unstructured
 	// Pods are the workload's and the server, in name order.
 	Pods []*corev1.Pod
+	// Copies have the trial's label, and do not belong to its workload.
+	Copies []*corev1.Pod
 	// Nodes has those that the pods were bound to, in name order.
 	Nodes []Node
 	Now   time.Time

@@ -71,7 +71,7 @@ func TestTermination(t *testing.T) {
 
 func TestAnInjectedContainerIsReportedAndItsLogIsNotRead(t *testing.T) {
 	observed := meshed(t)
-	parsed, err := observed.ParseLog(strings.NewReader("no tool that anyone knows\n"))
+	parsed, err := observed.ParseLog(strings.NewReader("no tool that anyone knows\n"), nil)
 	if err != nil || parsed.Parser != "none" || parsed.Metrics[0].Value != 42 {
 		t.Errorf("without a known tool the parsed is %+v (%v), want the duration", parsed, err)
 	}
@@ -134,7 +134,7 @@ func TestALimitNeedsItsMetric(t *testing.T) {
 	} {
 		limit := v1alpha1.Limit{Metric: v1alpha1.MetricSelector{Name: name}}
 		observed.Plan.Search = &plan.Search{Tuning: v1alpha1.Tuning{Limits: []v1alpha1.Limit{limit}}}
-		parsed, err := observed.ParseLog(strings.NewReader("rate 1\nsize 2\np99 3\n"))
+		parsed, err := observed.ParseLog(strings.NewReader("rate 1\nsize 2\np99 3\n"), nil)
 		var got string
 		for _, metric := range parsed.Metrics {
 			got += metric.Name + " "

@@ -11,9 +11,8 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// These bound a Trial's size. The first two are also in its schema.
+// These bound a Trial's size. The first is also in its schema.
 const (
-	maxMetrics      = 128
 	maxContainers   = 32
 	maxMessageBytes = 1024
 )
@@ -64,7 +63,10 @@ func (o *Observation) FinalStatus(termination Termination, parsed ParsedLog) v1a
 	status.BlockedSince = nil
 	status.EndTime = new(metav1.NewMicroTime(o.Now))
 	status.Parser = parsed.Parser
-	status.Metrics = parsed.Metrics
+	if termination.Outcome != v1alpha1.OutcomeFailed {
+		status.Metrics = parsed.Metrics
+		status.OmittedMetrics = parsed.Omitted
+	}
 	status.Containers = o.containerRecords()
 	return status
 }
@@ -102,7 +104,7 @@ func (o *Observation) containerRecords() []v1alpha1.ContainerRecord {
 		sidecars := slices.DeleteFunc(slices.Clone(pod.Spec.InitContainers), func(c corev1.Container) bool {
 			return ptr.Deref(c.RestartPolicy, "") != corev1.ContainerRestartPolicyAlways
 		})
-		statuses := slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses)
+		statuses := statusesOf(pod)
 		for _, container := range slices.Concat(pod.Spec.Containers, sidecars) {
 			record := v1alpha1.ContainerRecord{
 				Name:     container.Name,
@@ -112,7 +114,7 @@ func (o *Observation) containerRecords() []v1alpha1.ContainerRecord {
 				QOSClass: pod.Status.QOSClass,
 				Limits:   container.Resources.Limits.DeepCopy(),
 				Injected: o.injected(pod, container.Name),
-				Counted:  slices.Contains(logs, sourceOf(pod, container.Name)),
+				Counted:  slices.Contains(logs, SourceOf(pod, container.Name)),
 			}
 			delete(record.Limits, v1alpha1.ResourceSlot)
 			for _, status := range statuses {

@@ -39,7 +39,7 @@ func (o *Observation) Termination() *Termination {
 	if state == workload.Succeeded && !o.Plan.Kind.HasPodTemplates() && len(o.Pods) == 0 {
 		return Unmarked("none of its pods was marked")
 	}
-	if broken := firstOf(o.settingFailure, o.brokenHold); broken != nil {
+	if broken := firstOf(o.settingFailure, o.brokenHold, o.copyOnNode, o.restart); broken != nil {
 		return broken
 	}
 	if state == workload.Succeeded {
@@ -48,7 +48,7 @@ func (o *Observation) Termination() *Termination {
 		}
 		return &Termination{Outcome: v1alpha1.OutcomeSucceeded}
 	}
-	if ended := firstOf(o.interruption, o.serverFailure); ended != nil {
+	if ended := firstOf(o.kubeletTermination, o.workloadDeadline, o.interruption, o.serverFailure); ended != nil {
 		return ended
 	}
 	if state == workload.Failed {
@@ -91,8 +91,7 @@ func (o *Observation) interruption() *Termination {
 	for _, pod := range o.Pods {
 		// A controller deletes the other pods once one has failed or succeeded. That is no interruption.
 		deleted := pod.DeletionTimestamp != nil && o.firstPodFailure() == "" && !slices.ContainsFunc(o.Pods, hasSucceeded)
-		evicted := condition(pod, corev1.DisruptionTarget).Status == corev1.ConditionTrue
-		if deleted || evicted {
+		if deleted || isDisruptionTarget(pod) {
 			return Disturbed(v1alpha1.ReasonInterrupted, "pod %s was deleted or evicted", pod.Name)
 		}
 	}
@@ -125,16 +124,19 @@ func (o *Observation) firstPodFailure() string {
 }
 
 func failureOf(pod *corev1.Pod) string {
-	for _, container := range slices.Concat(pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses) {
+	for _, container := range statusesOf(pod) {
 		if ended := container.State.Terminated; ended != nil && ended.ExitCode != 0 {
-			detail := cmp.Or(ended.Message, ended.Reason)
-			return fmt.Sprintf("container %s exited with %d (%s)", container.Name, ended.ExitCode, detail)
+			return "container " + container.Name + " " + describeExit(ended)
 		}
 	}
 	if pod.Status.Phase == corev1.PodFailed {
 		return fmt.Sprintf("pod %s failed: %s", pod.Name, cmp.Or(pod.Status.Message, pod.Status.Reason))
 	}
 	return ""
+}
+
+func describeExit(ended *corev1.ContainerStateTerminated) string {
+	return fmt.Sprintf("exited with %d (%s)", ended.ExitCode, cmp.Or(ended.Message, ended.Reason))
 }
 
 func (o *Observation) cannotStart() *Termination {

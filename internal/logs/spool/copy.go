@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/utils/clock"
 )
 
 // MaxBytes bounds one container's log.
@@ -32,11 +33,13 @@ const (
 // by the kubelet's timestamps, which are not part of the copy.
 type logCopy struct {
 	pods   corev1client.PodInterface
+	clock  clock.PassiveClock
 	source Source
 	file   *os.File
 	// size counts the whole lines in file.
 	size     atomic.Int64
 	position position
+	coverage coverage
 	finished bool
 	// failedAt is when finishing first failed.
 	failedAt time.Time
@@ -110,14 +113,26 @@ func (c *logCopy) fetch(ctx context.Context, follow bool) error {
 		return err
 	}
 	defer stream.Close()
-	return c.append(stream, !follow)
+	before := c.position
+	lines := newLineFilter(before)
+	opened := c.clock.Now()
+	err = c.append(stream, lines, !follow)
+	c.coverage.add(request{
+		opened:        opened,
+		closed:        c.clock.Now(),
+		resumed:       !before.at.IsZero(),
+		overlapped:    lines.overlapped,
+		added:         c.position != before,
+		firstLine:     lines.first,
+		followedToEnd: follow && err == nil,
+	})
+	return err
 }
 
 // append copies the lines that come after position. A last line without its
 // newline is kept only if the stream is known to be whole.
-func (c *logCopy) append(stream io.Reader, whole bool) error {
+func (c *logCopy) append(stream io.Reader, lines *lineFilter, whole bool) error {
 	in := bufio.NewReaderSize(stream, 64<<10)
-	lines := newLineFilter(c.position)
 	written := c.size.Load()
 	var batch []byte
 	startOfLine := true
@@ -127,6 +142,10 @@ func (c *logCopy) append(stream io.Reader, whole bool) error {
 		piece, readErr := in.ReadSlice('\n')
 		if startOfLine && len(piece) > 0 {
 			piece, isNew = lines.next(piece)
+			if lines.first.IsZero() {
+				// The kubelet reports some errors in the body of a successful response.
+				return fmt.Errorf("the kubelet sent no log, but %.200q", piece)
+			}
 		}
 		ended := errors.Is(readErr, io.EOF)
 		lacksNewline := readErr != nil && (len(piece) > 0 || !startOfLine)

@@ -26,10 +26,10 @@ func TestABrokenStreamLosesAndRepeatsNothing(t *testing.T) {
 		}
 		c := &logCopy{file: file}
 		broken := io.MultiReader(strings.NewReader(stamped[:cut]), iotest.ErrReader(errors.New("reset")))
-		if c.append(broken, false) == nil {
+		if c.append(broken, newLineFilter(c.position), false) == nil {
 			t.Fatal("the break was not reported")
 		}
-		err = c.append(strings.NewReader(stamped), true)
+		err = c.append(strings.NewReader(stamped), newLineFilter(c.position), true)
 		log := &Log{parts: []*logCopy{c}}
 		if got, _ := io.ReadAll(log.Reader()); err != nil || string(got) != want || log.Tail(5) != "line\n" {
 			t.Fatalf("cut at %d: got %.60q, %d bytes (%v)", cut, got, len(got), err)

@@ -2,6 +2,7 @@ package spool
 
 import (
 	"bytes"
+	"cmp"
 	"time"
 )
 
@@ -18,6 +19,10 @@ type lineFilter struct {
 	// resume is the last line that was copied before. Its count goes down as the stream repeats lines.
 	resume     position
 	catchingUp bool
+	// first is the timestamp of the stream's first line.
+	first time.Time
+	// overlapped is set once the stream has had a line that is no newer than resume.
+	overlapped bool
 }
 
 func newLineFilter(copied position) *lineFilter {
@@ -26,7 +31,13 @@ func newLineFilter(copied position) *lineFilter {
 
 // next takes the start of a line. It returns that without the timestamp, and whether the line is new.
 func (f *lineFilter) next(line []byte) (text []byte, isNew bool) {
-	at, text := cutTimestamp(line, f.current.at)
+	at, text := cutTimestamp(line)
+	if at.IsZero() {
+		at = f.current.at
+	} else {
+		f.first = cmp.Or(f.first, at)
+		f.overlapped = f.overlapped || !at.After(f.resume.at)
+	}
 	// stdout and stderr can be out of order, so timestamps count only until the last copied line has been passed.
 	if f.catchingUp && !at.After(f.resume.at) {
 		if at.Equal(f.resume.at) {
@@ -44,12 +55,12 @@ func (f *lineFilter) next(line []byte) (text []byte, isNew bool) {
 	return text, true
 }
 
-// cutTimestamp splits a line into its timestamp and the rest. A line without one gets that of the previous line.
-func cutTimestamp(line []byte, previous time.Time) (time.Time, []byte) {
+// cutTimestamp splits a line into its timestamp and the rest. The timestamp is zero for a line without one.
+func cutTimestamp(line []byte) (time.Time, []byte) {
 	stamp, rest, _ := bytes.Cut(line, []byte(" "))
 	at, err := time.Parse(time.RFC3339Nano, string(stamp))
 	if err != nil {
-		return previous, line
+		return time.Time{}, line
 	}
 	return at, rest
 }

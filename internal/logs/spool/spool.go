@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	corev1client "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/utils/clock"
 )
@@ -24,6 +25,14 @@ import (
 type Source struct {
 	Namespace, Pod, Container string
 	UID                       types.UID
+	// Started and Finished are the container's. Each is zero if it is not known.
+	Started, Finished time.Time
+}
+
+// containerKey is the part of a Source that never changes.
+type containerKey struct {
+	pod  types.UID
+	name string
 }
 
 // Spool keeps the logs of trials that are not yet cleaned up, by the trial's name.
@@ -31,20 +40,34 @@ type Spool struct {
 	pods  corev1client.PodsGetter
 	clock clock.PassiveClock
 
-	mu     sync.Mutex
-	copies map[types.NamespacedName]map[Source]*logCopy
+	mu       sync.Mutex
+	copies   map[types.NamespacedName]map[containerKey]*logCopy
+	expected sets.Set[types.NamespacedName]
 }
 
 // New returns an empty Spool. Its files are temporary and unlinked, so a crash leaves none behind.
 func New(pods corev1client.PodsGetter, clock clock.PassiveClock) *Spool {
-	return &Spool{pods: pods, clock: clock, copies: map[types.NamespacedName]map[Source]*logCopy{}}
+	return &Spool{
+		pods:     pods,
+		clock:    clock,
+		copies:   map[types.NamespacedName]map[containerKey]*logCopy{},
+		expected: sets.New[types.NamespacedName](),
+	}
+}
+
+// Expect notes that none of the trial's containers has started, so that this process will see them do so.
+func (s *Spool) Expect(trial types.NamespacedName) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.expected.Insert(trial)
 }
 
 // copyOf returns the copy of a container's log, and makes an empty one if there is none.
 func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if existing := s.copies[trial][source]; existing != nil {
+	key := containerKey{pod: source.UID, name: source.Container}
+	if existing := s.copies[trial][key]; existing != nil {
 		return existing, nil
 	}
 	file, err := os.CreateTemp("", "quietbench-log-")
@@ -55,10 +78,16 @@ func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, err
 		return nil, errors.Join(fmt.Errorf("unlinking the log's file: %w", err), file.Close())
 	}
 	if s.copies[trial] == nil {
-		s.copies[trial] = map[Source]*logCopy{}
+		s.copies[trial] = map[containerKey]*logCopy{}
 	}
-	s.copies[trial][source] = &logCopy{pods: s.pods.Pods(source.Namespace), source: source, file: file}
-	return s.copies[trial][source], nil
+	s.copies[trial][key] = &logCopy{
+		pods:     s.pods.Pods(source.Namespace),
+		clock:    s.clock,
+		source:   source,
+		file:     file,
+		coverage: coverage{expected: s.expected.Has(trial)},
+	}
+	return s.copies[trial][key], nil
 }
 
 // Follow copies a running container's log in the background, until Read or Forget. Calling it again does nothing.
@@ -74,7 +103,7 @@ func (s *Spool) Follow(ctx context.Context, trial types.NamespacedName, source S
 // Read fetches what is left of the logs, and returns them one after another.
 // Calls for one trial must not overlap.
 func (s *Spool) Read(ctx context.Context, trial types.NamespacedName, sources []Source) (*Log, error) {
-	var whole Log
+	var all Log
 	for _, source := range sources {
 		log, err := s.copyOf(trial, source)
 		if err != nil {
@@ -86,9 +115,12 @@ func (s *Spool) Read(ctx context.Context, trial types.NamespacedName, sources []
 			}
 			return nil, fmt.Errorf("reading the log of container %s in pod %s: %w", source.Container, source.Pod, err)
 		}
-		whole.parts = append(whole.parts, log)
+		if !source.Started.IsZero() {
+			log.source = source
+		}
+		all.parts = append(all.parts, log)
 	}
-	return &whole, nil
+	return &all, nil
 }
 
 // Pods returns the UID of each pod whose log is kept for the trial, by the pod's name. The pods may be gone.
@@ -96,8 +128,8 @@ func (s *Spool) Pods(trial types.NamespacedName) map[string]types.UID {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	pods := map[string]types.UID{}
-	for source := range s.copies[trial] {
-		pods[source.Pod] = source.UID
+	for _, log := range s.copies[trial] {
+		pods[log.source.Pod] = log.source.UID
 	}
 	return pods
 }
@@ -120,6 +152,7 @@ func (s *Spool) Forget(trial types.NamespacedName) {
 	s.mu.Lock()
 	copies := s.copies[trial]
 	delete(s.copies, trial)
+	s.expected.Delete(trial)
 	s.mu.Unlock()
 	for _, log := range copies {
 		log.stop()
@@ -139,6 +172,17 @@ func (s *Spool) Close() {
 
 // Log is the logs of a trial's containers, one after another. It is valid until the trial is forgotten.
 type Log struct{ parts []*logCopy }
+
+// CheckWhole returns an error unless each container's log is known to have all its lines.
+func (l *Log) CheckWhole() error {
+	for _, part := range l.parts {
+		source := part.source
+		if err := part.coverage.check(source.Started, source.Finished); err != nil {
+			return fmt.Errorf("the log of container %s in pod %s may not be whole: %w", source.Container, source.Pod, err)
+		}
+	}
+	return nil
+}
 
 // Reader returns a new reader at the start of the log.
 func (l *Log) Reader() io.Reader {
