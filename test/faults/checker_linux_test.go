@@ -32,6 +32,7 @@ const (
 	noBystanders     promise = "no bystanders"
 	noFalseNumbers   promise = "no false numbers"
 	noNewRights      promise = "no new rights"
+	noFalsePass      promise = "no false pass"
 )
 
 // checker watches the promises. All objects share one etcd, so resource
@@ -48,6 +49,8 @@ type checker struct {
 	results   map[types.UID]v1alpha1.TrialStatus
 	// ignored has the versions in which a watch may have skipped states, or the test itself removed a taint.
 	ignored []versionRange
+	// gatesFailed counts the gates that have found their regression.
+	gatesFailed int
 	// seen is the newest version from each watch.
 	seen map[string]int
 	// steps gets each state of a BenchNode, if a receiver is waiting.
@@ -183,6 +186,19 @@ func (c *checker) checkNumber(trial *v1alpha1.Trial) {
 	}
 	if found != string(wanted) || trial.Status.Nodes[0].Settings[swappinessSetting] != wanted {
 		c.breach(noFalseNumbers, "%s counts, and ran with %s for %s: %+v", trial.Name, found, wanted, trial.Status.Nodes)
+	}
+}
+
+// onGate takes the exit code of a gate on a Benchmark that has a regression. A fault may make it an error.
+func (c *checker) onGate(benchmark string, exitCode int, output []byte) {
+	const exitWorse = 2
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch exitCode {
+	case 0:
+		c.breach(noFalsePass, "the gate on %s passed a regression: %s", benchmark, output)
+	case exitWorse:
+		c.gatesFailed++
 	}
 }
 

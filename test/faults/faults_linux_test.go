@@ -86,7 +86,7 @@ func TestThePromisesHoldUnderFaults(t *testing.T) {
 		outcomes[status.Outcome]++
 	}
 	t.Logf("%d faults, %d at their step; %d binds; trials: %v", total, timed, len(w.binds), outcomes)
-	if outcomes[v1alpha1.OutcomeSucceeded] == 0 || outcomes[v1alpha1.OutcomeFailed] == 0 {
+	if outcomes[v1alpha1.OutcomeSucceeded] == 0 || outcomes[v1alpha1.OutcomeFailed] == 0 || w.gatesFailed == 0 {
 		t.Error("the checker has had nothing to check")
 	}
 }
@@ -125,10 +125,11 @@ func TestTheCheckerNoticesEachBrokenPromise(t *testing.T) {
 		w.Must(w.Client.Status().Update(t.Context(), trial))
 	}
 	w.catchUp(w.T, trial)
+	w.onGate("forged", 0, nil)
 	w.sync()
 	broken := w.breaches()
 	for _, p := range []promise{
-		oneHolder, tunedBeforeBound, alwaysPutBack, once, noBystanders, noFalseNumbers, noNewRights,
+		oneHolder, tunedBeforeBound, alwaysPutBack, once, noBystanders, noFalseNumbers, noNewRights, noFalsePass,
 	} {
 		if len(broken[p]) == 0 {
 			t.Errorf("the checker missed that %q was broken", p)

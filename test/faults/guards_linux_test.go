@@ -125,6 +125,25 @@ var guards = []guard{
 			},
 		},
 	},
+	{
+		promise:  noFalsePass,
+		scenario: (*world).gateARegression,
+		edits: []edit{
+			{
+				file: "internal/results/limits.go",
+				text: "return spec.Metrics\n",
+				with: "return spec.Metrics[:1]\n",
+			},
+		},
+	},
+}
+
+func (w *world) gateARegression() {
+	benchmark := w.Benchmark("gated", gatedSpec)
+	benchmark.Spec.Workload.Template = stack.Script("{{ .build }}")
+	w.Create(benchmark)
+	w.AwaitStatus(benchmark, isFinished)
+	w.checkGate(benchmark)
 }
 
 func (w *world) competeForOneNode() {

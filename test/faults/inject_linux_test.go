@@ -64,7 +64,7 @@ func (w *world) drainNode(node string) {
 
 // deleteTrial deletes one of a Benchmark's last three.
 func (w *world) deleteTrial(string) {
-	if trials := w.Trials(w.benchmarks[w.random.IntN(2)]); len(trials) > 0 {
+	if trials := w.Trials(w.benchmarks[w.random.IntN(len(w.benchmarks))]); len(trials) > 0 {
 		w.Remove(&trials[max(0, len(trials)-1-w.random.IntN(3))])
 	}
 }

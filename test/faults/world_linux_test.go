@@ -3,7 +3,6 @@ package faults
 import (
 	"fmt"
 	"math/rand/v2"
-	"strings"
 	"testing"
 	"time"
 
@@ -25,20 +24,41 @@ const (
 	outsideNode    = "outside"
 	bystanderLabel = "bystander"
 	failingBuild   = "broken"
+	// costlyBuild doubles the cost, which is not the headline.
+	costlyBuild = "costly"
 )
+
+const (
+	customMetrics = `
+customMetrics: [{name: saw, regex: 'saw (\d+)'}, {name: cost, regex: 'cost (\d+)'}]`
+	tunedSpec = `
+profiles: [default, low, high]
+builds: [good, broken]
+exclude: [{build: broken, profile: default}, {build: broken, profile: high}]
+repetitions: 2
+stopAfterFailures: 0` + customMetrics
+	// gatedSpec keeps the limit of its first metric, and breaks that of its second.
+	gatedSpec = `
+builds: [good, costly]
+repetitions: 2
+metrics: [{name: saw, max: 100}, {name: cost, max: 150}]` + customMetrics
+)
+
+// specs are those of the Benchmarks that compete.
+var specs = [...]string{tunedSpec, tunedSpec, gatedSpec}
 
 // profiles has each profile's swappiness.
 var profiles = map[string]v1alpha1.Text{"low": "1", "high": "99"}
 
 func asFound(swappiness string) bool { return swappiness == "60" || swappiness == foreignValue }
 
-// world is three pool nodes with agents, one node outside the pool, and two Benchmarks that compete.
+// world is three pool nodes with agents, one node outside the pool, and three Benchmarks that compete.
 type world struct {
 	stack.T
 	*checker
 	random     *rand.Rand
 	agents     map[string]*lab.Agent
-	benchmarks [2]*v1alpha1.Benchmark
+	benchmarks [len(specs)]*v1alpha1.Benchmark
 	// made numbers the objects that the test creates.
 	made int
 }
@@ -83,8 +103,13 @@ func (w *world) behave(pod *corev1.Pod) lab.PodRun {
 		return lab.PodRun{UntilDeleted: true}
 	}
 	swappiness := w.agents[pod.Spec.NodeName].Read(swappinessFile)
-	run := lab.PodRun{Duration: 200 * time.Millisecond, Log: "saw " + swappiness + "\n"}
-	if strings.Contains(pod.Spec.Containers[0].Args[0], failingBuild) {
+	build := pod.Spec.Containers[0].Args[0]
+	cost := 100
+	if build == costlyBuild {
+		cost *= 2
+	}
+	run := lab.PodRun{Duration: 200 * time.Millisecond, Log: fmt.Sprintf("saw %s\ncost %d\n", swappiness, cost)}
+	if build == failingBuild {
 		run.ExitCode = 1
 	}
 	return run
@@ -103,22 +128,27 @@ func (w *world) keepBusy() {
 			if err == nil && !isFinished(benchmark.Status) {
 				continue
 			}
+			w.checkGate(benchmark)
 			w.Remove(benchmark)
 		}
 		w.made++
-		benchmark = w.Benchmark(fmt.Sprint("load-", w.made), `
-profiles: [default, low, high]
-builds: [good, broken]
-exclude: [{build: broken, profile: default}, {build: broken, profile: high}]
-repetitions: 2
-stopAfterFailures: 0
-customMetrics: [{name: saw, regex: 'saw (\d+)'}]`)
+		benchmark = w.Benchmark(fmt.Sprint("load-", w.made), specs[i])
 		benchmark.Namespace = benchmark.Name
 		benchmark.Spec.Workload.Template = stack.Script("{{ .build }}")
 		w.Must(w.CreateNamespace(w.Context(), benchmark.Namespace))
 		w.Create(benchmark)
 		w.benchmarks[i] = benchmark
 	}
+}
+
+// checkGate runs the gate of a Benchmark that has one, and that has finished or is gone.
+func (w *world) checkGate(benchmark *v1alpha1.Benchmark) {
+	if len(benchmark.Spec.Metrics) == 0 {
+		return
+	}
+	gate := w.Command("status", benchmark.Name, "--namespace", benchmark.Namespace, "--watch")
+	output, _ := gate.CombinedOutput() // The exit code is checked next.
+	w.onGate(benchmark.Name, gate.ProcessState.ExitCode(), output)
 }
 
 // settle lets the Benchmarks finish, and checks that the cluster is as it was.
@@ -134,6 +164,7 @@ func (w *world) settle() {
 			})
 		}
 		w.AwaitNoWorkloads(benchmark)
+		w.checkGate(benchmark)
 		w.Remove(benchmark)
 		w.benchmarks[i] = nil
 	}
