@@ -78,7 +78,7 @@ func (o *runOptions) run(cmd *cobra.Command, _ []string) error {
 	return errors.Join(errs...)
 }
 
-// prepare checks all that can be checked before anything is applied. It also returns the Benchmarks' names in the files.
+// prepare checks all that it can before anything is applied. It also returns the Benchmarks' names in the files.
 func (o *runOptions) prepare(cmd *cobra.Command) (*launch.Launch, []string, error) {
 	overrides, err := o.overrides.read(cmd, *o.files, o.gate.View)
 	if err != nil {
@@ -113,10 +113,16 @@ func (o *runOptions) prepare(cmd *cobra.Command) (*launch.Launch, []string, erro
 		return nil, nil, err
 	}
 	plans, err := b.Plans()
+	if err != nil {
+		return nil, nil, err
+	}
 	for _, p := range plans {
+		if err := launch.CheckBaseline(p, o.gate.Baseline); err != nil {
+			return nil, nil, fmt.Errorf("--baseline: %w", err)
+		}
 		fmt.Fprintln(cmd.ErrOrStderr(), preview.Summary(p))
 	}
-	return l, names, err
+	return l, names, nil
 }
 
 // abandon ends the command before there are results, after an error or a signal.

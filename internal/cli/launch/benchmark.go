@@ -2,10 +2,14 @@ package launch
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -17,6 +21,20 @@ import (
 
 var benchmarkKind = v1alpha1.GroupVersion.WithKind("Benchmark")
 
+var errOlderCluster = errors.New("the cluster's quietbench is older than this command, and must be upgraded")
+
+// validate has the API server check the Benchmarks against their schema, before anything is changed.
+// Any other refusal may end once the files' other objects exist, such as a namespace or a kind.
+func (l *Launch) validate(ctx context.Context) error {
+	for i, benchmark := range l.benchmarks {
+		_, err := l.applyBenchmark(ctx, client.NewDryRunClient(l.client), l.documents[i], benchmark)
+		if apierrors.IsInvalid(err) || errors.Is(err, errOlderCluster) {
+			return fmt.Errorf("%s: %w", l.documents[i], err)
+		}
+	}
+	return nil
+}
+
 // applyBenchmark returns the Benchmark as the API server has it afterwards.
 func (l *Launch) applyBenchmark(
 	ctx context.Context, c client.Client, document manifest.Document, wanted *v1alpha1.Benchmark,
@@ -25,7 +43,12 @@ func (l *Launch) applyBenchmark(
 	if err != nil {
 		return nil, err
 	}
-	if err := kube.Apply(ctx, c, object, wanted.Namespace); err != nil {
+	err = kube.Apply(ctx, c, object, wanted.Namespace)
+	// This command has decoded the file strictly, so the field is not misspelt.
+	if err != nil && strings.Contains(err.Error(), "field not declared in schema") {
+		return nil, fmt.Errorf("%w: %w", errOlderCluster, err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	applied := &v1alpha1.Benchmark{}

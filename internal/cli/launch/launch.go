@@ -82,6 +82,9 @@ func (l *Launch) Start(ctx context.Context) ([]*Run, error) {
 }
 
 func (l *Launch) apply(ctx context.Context) ([]*Run, error) {
+	if err := l.validate(ctx); err != nil {
+		return nil, err
+	}
 	if l.options.Fresh {
 		for _, benchmark := range l.benchmarks {
 			if err := l.client.DeleteAndWait(ctx, client.ObjectKeyFromObject(benchmark)); err != nil {

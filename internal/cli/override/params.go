@@ -37,7 +37,7 @@ func ParseParam(text string) (Param, error) {
 	reader.TrimLeadingSpace = true
 	lines, err := reader.ReadAll()
 	if err != nil || len(lines) != 1 {
-		return Param{}, errors.New(`put a value that has a comma, a quote or a line break in double quotes, and write " as ""`)
+		return Param{}, errors.New(`put a value with a comma, a quote or a line break in double quotes, and write " as ""`)
 	}
 	if slices.Contains(lines[0], "") && !strings.Contains(list, `""`) {
 		return Param{}, errors.New(`a value is missing: write "" for an empty one`)
