@@ -88,7 +88,8 @@ func (d *Document) NotesOnRows(shown, all []Row) []string {
 	var notes []note
 	add := func(row Row, texts ...string) {
 		for _, text := range texts {
-			notes = append(notes, note{subject: row.Scenario.ResultID() + " of " + row.Scenario.FullName(row.Variant), text: text})
+			subject := row.Scenario.ResultID() + " of " + row.Scenario.FullName(row.Variant)
+			notes = append(notes, note{subject: subject, text: text})
 		}
 	}
 	for _, row := range shown {

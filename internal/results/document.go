@@ -72,9 +72,8 @@ func (d *Document) Comparisons() []*Comparison {
 
 // correctVerdicts keeps the chance of a false verdict anywhere in the document to that of one result.
 func (d *Document) correctVerdicts() {
-	results := lo.CountBy(d.Results(), func(s *Scenario) bool {
-		return slices.ContainsFunc(s.Variants, func(v Variant) bool { return v.Comparison != nil && v.Comparison.HasResult() })
-	})
+	isCompared := func(v Variant) bool { return v.Comparison != nil && v.Comparison.HasResult() }
+	results := lo.CountBy(d.Results(), func(s *Scenario) bool { return slices.ContainsFunc(s.Variants, isCompared) })
 	for _, c := range d.Comparisons() {
 		c.decide(results)
 	}

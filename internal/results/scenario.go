@@ -183,7 +183,8 @@ type variantRuns struct {
 func variantRunsOf(runs []*RunRecord) []variantRuns {
 	// The baseline may have been edited, and the newest run has the current one.
 	newest := runs[len(runs)-1]
-	all := []variantRuns{{Variant: Variant{Name: newest.Baseline, Key: variant.Parse(newest.Baseline), index: newest.Index}}}
+	baseline := Variant{Name: newest.Baseline, Key: variant.Parse(newest.Baseline), index: newest.Index}
+	all := []variantRuns{{Variant: baseline}}
 	compared := slices.DeleteFunc(slices.Clone(runs), (*RunRecord).inSearch)
 	for _, group := range lo.PartitionBy(compared, func(r *RunRecord) string { return r.Variant }) {
 		last := group[len(group)-1]
