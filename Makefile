@@ -8,6 +8,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 IMAGE ?= localhost/quietbench
 BUILDER ?= buildah
 OUT = out
+# The seed of the property tests. 0 picks a new one each time.
+export RAPID_SEED ?= 1
 # Said before anything is compiled.
 REQUIRE_ROOT = [ "$$(uname -s) $$(id -u)" = "Linux 0" ] || { echo "The demo starts real nodes, which needs Linux and root."; cat test/demo/own-cluster.txt; exit 1; }
 
