@@ -11,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
@@ -21,9 +20,9 @@ import (
 // pullRequestExample has a gate, which a shortened form could not pass.
 const pullRequestExample = "../../examples/pull-request.yaml"
 
-// slowRedis sleeps for 2 ms in each turn of its event loop.
+// slowRedis sleeps for 4 ms in each turn of its event loop.
 const slowRedis = `#!/bin/sh
-(until redis-cli -r -1 debug sleep 0.002; do sleep 0.05; done) >/dev/null 2>&1 &
+(until redis-cli -r -1 debug sleep 0.004; do sleep 0.05; done) >/dev/null 2>&1 &
 exec /bin/redis-server "$@" --enable-debug-command local
 `
 
@@ -78,12 +77,13 @@ func checkRedisResults(s stack.T, path string) {
 	var compared []string
 	for _, result := range doc.Results() {
 		comparison := result.Variants[1].Comparison
-		if comparison.HasResult() {
-			compared = append(compared, result.ResultID())
+		if !comparison.HasResult() {
+			continue
 		}
-		// A busy machine can swamp the p99 of so short a run.
-		if result.Metric == "throughput" && comparison.Verdict != results.Worse {
-			s.Errorf("%s is %s", result.ResultID(), comparison.Verdict)
+		compared = append(compared, result.ResultID())
+		// A busy machine can swamp the p99 of so short a run, and leave any one verdict unclear.
+		if result.Metric == "throughput" && *comparison.Ratio > 0.5 {
+			s.Errorf("%s changed by only %s", result.ResultID(), comparison.Change())
 		}
 	}
 	slices.Sort(compared)

@@ -40,9 +40,9 @@ type Launch struct {
 	client  *cluster.Client
 	options Options
 	// benchmarks may have been changed since they were decoded from documents, which have the same order.
-	benchmarks []*v1alpha1.Benchmark
-	documents  []manifest.Document
-	helpers    []*helper
+	benchmarks   []*v1alpha1.Benchmark
+	documents    []manifest.Document
+	dependencies []*dependency
 }
 
 // New changes nothing in the cluster. With GenerateName, it renames the bundle's Benchmarks.
@@ -63,7 +63,7 @@ func New(c *cluster.Client, b *bundle.Bundle, options Options) (*Launch, error) 
 		if err != nil {
 			return nil, err
 		}
-		l.helpers = append(l.helpers, &helper{document: document, object: object})
+		l.dependencies = append(l.dependencies, &dependency{document: document, object: object})
 	}
 	if options.GenerateName {
 		return l, l.generateNames()
@@ -78,7 +78,7 @@ func (l *Launch) Start(ctx context.Context) ([]*Run, error) {
 	// Also after Ctrl-C, or objects with generated names would stay for ever.
 	cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 	defer cancel()
-	return runs, errors.Join(err, l.adoptHelpers(cleanup, runs))
+	return runs, errors.Join(err, l.adoptDependencies(cleanup, runs))
 }
 
 func (l *Launch) apply(ctx context.Context) ([]*Run, error) {
@@ -92,7 +92,7 @@ func (l *Launch) apply(ctx context.Context) ([]*Run, error) {
 			}
 		}
 	}
-	if err := l.applyHelpers(ctx); err != nil {
+	if err := l.applyDependencies(ctx); err != nil {
 		return nil, err
 	}
 	// The cluster's profiles count, also where the user may not change them.
@@ -116,8 +116,8 @@ func (l *Launch) start(
 ) (*Run, error) {
 	run := newRun(l.client, wanted, l.options.View, l.options.Warn)
 	run.planInputs = &inputs
-	run.helpers = lo.Filter(l.helpers, func(h *helper, _ int) bool { return h.isVisibleTo(wanted) })
-	if versions := inputsOf(run.helpers); len(versions) > 0 {
+	run.dependencies = lo.Filter(l.dependencies, func(d *dependency, _ int) bool { return d.isVisibleTo(wanted) })
+	if versions := inputsOf(run.dependencies); len(versions) > 0 {
 		wanted.Spec.Inputs = versions
 	}
 	existing, err := kube.Find[v1alpha1.Benchmark](ctx, l.client, client.ObjectKeyFromObject(wanted))
@@ -165,7 +165,7 @@ func (l *Launch) reuseOrSupersede(
 	if err != nil {
 		return err
 	}
-	hasOtherObjects := slices.ContainsFunc(run.helpers, func(h *helper) bool { return !h.hasVersion() })
+	hasOtherObjects := slices.ContainsFunc(run.dependencies, func(d *dependency) bool { return !d.hasVersion() })
 	if reason := whyMeasureAgain(existing, trials, next, hasOtherObjects); reason != "" {
 		wanted.Spec.RunID = string(uuid.NewUUID())
 		run.Notice = fmt.Sprintf("%s: measuring again, since %s.", wanted.Name, reason)

@@ -22,28 +22,28 @@ import (
 
 // generateNames renames the Benchmarks and the objects in their namespaces.
 func (l *Launch) generateNames() error {
-	for _, h := range l.helpers {
-		namespaced, err := l.client.IsObjectNamespaced(h.object)
+	for _, d := range l.dependencies {
+		namespaced, err := l.client.IsObjectNamespaced(d.object)
 		if err != nil {
-			return fmt.Errorf("%s: %w", h.document, err)
+			return fmt.Errorf("%s: %w", d.document, err)
 		}
-		namespace := cmp.Or(h.object.GetNamespace(), l.client.Namespace)
+		namespace := cmp.Or(d.object.GetNamespace(), l.client.Namespace)
 		owners := lo.Filter(l.benchmarks, func(b *v1alpha1.Benchmark, _ int) bool { return b.Namespace == namespace })
 		if !namespaced || len(owners) == 0 {
-			l.options.Warn(h.document.String() + ": it is outside the Benchmark's namespace, so it keeps its name and stays")
+			l.options.Warn(d.document.String() + ": it is outside the Benchmark's namespace, so it keeps its name and stays")
 			continue
 		}
-		if err := checkRenamable(h, owners); err != nil {
-			return fmt.Errorf("%s: --generate-name cannot rename it, %w", h.document, err)
+		if err := checkRenamable(d, owners); err != nil {
+			return fmt.Errorf("%s: --generate-name cannot rename it, %w", d.document, err)
 		}
-		h.object.SetNamespace(namespace)
-		h.object.SetName(withSuffix(h.document.Name))
+		d.object.SetNamespace(namespace)
+		d.object.SetName(withSuffix(d.document.Name))
 	}
-	renamed := lo.Filter(l.helpers, func(h *helper, _ int) bool { return h.isRenamed() })
-	for _, neighbours := range lo.GroupBy(renamed, func(h *helper) string { return h.object.GetNamespace() }) {
+	renamed := lo.Filter(l.dependencies, func(d *dependency, _ int) bool { return d.isRenamed() })
+	for _, neighbours := range lo.GroupBy(renamed, func(d *dependency) string { return d.object.GetNamespace() }) {
 		inputs := inputsOf(neighbours)
-		for _, h := range neighbours {
-			workload.RenameReferences(h.object, inputs)
+		for _, d := range neighbours {
+			workload.RenameReferences(d.object, inputs)
 		}
 	}
 	for _, benchmark := range l.benchmarks {
@@ -53,14 +53,14 @@ func (l *Launch) generateNames() error {
 }
 
 // checkRenamable refuses an object that the Benchmarks would go on seeking under its old name.
-func checkRenamable(h *helper, benchmarks []*v1alpha1.Benchmark) error {
-	if h.document.Kind == "Service" {
+func checkRenamable(d *dependency, benchmarks []*v1alpha1.Benchmark) error {
+	if d.document.Kind == "Service" {
 		return errors.New("because it would also select the pods of other runs: use workload.server, or apply it apart")
 	}
-	if workload.FindsReferencesTo(h.document.Kind) {
+	if workload.FindsReferencesTo(d.document.Kind) {
 		return nil
 	}
-	mention := regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(h.document.Name) + `($|[^\w-])`)
+	mention := regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(d.document.Name) + `($|[^\w-])`)
 	isMentioned := slices.ContainsFunc(benchmarks, func(b *v1alpha1.Benchmark) bool {
 		return mention.MatchString(b.Spec.Workload.Template) || mention.MatchString(b.Spec.Workload.Server)
 	})
@@ -76,24 +76,25 @@ func withSuffix(name string) string {
 	return strings.TrimRight(prefix, ".-") + "-" + rand.String(suffixLength)
 }
 
-// adoptHelpers makes the renamed objects go away with the last Benchmark of their namespace, or now if it has none.
-func (l *Launch) adoptHelpers(ctx context.Context, runs []*Run) error {
+// adoptDependencies makes the renamed objects go away with the last Benchmark of their namespace,
+// or now if it has none.
+func (l *Launch) adoptDependencies(ctx context.Context, runs []*Run) error {
 	var errs []error
-	for _, h := range l.helpers {
-		if !h.applied || !h.isRenamed() {
+	for _, d := range l.dependencies {
+		if !d.applied || !d.isRenamed() {
 			continue
 		}
-		if err := l.adopt(ctx, h, runs); err != nil {
-			errs = append(errs, fmt.Errorf("%s %s is left behind: %w", h.document.Kind, h.object.GetName(), err))
+		if err := l.adopt(ctx, d, runs); err != nil {
+			errs = append(errs, fmt.Errorf("%s %s is left behind: %w", d.document.Kind, d.object.GetName(), err))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-func (l *Launch) adopt(ctx context.Context, h *helper, runs []*Run) error {
+func (l *Launch) adopt(ctx context.Context, d *dependency, runs []*Run) error {
 	var owners []metav1.OwnerReference
 	for _, run := range runs {
-		if h.isVisibleTo(run.Benchmark) {
+		if d.isVisibleTo(run.Benchmark) {
 			owners = append(owners, metav1.OwnerReference{
 				APIVersion: v1alpha1.GroupVersion.String(),
 				Kind:       benchmarkKind.Kind,
@@ -103,9 +104,9 @@ func (l *Launch) adopt(ctx context.Context, h *helper, runs []*Run) error {
 		}
 	}
 	if len(owners) == 0 {
-		return client.IgnoreNotFound(l.client.Delete(ctx, h.object, inBackground))
+		return client.IgnoreNotFound(l.client.Delete(ctx, d.object, inBackground))
 	}
-	owned := h.object.DeepCopy()
+	owned := d.object.DeepCopy()
 	owned.SetOwnerReferences(owners)
-	return l.client.Patch(ctx, owned, client.MergeFrom(h.object), kube.FieldOwner)
+	return l.client.Patch(ctx, owned, client.MergeFrom(d.object), kube.FieldOwner)
 }

@@ -45,8 +45,8 @@ type Run struct {
 	// earlier has the Trials that had ended before the command began.
 	earlier sets.Set[types.UID]
 	// These two are nil for a Benchmark that this command did not apply.
-	planInputs *plan.Inputs
-	helpers    []*helper
+	planInputs   *plan.Inputs
+	dependencies []*dependency
 }
 
 func newRun(c *cluster.Client, benchmark *v1alpha1.Benchmark, view results.View, warn func(...string)) *Run {
