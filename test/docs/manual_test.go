@@ -98,9 +98,13 @@ func TestManual(t *testing.T) {
 	})
 }
 
-// printLog has a pod print testdata/logs/CONTAINER.log. One that has no such log is a server.
+// printLog has a pod print testdata/logs/CONTAINER.log. Part of a spec whose page
+// has no such log prints Redis's. Any other pod that has none is a server.
 func printLog(pod *corev1.Pod) lab.PodRun {
 	log, err := os.ReadFile(filepath.Join("testdata", "logs", pod.Spec.Containers[0].Name+".log"))
+	if err != nil && pod.Spec.Containers[0].Image == "example" {
+		log, err = os.ReadFile("testdata/logs/redis-benchmark.log")
+	}
 	return lab.PodRun{Log: string(log), Duration: 20 * time.Millisecond, UntilDeleted: err != nil}
 }
 

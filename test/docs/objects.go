@@ -65,6 +65,10 @@ func Shorten(text string) (short string, benchmarks []*v1alpha1.Benchmark, err e
 			} else {
 				benchmark.Spec.Repetitions = v1alpha1.Repetitions{Min: 1, Max: 1}
 			}
+			// So few trials could not pass a gate on a change.
+			for i := range benchmark.Spec.Metrics {
+				benchmark.Spec.Metrics[i].FailIfWorse = ""
+			}
 			if object, err = yaml.Marshal(benchmark); err != nil {
 				return "", nil, err
 			}

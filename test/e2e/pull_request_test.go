@@ -17,7 +17,7 @@ import (
 	"github.com/quietbench/quietbench/test/stack"
 )
 
-// pullRequestExample has a gate, which a shortened form could not pass.
+// pullRequestExample needs images with Redis, so testPullRequest runs it.
 const pullRequestExample = "../../examples/pull-request.yaml"
 
 // slowRedis sleeps for 4 ms in each turn of its event loop.
