@@ -78,6 +78,10 @@ func TestThePromisesHoldUnderFaults(t *testing.T) {
 			t.Error("the servers have grown")
 		}
 	}
+	if w.gatesFailed == 0 {
+		// Faults have turned every gate so far into an error.
+		w.gateARegression()
+	}
 	for promise, breaches := range w.breaches() {
 		t.Errorf("%s: %q", promise, breaches)
 	}
