@@ -21,6 +21,7 @@ func TestOnlyTrueNumbersCount(t *testing.T) {
 		"a copy of a Job's pod":                       func(s stack.T) { testCopiedPod(s, "job") },
 		"a copy of a bare pod that keeps its owner":   func(s stack.T) { testCopiedPod(s, "pod") },
 		"a suite of a thousand results":               testLargeSuite,
+		"Prometheus gets each compared metric":        testSeriesOfEachMetric,
 		"a Job's own deadline fails it once":          testJobDeadline,
 		"a block moves to another node after noise":   testMoveAfterNoise,
 		"the deadline ends a Benchmark, and it stays": testDeadline,
@@ -71,6 +72,19 @@ func testLargeSuite(s stack.T) {
 	s.Patch(benchmark, "spec: {metrics: [{name: time, max: 2s, failIfWorse: 3%}]}")
 	if trials := s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded); len(trials) != 1 || trials[0].UID != first.UID {
 		s.Errorf("after an edit of the limits there are %d trials, want only %s", len(trials), first.UID)
+	}
+}
+
+func testSeriesOfEachMetric(s stack.T) {
+	benchmark := rated(s, "exported", 1, "echo rate 1 cost {{ .build }}",
+		"builds: ['1', '2']\nrepetitions: 1\nmetrics: [{name: rate}, {name: cost}]")
+	cost := v1alpha1.CustomMetric{Name: "cost", Regex: `cost (\d+)`}
+	benchmark.Spec.CustomMetrics = append(benchmark.Spec.CustomMetrics, cost)
+	s.Create(benchmark)
+	s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	const verdicts = "quietbench_comparison_verdict"
+	if got := s.Metric(s.Planner.MetricsURL, verdicts) - s.Metric(s.Planner.MetricsURL, verdicts, "cost"); got != 1 {
+		s.Errorf("the second metric has %v verdicts", got)
 	}
 }
 
