@@ -7,6 +7,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/internal/results/variant"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -285,13 +286,19 @@ func (s *Scenario) summarize() {
 // resolution is the step of the measurement behind these variants' values.
 func (s *Scenario) resolution(variants ...*Variant) float64 {
 	var metrics []v1alpha1.Metric
+	timedByUs := true
 	for _, v := range variants {
 		metrics = append(metrics, v.metrics...)
+		timedByUs = timedByUs && lo.EveryBy(v.Points, func(p Point) bool { return p.Run.Parser == parse.None })
 	}
 	// No errors on either side is an exact result. A time of zero is only a short one.
 	allZero := lo.EveryBy(metrics, func(m v1alpha1.Metric) bool { return m.Value == 0 })
 	if allZero && s.Unit != "s" {
 		return 0
+	}
+	if timedByUs && s.Metric == "duration" {
+		// A run's duration is coarser on a node without an agent, and the coarsest limits the comparison.
+		return lo.Max(resolutionsOf(metrics))
 	}
 	return finestResolution(metrics)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/samber/lo"
+	"k8s.io/utils/ptr"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results/stats"
@@ -166,11 +167,10 @@ func MedianOfRepeats(metrics []v1alpha1.Metric) []v1alpha1.Metric {
 }
 
 // finestResolution is that of the measurement. A value that ends in zeros only seems coarser.
-func finestResolution(metrics []v1alpha1.Metric) float64 {
-	return lo.Min(lo.Map(metrics, func(m v1alpha1.Metric, _ int) float64 {
-		if m.Resolution == nil {
-			return parse.LastDigit(m.Value)
-		}
-		return *m.Resolution
-	}))
+func finestResolution(metrics []v1alpha1.Metric) float64 { return lo.Min(resolutionsOf(metrics)) }
+
+func resolutionsOf(metrics []v1alpha1.Metric) []float64 {
+	return lo.Map(metrics, func(m v1alpha1.Metric, _ int) float64 {
+		return ptr.Deref(m.Resolution, parse.LastDigit(m.Value))
+	})
 }

@@ -223,6 +223,16 @@ func TestGateOnTrials(t *testing.T) {
 			}),
 			results.GatePassed, "throughput, higher is better",
 		},
+		"one node times its runs in whole seconds": {
+			func(t *v1alpha1.Trial) {
+				resolution := map[bool]float64{true: 1, false: 0.01}[t.Spec.Block == 0]
+				t.Status.Parser = "none"
+				t.Status.Metrics = []v1alpha1.Metric{
+					{Name: "duration", Value: 10, Unit: "s", Better: v1alpha1.Lower, Resolution: &resolution},
+				}
+			},
+			results.GateUnclear, "too few digits",
+		},
 		"the first repeat in each log is an outlier": {
 			func(t *v1alpha1.Trial) {
 				repeats := slices.Repeat(t.Status.Metrics[:1], 3)
