@@ -171,13 +171,26 @@ func (c *Cluster) CreateNamespace(ctx context.Context, name string) error {
 	return client.IgnoreAlreadyExists(c.Client.Create(ctx, account))
 }
 
-// FreeAddress returns a loopback address with a port that was free just now.
+// FreeAddress returns a loopback address for a server to listen on. It leaves a closed connection on the
+// port, in TIME_WAIT. For that minute the kernel gives the port only to a program that asks for it by number.
 func FreeAddress() (string, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
 	}
-	return listener.Addr().String(), listener.Close()
+	defer listener.Close()
+	address := listener.Addr().String()
+	outgoing, err := net.Dial("tcp", address)
+	if err != nil {
+		return "", err
+	}
+	defer outgoing.Close()
+	incoming, err := listener.Accept()
+	if err != nil {
+		return "", err
+	}
+	// The side that closes first is the one that waits.
+	return address, incoming.Close()
 }
 
 // awaitTimeout is long, because it is only reached in a failing test.
