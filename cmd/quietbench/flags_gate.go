@@ -2,15 +2,13 @@ package main
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/results"
-	"github.com/quietbench/quietbench/internal/results/format"
 )
 
-// comparisonFormats are the values of -o that gateFlags.printAndDecide takes.
+// comparisonFormats are the values of -o that printOutcomes takes.
 var comparisonFormats = []string{"table", "json", "markdown"}
 
 // gateFlags turn a comparison into an exit code.
@@ -30,33 +28,6 @@ func (f *gateFlags) setLimit(text string) error {
 	limit, err := results.ParsePercent(text)
 	f.FailIfWorse = &limit
 	return err
-}
-
-// printAndDecide prints the comparison, and returns an error if there is a gate that does not pass.
-func (f *gateFlags) printAndDecide(cmd *cobra.Command, doc *results.Document, output string) error {
-	doc, err := f.Apply(doc)
-	if err != nil {
-		return err
-	}
-	w := cmd.OutOrStdout()
-	if output == "json" {
-		// The array has no place for them.
-		warn(cmd, doc.Notes()...)
-		err = format.JSON(w, doc.Comparisons())
-	} else {
-		err = format.Write(w, output, doc, format.Options{})
-	}
-	if err != nil || !doc.Gated() {
-		return err
-	}
-	status, reason := doc.Gate()
-	switch {
-	case output == "markdown":
-		fmt.Fprintf(w, "\n**Gate %s:** %s.\n", status, format.EscapeMarkdown(reason))
-	case output == "table" && status == results.GatePassed:
-		fmt.Fprintf(w, "Gate passed: %s.\n", reason)
-	}
-	return gateError(status, reason)
 }
 
 func gateError(status results.GateStatus, reason string) error {
