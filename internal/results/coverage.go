@@ -24,13 +24,13 @@ func (d *Document) checkCoverage() []*check {
 	omitted := d.omittedMetrics()
 	for _, s := range d.Results() {
 		if d.gates(s) && slices.Contains(omitted, s.Metric) {
-			checks = append(checks, failedCheck(GateBroken,
+			checks = append(checks, brokenCheck(
 				"some results of %s did not fit in the Trials, so they cannot be checked: split the suite", s.Metric))
 		}
 	}
 	for _, a := range d.absentVariants() {
 		if a.isGone() && d.lossLimit(a.scenario) != nil {
-			checks = append(checks, failedCheck(GateBroken, "%s, though %s has", a, a.scenario.baseline().Name))
+			checks = append(checks, brokenCheck("%s, though %s has", a, a.scenario.baseline().Name))
 		}
 	}
 	return lo.Compact(checks)
@@ -39,7 +39,7 @@ func (d *Document) checkCoverage() []*check {
 // checkMetricIsThere returns nil if every scenario that has counted runs has the metric.
 func (d *Document) checkMetricIsThere(metric v1alpha1.ComparedMetric) *check {
 	if err := CheckLimits(metric); err != nil {
-		return failedCheck(GateBroken, "the limits of %s: %v", describeSelector(metric), err)
+		return brokenCheck("the limits of %s: %v", describeSelector(metric), err)
 	}
 	hasMetric := func(r *RunRecord) bool { return slices.ContainsFunc(r.Metrics, metric.Matches) }
 	for _, runs := range lo.PartitionBy(d.countedRuns(), func(r *RunRecord) string { return r.Scenario }) {
@@ -50,7 +50,7 @@ func (d *Document) checkMetricIsThere(metric v1alpha1.ComparedMetric) *check {
 		if runs[0].Scenario != "" {
 			where = " at " + runs[0].Scenario
 		}
-		return failedCheck(GateBroken, "no run%s has the metric %s", where, describeSelector(metric))
+		return brokenCheck("no run%s has the metric %s", where, describeSelector(metric))
 	}
 	return nil
 }

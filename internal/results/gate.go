@@ -63,8 +63,8 @@ type check struct {
 	moreRuns int
 }
 
-func failedCheck(status GateStatus, format string, args ...any) *check {
-	return &check{status: status, reason: fmt.Sprintf(format, args...)}
+func brokenCheck(format string, args ...any) *check {
+	return &check{status: GateBroken, reason: fmt.Sprintf(format, args...)}
 }
 
 // Gate decides whether every variant keeps every limit, in every result. The reason is a sentence for people.
@@ -140,7 +140,7 @@ func (d *Document) check(s *Scenario, v *Variant) *check {
 	checksBounds := len(s.limits.bounds) > 0 && (c != nil || isLone)
 	checksLoss := limit != nil && c != nil && !c.isNew
 	if isLone && s.limits.loss != nil {
-		return failedCheck(GateBroken, "there is nothing to compare %s with: failIfWorse needs two variants, "+
+		return brokenCheck("there is nothing to compare %s with: failIfWorse needs two variants, "+
 			"or an earlier result", s.FullName(v))
 	}
 	if !checksBounds && !checksLoss {
@@ -163,21 +163,21 @@ func (d *Document) check(s *Scenario, v *Variant) *check {
 func (d *Document) checkRuns(s *Scenario, v *Variant) *check {
 	for _, side := range []*Variant{v, s.baseline()} {
 		if side.OtherImage > 0 {
-			return failedCheck(GateBroken, "the runs of %s used images with different digests, so a tag has moved or "+
+			return brokenCheck("the runs of %s used images with different digests, so a tag has moved or "+
 				"the nodes differ: name the image by digest, or run again", s.FullName(side))
 		}
 		if column := side.splittingColumn(); column != "" {
-			return failedCheck(GateBroken, "the column %q seems to tell different benchmarks apart: "+
+			return brokenCheck("the column %q seems to tell different benchmarks apart: "+
 				"rename it to benchmark or scenario, or remove it to pool them", column)
 		}
 	}
 	if v.unreliable() {
-		return failedCheck(GateBroken, "%s failed or gave no value%s in %d of %s%s", s.FullName(v), d.inResult(s),
+		return brokenCheck("%s failed or gave no value%s in %d of %s%s", s.FullName(v), d.inResult(s),
 			v.lost(), humanize.Count(v.lost()+v.Runs, "run"), v.describeFailure())
 	}
 	for _, bound := range s.limits.bounds {
 		if bound.unit != "" && bound.unit != s.Unit {
-			return failedCheck(GateBroken, "a limit on %s is in %q, and its values are in %q", s.Metric, bound.unit, s.Unit)
+			return brokenCheck("a limit on %s is in %q, and its values are in %q", s.Metric, bound.unit, s.Unit)
 		}
 	}
 	return nil
@@ -212,13 +212,13 @@ func (d *Document) checkLoss(s *Scenario, v *Variant, limit float64) *check {
 	}
 	switch {
 	case c.isGone:
-		return failedCheck(GateBroken, "%s cannot be compared with %s, as it no longer has the result %s",
+		return brokenCheck("%s cannot be compared with %s, as it no longer has the result %s",
 			s.FullName(v), c.Baseline, s.ResultID())
 	case !c.HasResult():
-		return failedCheck(GateBroken, "%s cannot be compared with %s, as a side has no result%s",
+		return brokenCheck("%s cannot be compared with %s, as a side has no result%s",
 			s.FullName(v), c.Baseline, v.describeFailure())
 	case c.isRenamed:
-		return failedCheck(GateBroken, "%s cannot be compared with %s, as it ran another benchmark",
+		return brokenCheck("%s cannot be compared with %s, as it ran another benchmark",
 			s.FullName(v), c.Baseline)
 	case c.Verdict == Worse && c.exceeds(c.estimate(), limit):
 		return &check{status: GateWorse, reason: isWorse}
