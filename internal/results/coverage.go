@@ -125,18 +125,30 @@ func ignoredColumns(runs []*RunRecord) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// splittingColumn names an ignored column of a CSV file that seems to tell different benchmarks apart:
-// it sorts runs that are pooled into groups whose values do not overlap. It is empty if there is none.
-func (v *Variant) splittingColumn() string {
-	// Five runs are below five others of the same benchmark once in 252 times.
-	const minGroup = 5
-	if len(byPairKey(v.Points)) == len(v.Points) {
-		// Each run is alone in its block, so the pairs cancel whatever the column stands for.
-		return ""
+// pooledPoints are the values that a comparison treats as alike: those of a
+// side or, if each run is alone in its block, the ratios of the pairs.
+func pooledPoints(side, baseline *Variant) []Point {
+	if len(byPairKey(side.Points)) < len(side.Points) {
+		return side.Points
 	}
-	for _, column := range ignoredColumns(lo.Map(v.Points, func(p Point, _ int) *RunRecord { return p.Run })) {
+	partners := byPairKey(baseline.Points)
+	return lo.FilterMap(side.Points, func(p Point, _ int) (Point, bool) {
+		partner := lo.FirstOrEmpty(partners[p.Run.pairKey()])
+		return Point{Value: p.Value / partner, Run: p.Run}, partner != 0
+	})
+}
+
+// splittingColumn names an ignored column of a CSV file that seems to tell different benchmarks apart:
+// it sorts the points into groups whose values do not overlap. It is empty if there is none.
+func splittingColumn(points []Point) string {
+	// Five runs are below five others of the same benchmark once in 252 times. Fewer blocks give smaller groups.
+	minGroup := 5
+	if blocks := len(byPairKey(points)); blocks > 0 {
+		minGroup = lo.Clamp(blocks, 3, minGroup)
+	}
+	for _, column := range ignoredColumns(lo.Map(points, func(p Point, _ int) *RunRecord { return p.Run })) {
 		var lows, highs []float64
-		for _, group := range lo.GroupBy(v.Points, func(p Point) string { return p.Run.IgnoredCells[column] }) {
+		for _, group := range lo.GroupBy(points, func(p Point) string { return p.Run.IgnoredCells[column] }) {
 			if len(group) >= minGroup {
 				lows = append(lows, slices.Min(Values(group)))
 				highs = append(highs, slices.Max(Values(group)))

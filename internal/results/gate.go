@@ -166,7 +166,7 @@ func (d *Document) checkRuns(s *Scenario, v *Variant) *check {
 			return brokenCheck("the runs of %s used images with different digests, so a tag has moved or "+
 				"the nodes differ: name the image by digest, or run again", s.FullName(side))
 		}
-		if column := side.splittingColumn(); column != "" {
+		if column := splittingColumn(pooledPoints(side, s.baseline())); column != "" {
 			return brokenCheck("the column %q seems to tell different benchmarks apart: "+
 				"rename it to benchmark or scenario, or remove it to pool them", column)
 		}

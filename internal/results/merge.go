@@ -1,6 +1,11 @@
 package results
 
-import "slices"
+import (
+	"maps"
+	"slices"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
 
 // Merge joins documents, oldest first. A run that is in several counts once.
 func Merge(documents []*Document) *Document {
@@ -34,7 +39,24 @@ func Merge(documents []*Document) *Document {
 	}
 	FillBaselines(runs)
 	last := documents[len(documents)-1]
-	return New(last.Name, runs, last.Metrics)
+	return New(last.Name, runs, mergeMetrics(documents))
+}
+
+// mergeMetrics returns the newest document's metrics, and the limits of older ones that no newer one replaces.
+func mergeMetrics(documents []*Document) []v1alpha1.ComparedMetric {
+	metrics := slices.Clone(documents[len(documents)-1].Metrics)
+	for _, d := range slices.Backward(documents) {
+		newer := metrics
+		for _, older := range d.Metrics {
+			isReplaced := slices.ContainsFunc(newer, func(m v1alpha1.ComparedMetric) bool {
+				return hasLimits(m) && m.Name == older.Name && maps.Equal(m.Labels, older.Labels)
+			})
+			if hasLimits(older) && !isReplaced {
+				metrics = append(metrics, older)
+			}
+		}
+	}
+	return metrics
 }
 
 // mergeKey is equal for two copies of one run. Without a hold, another day's

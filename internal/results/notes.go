@@ -27,17 +27,17 @@ func (d *Document) Notes() []string {
 	return notes
 }
 
-// countedRuns are those that gave a headline its values.
+// countedRuns are those that gave any result a value.
 func (d *Document) countedRuns() []*RunRecord {
 	var runs []*RunRecord
-	for _, s := range d.Scenarios {
+	for _, s := range d.Results() {
 		for _, v := range s.Variants {
 			for _, p := range v.Points {
 				runs = append(runs, p.Run)
 			}
 		}
 	}
-	return runs
+	return lo.Uniq(runs)
 }
 
 // describeUnchecked is empty if an agent measured the noise of every run in a cluster.

@@ -146,6 +146,8 @@ func newScenarios(runs []*RunRecord, metrics []v1alpha1.ComparedMetric) []Scenar
 	variants := variantRunsOf(runs)
 	var scenarios []Scenario
 	positions := map[string]int{}
+	// The first metric that says which way is better decides it, even if an earlier one selected the result.
+	directed := map[int]bool{}
 	for i, metric := range metrics {
 		selected := selectResults(runs, metric.MetricSelector)
 		if i == 0 && len(selected) == 0 {
@@ -162,6 +164,10 @@ func newScenarios(runs []*RunRecord, metrics []v1alpha1.ComparedMetric) []Scenar
 				position = len(scenarios)
 				positions[MetricID(result.id)] = position
 				scenarios = append(scenarios, s)
+			}
+			if metric.Better != "" && !directed[position] {
+				directed[position] = true
+				scenarios[position].Better = metric.Better
 			}
 			// The gate reports a limit that cannot be read.
 			_ = scenarios[position].limits.add(metric)
@@ -230,8 +236,12 @@ func (r result) unitAndDirection(variants []variantRuns) (string, v1alpha1.Direc
 }
 
 func (v variantRuns) withValuesOf(result result, unit string) Variant {
+	hasResult := slices.ContainsFunc(v.runs, func(r *RunRecord) bool { return lo.HasKey(result.values, r) })
 	for _, r := range v.runs {
 		metric, found := result.values[r]
+		if hasResult && !found && result.elsewhere[r] {
+			continue
+		}
 		hasValue := found && metric.Unit == unit
 		point := Point{Value: metric.Value, Run: r}
 		switch r.Outcome {

@@ -23,6 +23,8 @@ type result struct {
 	// first is its metric in the run with most authority.
 	first  v1alpha1.Metric
 	values map[*RunRecord]v1alpha1.Metric
+	// elsewhere has the runs that lack the result for a good reason: each of them measured one other member of a suite.
+	elsewhere map[*RunRecord]bool
 }
 
 // selectResults returns a result for each label set that the selector matches. Those of the
@@ -36,17 +38,22 @@ func selectResults(runs []*RunRecord, selector v1alpha1.MetricSelector) []result
 	for i, r := range runs {
 		matching[i] = r.Matching(selector)
 	}
-	ignored := labelsOfWholeRuns(matching)
+	ofMembers, ignored := lo.FilterReject(labelsOfWholeRuns(matching), func(key string, _ int) bool {
+		return namesSuiteMember(key, runs, matching)
+	})
+	hasAnother := map[*RunRecord]bool{}
 	var all []result
 	positions := map[string]int{}
 	for i, r := range runs {
 		for _, metric := range matching[i] {
+			hasAnother[r] = len(ofMembers) > 0
 			id := v1alpha1.Metric{Name: metric.Name, Labels: lo.OmitByKeys(metric.Labels, ignored)}
 			position, known := positions[MetricID(id)]
 			if !known {
 				position = len(all)
 				positions[MetricID(id)] = position
-				all = append(all, result{id: id, first: metric, values: map[*RunRecord]v1alpha1.Metric{}})
+				values := map[*RunRecord]v1alpha1.Metric{}
+				all = append(all, result{id: id, first: metric, values: values, elsewhere: hasAnother})
 			}
 			all[position].values[r] = metric
 		}
@@ -100,8 +107,23 @@ func mostCommon[T comparable](values []T) T {
 	return lo.MaxBy(values, func(a, b T) bool { return counts[a] > counts[b] })
 }
 
-// labelsOfWholeRuns finds the labels that differ between runs, and never within one. They describe
-// the variant, as its command or its block size do, and so do not make different results.
+// namesSuiteMember reports whether one variant's runs take turns at the values of a label, as when each
+// run has one benchmark of a suite. A label with a new value in every run, such as an address, does not.
+func namesSuiteMember(key string, runs []*RunRecord, metricsByRun [][]v1alpha1.Metric) bool {
+	valuesByVariant := map[string][]string{}
+	for i, r := range runs {
+		if len(metricsByRun[i]) > 0 {
+			valuesByVariant[r.Variant] = append(valuesByVariant[r.Variant], metricsByRun[i][0].Labels[key])
+		}
+	}
+	return lo.SomeBy(lo.Values(valuesByVariant), func(values []string) bool {
+		distinct := len(lo.Uniq(values))
+		return distinct > 1 && (distinct < len(values) || key == "benchmark")
+	})
+}
+
+// labelsOfWholeRuns finds the labels that differ between runs, and never within one. Most such labels
+// describe the variant, as its command or its block size do, and so do not make different results.
 func labelsOfWholeRuns(metricsByRun [][]v1alpha1.Metric) []string {
 	values := map[string][]string{}
 	for _, metrics := range metricsByRun {

@@ -65,6 +65,10 @@ func (v View) metricsFor(doc *Document) []v1alpha1.ComparedMetric {
 
 // directionOf returns the direction that the Benchmark gives a metric, if it gives one.
 func (d *Document) directionOf(name string) (v1alpha1.Direction, bool) {
-	metric, found := lo.Find(d.Metrics, func(m v1alpha1.ComparedMetric) bool { return m.Name == name && m.Better != "" })
+	isHeadline := slices.ContainsFunc(d.Scenarios, func(s Scenario) bool { return s.Metric == name })
+	metric, found := lo.Find(d.Metrics, func(m v1alpha1.ComparedMetric) bool {
+		meansIt := m.Name == name || m.Name == "" && isHeadline
+		return meansIt && m.Better != ""
+	})
 	return metric.Better, found
 }

@@ -56,8 +56,9 @@ func (o Overrides) setMetrics(spec *v1alpha1.BenchmarkSpec) error {
 		return nil
 	}
 	own := results.MetricsOf(spec)
-	if spec.Tuning != nil {
-		// The tuner optimizes the first metric, so that stays, even if it is the default.
+	setsDefaultsDirection := own[0].Name == "" && own[0].Better != ""
+	if spec.Tuning != nil || setsDefaultsDirection {
+		// The tuner optimizes the first metric. And only a run shows which metric a direction without a name is for.
 		spec.Metric = v1alpha1.MetricSelector{}
 		spec.Metrics = slices.Concat(own, o.Metrics)
 		return nil

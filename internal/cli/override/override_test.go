@@ -81,6 +81,7 @@ func TestMetricsDropNoLimitAndKeepTheTunersGoal(t *testing.T) {
 	for spec, want := range map[string][]string{
 		"{metric: {name: a}, metrics: [{name: b}, {name: c, max: 5ms}]}": {"flag", "c"},
 		"{metric: {name: a}, tuning: {searchSpace: s}}":                  {"a", "flag"},
+		"{metric: {better: lower}}":                                      {"", "flag"},
 		"{tuning: {searchSpace: s}}":                                     {"", "flag"},
 	} {
 		var got []string

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -41,15 +42,17 @@ func InBaseUnit(metric v1alpha1.Metric) v1alpha1.Metric {
 	return metric
 }
 
-var nameOfCost = regexp.MustCompile(`(?i)(^|[^a-z])(latency|duration|elapsed|time|errors|failures)([^a-z]|$)|^p\d+$`)
+var nameOfCost = regexp.MustCompile(`(?i)(^|[^a-z])(latency|duration|elapsed|time|errors|failures)([^a-z]|$)|^p\d`)
 
 // withDirection makes times and sizes better when lower, and all else when higher.
 // For a metric without a unit, it goes by the name.
 func withDirection(metric v1alpha1.Metric) v1alpha1.Metric {
 	isRate := strings.Contains(metric.Name, "/") || strings.Contains(strings.ToLower(metric.Name), "per_")
 	namedAsCost := metric.Unit == "" && !isRate && nameOfCost.MatchString(metric.Name)
+	// Go's benchmarks have no names but their units, such as ns/op.
+	isPerOperation := strings.HasSuffix(cmp.Or(metric.Unit, metric.Name), "/op")
 	metric.Better = v1alpha1.Higher
-	if isTime(metric.Unit) || metric.Unit == byteCount || namedAsCost {
+	if isTime(metric.Unit) || metric.Unit == byteCount || isPerOperation || namedAsCost {
 		metric.Better = v1alpha1.Lower
 	}
 	return metric

@@ -22,6 +22,11 @@ func TestReadMetric(t *testing.T) {
 		{"x", "12.5", "ns/day", "12.5 ns/day by 0.1, higher"},
 		{"x", "1.5e3", "MiB/s", "1.572864e+09 bytes/s by 1.048576e+08, higher"},
 		{"p99_latency", "3", "", "3  by 1, lower"},
+		{"p99.9", "3", "", "3  by 1, lower"},
+		{"p99_ms", "3", "", "3  by 1, lower"},
+		{"ns/op", "3", "", "3  by 1, lower"},
+		{"x", "3", "allocs/op", "3 allocs/op by 1, lower"},
+		{"x", "4.5", "k/s", "4500 1/s by 100, higher"},
 		{"runs_per_time", "3", "", "3  by 1, higher"},
 		{"timeouts_survived", "3", "", "3  by 1, higher"},
 	} {

@@ -39,6 +39,9 @@ var units = func() map[string]scale {
 	define(seconds, 3600, "", "h", "hours")
 	define(perSecond, 1, "", "1/s", "/s", "ops/s", "ops/sec", "op/s", "req/s", "requests/s",
 		"rps", "qps", "tps", "IOPS", "Hz")
+	for prefix, factor := range map[string]float64{"k": 1e3, "M": 1e6, "G": 1e9} {
+		define(perSecond, factor, prefix, "/s")
+	}
 	define(perSecond, 1.0/60, "", "1/min", "/min", "ops/min", "tpm")
 	for prefix, factor := range map[string]float64{
 		"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15,

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -30,7 +32,7 @@ func readCSV(text, name string) (*results.Document, error) {
 		return nil, err
 	}
 	results.FillBaselines(runs)
-	return results.New(name, runs, []v1alpha1.ComparedMetric{{MetricSelector: s.firstMetric()}}), nil
+	return results.New(name, runs, s.defaultMetrics()), nil
 }
 
 // runs turns the rows into runs. Rows that are different metrics of one run are joined.
@@ -40,7 +42,7 @@ func (s *sheet) runs() ([]results.RunRecord, error) {
 		return nil, err
 	}
 	joiner := runJoiner{positions: map[runKey][]int{}, rowsSeen: map[runMetric]int{}}
-	directions := map[string]v1alpha1.Direction{}
+	directions := map[quantity]v1alpha1.Direction{}
 	order := metricOrder{}
 	for i, r := range s.rows {
 		run, err := s.run(r)
@@ -116,13 +118,34 @@ func (o metricOrder) sort(run *results.RunRecord) {
 	slices.SortFunc(run.Metrics, func(a, b v1alpha1.Metric) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
+// defaultMetrics has the first metric and, for each benchmark that lacks it, that benchmark's own first.
+func (s *sheet) defaultMetrics() []v1alpha1.ComparedMetric {
+	first := s.firstMetric()
+	metrics := []v1alpha1.ComparedMetric{{MetricSelector: first}}
+	for _, rows := range lo.PartitionBy(s.rows, func(r row) string { return s.cell(r, "benchmark") }) {
+		benchmark := s.cell(rows[0], "benchmark")
+		hasFirst := slices.ContainsFunc(rows, func(r row) bool { return s.metricName(r) == first.Name })
+		if first.Name != "" && benchmark != "" && !hasFirst {
+			labels := map[string]v1alpha1.Text{"benchmark": v1alpha1.Text(benchmark)}
+			own := v1alpha1.MetricSelector{Name: cmp.Or(s.metricName(rows[0]), results.UnnamedMetric), Labels: labels}
+			metrics = append(metrics, v1alpha1.ComparedMetric{MetricSelector: own})
+		}
+	}
+	return metrics
+}
+
+func (s *sheet) metricName(r row) string {
+	name, _, _ := strings.Cut(s.cell(r, "metric"), "{")
+	return name
+}
+
 // firstMetric selects the first of several metrics by name, so that a run which lacks it
 // is not compared by its second. If scenarios start with different metrics, each keeps its own.
 func (s *sheet) firstMetric() v1alpha1.MetricSelector {
 	firstByScenario := map[string]string{}
 	several := false
 	for _, r := range s.rows {
-		if name, _, _ := strings.Cut(s.cell(r, "metric"), "{"); name != "" {
+		if name := s.metricName(r); name != "" {
 			scenario := s.cell(r, "scenario")
 			firstByScenario[scenario] = cmp.Or(firstByScenario[scenario], name)
 			several = several || firstByScenario[scenario] != name
@@ -192,9 +215,12 @@ func parseBlock(text string) (number int32, name string) {
 	return 0, text
 }
 
-// metric returns a row's metric, in its base unit. A direction that
-// one row gives is kept in directions, and holds for the rows below it.
-func (s *sheet) metric(r row, value string, directions map[string]v1alpha1.Direction) (v1alpha1.Metric, error) {
+// quantity is what a direction applies to.
+type quantity struct{ name, unit string }
+
+// metric returns a row's metric, in its base unit. A direction that one row gives
+// is kept in directions, and holds for the rows of the same quantity below it.
+func (s *sheet) metric(r row, value string, directions map[quantity]v1alpha1.Direction) (v1alpha1.Metric, error) {
 	id, err := results.ParseSelector(cmp.Or(s.cell(r, "metric"), results.UnnamedMetric))
 	if err != nil {
 		return v1alpha1.Metric{}, err
@@ -203,9 +229,15 @@ func (s *sheet) metric(r row, value string, directions map[string]v1alpha1.Direc
 	if better != "" && better != v1alpha1.Higher && better != v1alpha1.Lower {
 		return v1alpha1.Metric{}, fmt.Errorf("better is %q: write higher or lower", better)
 	}
-	directions[id.Name] = cmp.Or(better, directions[id.Name])
-	metric := parse.ReadMetric(id.Name, value, s.cell(r, "unit"))
-	metric.Better = cmp.Or(directions[id.Name], metric.Better)
+	unit := s.cell(r, "unit")
+	if _, hasResolution := s.columns["resolution"]; s.writtenByUs() && !hasResolution {
+		// Such a file is from a release that took a time per operation to be better when higher.
+		better = parse.InBaseUnit(v1alpha1.Metric{Unit: unit, Better: better}).Better
+	}
+	metric := parse.ReadMetric(id.Name, value, unit)
+	kind := quantity{name: id.Name, unit: metric.Unit}
+	directions[kind] = cmp.Or(better, directions[kind])
+	metric.Better = cmp.Or(directions[kind], metric.Better)
 	if resolution, err := strconv.ParseFloat(s.cell(r, "resolution"), 64); err == nil && s.writtenByUs() {
 		metric.Resolution = &resolution
 	}

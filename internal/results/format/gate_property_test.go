@@ -112,13 +112,15 @@ func (s *randomSuite) log(scenario, variant int) []v1alpha1.Metric {
 // usersCSV has the rows of the variants in any order, after a first one of the baseline.
 func (s *randomSuite) usersCSV() string {
 	var lines []string
+	// Some files number the blocks through all benchmarks, so that each run has only one.
+	blockStep := s.blocks * s.IntN(2)
 	for scenario := range s.size.scenario {
 		for variant := range s.size.variant {
 			for block := range s.blocks {
 				for _, c := range s.cellsOf(scenario, variant) {
 					value, unit := s.measure(c)
 					lines = append(lines, fmt.Sprintf("n=%d,v%d,%d,B%d,%s,%s,%s",
-						scenario, variant, block, c.benchmark, suiteMetrics[c.metric].name, value, unit))
+						scenario, variant, block+blockStep*c.benchmark, c.benchmark, suiteMetrics[c.metric].name, value, unit))
 				}
 			}
 		}

@@ -156,6 +156,36 @@ func TestGateOnFiles(t *testing.T) {
 			file: "host,variant,block,value" + rows("a,old,a#,100.# a,new,a#,100.# b,old,b#,120.# b,new,b#,120.#", 1, 6),
 			want: results.GatePassed, says: "these columns of the CSV file are ignored: host",
 		},
+		"an unknown column hides a suite in few blocks": {
+			file: "op,variant,block,value" + rows("a,old,#,100.# a,new,#,100.# b,old,#,20.# b,new,#,10.# "+
+				"c,old,#,300.# c,new,#,300.#", 1, 3),
+			want: results.GateBroken, says: `the column "op" seems`,
+		},
+		"an unknown column hides a suite with blocks of its own": {
+			file: "op,variant,block,value" + rows("a,old,a#,100.# a,new,a#,100.#", 1, 30) + rows("b,old,b#,20.# b,new,b#,10.#", 1, 5),
+			want: results.GateBroken, says: `the column "op" seems`,
+		},
+		"each run has one benchmark, and one is slower": {
+			file: suite + rows("a,old,a#,20.0#,ns a,new,a#,20.0#,ns", 1, 30) + rows("b,old,b#,50.0#,ns b,new,b#,99.0#,ns", 1, 6),
+			want: results.GateWorse, says: "in value{benchmark=b}",
+		},
+		"each run has one benchmark, and none is slower": {
+			file: suite + rows("a,old,a#,20.0#,ns a,new,a#,20.0#,ns b,old,b#,50.0#,ns b,new,b#,50.0#,ns", 1, 6),
+			want: results.GatePassed, says: "in 2 results",
+		},
+		"a direction holds for its own unit only": {
+			file: suite + ",better" + rows("a,old,#,5.00#,cycles,lower a,new,#,5.00#,cycles,lower "+
+				"b,old,#,100.#,ops/s, b,new,#,50.#,ops/s,", 1, 6),
+			want: results.GateWorse, says: "in value{benchmark=b}: -49.8%",
+		},
+		"a benchmark without the first metric": {
+			file: "benchmark," + metrics + rows("a,old,#,time,5.00#,s a,new,#,time,5.00#,s b,old,#,tps,90.#, b,new,#,tps,30.#,", 1, 6),
+			want: results.GateWorse, says: "in tps{benchmark=b}",
+		},
+		"a time per operation in the first release's CSV": {
+			file: timed + ",better,hold" + rows("old,#,100.#,ns/op,higher,h# new,#,200.#,ns/op,higher,h#", 1, 6),
+			want: results.GateWorse, says: "lower is better",
+		},
 		"errors are better when lower": {
 			file: metrics + rows("old,#,errors,0, new,#,errors,5#,", 1, 6), want: results.GateWorse, says: "up from zero",
 		},
@@ -255,6 +285,16 @@ func TestGateOnTrials(t *testing.T) {
 			expectGate(t, doc.WithDefaultLimit(0.03), tc.want, tc.says)
 		})
 	}
+}
+
+func TestSavedChoicesSurvive(t *testing.T) {
+	doubled := read(t, "variant,block,metric,value"+rows("old,#,score,100.# new,#,score,200.#", 1, 6))
+	minimized := written(t, "json", apply(t, results.View{Minimize: true}, doubled))
+	gated := apply(t, results.View{Metrics: limited("score", "5%", "", "")}, read(t, minimized))
+	expectGate(t, gated, results.GateWorse, "lower is better")
+
+	later := "scenario,variant,block,metric,value" + rows("B,old,#,score,100.# B,new,#,score,100.#", 1, 6)
+	expectGate(t, read(t, written(t, "json", gated), later), results.GateWorse, "by more than 5.0%")
 }
 
 func TestAGateGivesOneFigureOfMoreRuns(t *testing.T) {
