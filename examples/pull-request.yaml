@@ -20,7 +20,7 @@ spec:
   metrics:
   - {name: throughput, failIfWorse: 5%}
   - {name: latency_p99, failIfWorse: 20%}
-  repetitions: 6
+  repetitions: 8
   placement: {nodes: 2}
   # These two clean up after a CI runner that was killed outright.
   deadline: 1h
