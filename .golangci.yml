@@ -178,6 +178,7 @@ linters:
     forbidigo:
       forbid:
         - {pattern: '^time\.(Now|Since|Until)$', msg: take the time or a clock as an argument}
+        - {pattern: '^lo\.UniqMap$', msg: 'its order is random: use lo.Uniq and lo.Map'}
     lll:
       line-length: 120
     misspell:

@@ -127,7 +127,7 @@ func (s *Scenario) compareWithoutPairs(v *Variant, pairing pairing) *Comparison 
 // fromDifferentFiles reports whether no file that Merge joined has runs of both variants.
 func fromDifferentFiles(a, b *Variant) bool {
 	fileOf := func(p Point, _ int) int { return p.Run.file }
-	return lo.None(lo.UniqMap(a.Points, fileOf), lo.UniqMap(b.Points, fileOf))
+	return lo.None(lo.Uniq(lo.Map(a.Points, fileOf)), lo.Uniq(lo.Map(b.Points, fileOf)))
 }
 
 func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio) *Comparison {

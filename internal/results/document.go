@@ -87,7 +87,7 @@ func (d *Document) checkHas(metrics []v1alpha1.ComparedMetric) error {
 		}
 		const maxListed = 20
 		all := lo.FlatMap(d.Runs, func(r RunRecord, _ int) []v1alpha1.Metric { return r.Metrics })
-		known := lo.UniqMap(all, func(m v1alpha1.Metric, _ int) string { return MetricID(m) })
+		known := lo.Uniq(lo.Map(all, func(m v1alpha1.Metric, _ int) string { return MetricID(m) }))
 		if len(known) > 0 {
 			return fmt.Errorf("no run has the metric %s: they have %s",
 				describeSelector(metric), humanize.Printable(strings.Join(lo.Slice(known, 0, maxListed), ", ")))

@@ -95,7 +95,7 @@ func (d *Document) Gate() (status GateStatus, reason string) {
 }
 
 func listReasons(checks []*check) string {
-	return humanize.FirstFew(lo.UniqMap(checks, func(c *check, _ int) string { return c.reason }))
+	return humanize.FirstFew(lo.Uniq(lo.Map(checks, func(c *check, _ int) string { return c.reason })))
 }
 
 // adviseRuns gives one figure: the runs that would decide all the checks.

@@ -135,7 +135,7 @@ func labelsOfWholeRuns(metricsByRun [][]v1alpha1.Metric) []string {
 	}
 	for _, metrics := range metricsByRun {
 		for key := range values {
-			inRun := lo.UniqMap(metrics, func(m v1alpha1.Metric, _ int) string { return m.Labels[key] })
+			inRun := lo.Uniq(lo.Map(metrics, func(m v1alpha1.Metric, _ int) string { return m.Labels[key] }))
 			values[key] = append(values[key], inRun...)
 			if len(inRun) > 1 {
 				delete(values, key)

@@ -97,5 +97,5 @@ func missingMetric(position int, tool string, found []v1alpha1.Metric) error {
 }
 
 func namesOf(metrics []v1alpha1.Metric) []string {
-	return lo.UniqMap(metrics, func(m v1alpha1.Metric, _ int) string { return m.Name })
+	return lo.Uniq(lo.Map(metrics, func(m v1alpha1.Metric, _ int) string { return m.Name }))
 }

@@ -41,7 +41,7 @@ func buildOrder(doc *results.Document) []string {
 	}
 	// A plan lists its builds in order, and Merge puts each file's plan after the one before.
 	slices.SortStableFunc(runs, func(a, b *results.RunRecord) int { return cmp.Compare(a.Index, b.Index) })
-	return lo.UniqMap(runs, func(r *results.RunRecord, _ int) string { return r.Build })
+	return lo.Uniq(lo.Map(runs, func(r *results.RunRecord, _ int) string { return r.Build }))
 }
 
 // shortenBuild keeps the end of a long name, where an image has its tag.
