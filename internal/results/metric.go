@@ -12,6 +12,9 @@ import (
 // UnnamedMetric is the name of the values of a CSV file that has no metric column. It matches any other metric.
 const UnnamedMetric = "value"
 
+// DurationMetric is the name of the planner's own timing of a run whose log no parser knows.
+const DurationMetric = "duration"
+
 // MetricID names a metric with its labels, as in latency{size=8}.
 func MetricID(m v1alpha1.Metric) string {
 	if len(m.Labels) == 0 {

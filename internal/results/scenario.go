@@ -306,7 +306,7 @@ func (s *Scenario) resolution(variants ...*Variant) float64 {
 	if allZero && s.Unit != "s" {
 		return 0
 	}
-	if timedByUs && s.Metric == "duration" {
+	if timedByUs && s.Metric == DurationMetric {
 		// A run's duration is coarser on a node without an agent, and the coarsest limits the comparison.
 		return lo.Max(resolutionsOf(metrics))
 	}

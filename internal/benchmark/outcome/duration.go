@@ -9,6 +9,7 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -46,7 +47,7 @@ func (o *Observation) duration() (v1alpha1.Metric, error) {
 	// A run that starts and ends within one step took something between nothing and that step.
 	value := max(whole.seconds(), whole.resolution/2)
 	return v1alpha1.Metric{
-		Name: "duration", Value: value, Unit: "s", Better: v1alpha1.Lower, Resolution: new(whole.resolution),
+		Name: results.DurationMetric, Value: value, Unit: "s", Better: v1alpha1.Lower, Resolution: new(whole.resolution),
 	}, nil
 }
 

@@ -32,6 +32,11 @@ const pollInterval = time.Second
 
 var errDeleted = errors.New("it was deleted")
 
+// HasFinished reports whether the planner has no trial of the Benchmark left to run.
+func HasFinished(benchmark *v1alpha1.Benchmark) bool {
+	return meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished)
+}
+
 // AwaitFinished waits until a Benchmark has finished, and returns it.
 // It calls observe with each state on the way, and gives up if that returns an error.
 func (c *Client) AwaitFinished(
@@ -55,7 +60,7 @@ func (c *Client) AwaitFinished(
 		if accepted != nil && accepted.Reason == v1alpha1.ReasonInvalidSpec {
 			return false, fmt.Errorf("%s cannot run: %s", key.Name, accepted.Message)
 		}
-		return meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished), nil
+		return HasFinished(benchmark), nil
 	})
 	if errors.Is(err, errDeleted) {
 		return nil, fmt.Errorf("the Benchmark %s was deleted before it had finished", key.Name)

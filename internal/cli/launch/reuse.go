@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/cli/cluster"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -21,7 +22,7 @@ func whyMeasureAgain(
 ) string {
 	// Without an edit, the planner does not look at a finished Benchmark again.
 	isEdited := next.Benchmark.Generation != existing.Generation
-	if !isEdited && hasFinished(existing) && countOutdated(trials, next) > 0 {
+	if !isEdited && cluster.HasFinished(existing) && countOutdated(trials, next) > 0 {
 		return "a profile or the kind has changed"
 	}
 	old := lo.Filter(trials, func(trial v1alpha1.Trial, _ int) bool {
@@ -37,10 +38,6 @@ func whyMeasureAgain(
 		return "the files have objects whose changes are not tracked"
 	}
 	return ""
-}
-
-func hasFinished(benchmark *v1alpha1.Benchmark) bool {
-	return meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished)
 }
 
 // isUnderWay reports whether a Benchmark is running, and has not finished since the Trial ended.

@@ -65,7 +65,7 @@ func Attach(
 	}
 	run := newRun(c, &benchmarks[0], view, warn)
 	run.allowsEdits = !run.Gated
-	if hasFinished(run.Benchmark) {
+	if cluster.HasFinished(run.Benchmark) {
 		// Follow reports it if the Trials cannot be listed.
 		trials, _ := c.Trials(ctx, run.Benchmark)
 		run.earlier = finishedUIDs(trials)
