@@ -6,14 +6,20 @@ CONTROLLER_GEN = go tool -modfile=tools/generate/go.mod controller-gen
 VERSION ?= $(shell sed -n 's/^appVersion: //p' deploy/chart/Chart.yaml)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 IMAGE ?= localhost/quietbench
+# The nodes' platform, whatever the builder's is.
+IMAGE_PLATFORM ?= linux/amd64
 BUILDER ?= buildah
+# A scheduler that is newer than its cluster schedules nothing, so the plain manifest has the oldest that we support.
+OLDEST_KUBERNETES = 1.30.3
 OUT = out
 # The seed of the property tests. 0 picks a new one each time.
 export RAPID_SEED ?= 1
+# The linter caches findings with their full paths, so a cache that two checkouts share defeats the exclusions by path.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 # Said before anything is compiled.
 REQUIRE_ROOT = [ "$$(uname -s) $$(id -u)" = "Linux 0" ] || { echo "The demo starts real nodes, which needs Linux and root."; cat test/demo/own-cluster.txt; exit 1; }
 
-.PHONY: build dist image demo demo-tune test test-race test-peers test-guards soak lint generate verify record-release bench
+.PHONY: build dist image demo demo-tune test test-race test-oldest test-peers test-kernel test-guards soak lint generate verify record-release bench
 
 build: ## Build bin/quietbench.
 	go build -o bin/quietbench ./cmd/quietbench
@@ -22,7 +28,7 @@ dist: ## Make release archives in out/dist.
 	deploy/dist.sh $(VERSION) $(PLATFORMS)
 
 image: ## Build the container image. BUILDER=docker and BUILDER=podman work too.
-	$(BUILDER) build --build-arg VERSION=$(VERSION) --tag $(IMAGE):$(VERSION) .
+	$(BUILDER) build --platform $(IMAGE_PLATFORM) --build-arg VERSION=$(VERSION) --tag $(IMAGE):$(VERSION) .
 
 demo: ## Start a two-node cluster here and run the examples. Needs Linux and root.
 	@$(REQUIRE_ROOT)
@@ -41,8 +47,14 @@ test-race: ## Run the tests of the concurrent code under the race detector, with
 	QUIETBENCH_BINARY=$(CURDIR)/bin/quietbench-race GORACE=halt_on_error=1 \
 		go test -count=1 -race -short -p 2 -timeout 15m -json ./internal/logs/spool ./internal/benchmark/template ./pkg/tuning/agent ./test/integration | go run ./test/summary
 
-test-peers: ## Test against the real metrics-server and JobSet controller, which take minutes to compile. Needs root.
+test-oldest: ## Run the integration and install tests on the oldest Kubernetes that we support.
+	QUIETBENCH_KUBERNETES=$(OLDEST_KUBERNETES) go test -count=1 -p 2 -timeout 25m -json ./test/integration ./test/install | go run ./test/summary
+
+test-peers: ## Test against the real metrics-server, JobSet controller and PostgreSQL, which take minutes to get. Needs root.
 	QUIETBENCH_TEST_PEERS=1 go test -count=1 -timeout 60m -run TestPeers -json ./test/e2e | go run ./test/summary
+
+test-kernel: ## Test the agent's pod in a virtual machine. Needs root. RUN=hog/disk picks tests, and KEEP=1 keeps the machine up.
+	go test -count=1 -timeout $(if $(KEEP),0,90m) -run 'TestKernel/$(RUN)' -v ./test/kernel -boot $(if $(KEEP),-keep)
 
 test-guards: ## Break the guard of each promise in a copy of the source, and see that the checker notices.
 	go test -count=1 -timeout 60m -run EachBrokenGuard -v ./test/faults -break-guards
@@ -60,7 +72,7 @@ generate: ## Regenerate the deep copies, the CRDs and what is derived from them.
 	go run ./tools/reference deploy/crds/*.yaml > docs/reference.md
 	rm -rf deploy/chart/files/crds && cp -R deploy/crds deploy/chart/files/crds
 	{ echo '# Generated from deploy/chart by `make generate`. DO NOT EDIT.'; cat deploy/namespace.yaml; \
-		"$$($(FIND) helm)" template quietbench deploy/chart --namespace quietbench-system --kube-version 1.34.3 --no-hooks; } >deploy/quietbench.yaml
+		"$$($(FIND) helm)" template quietbench deploy/chart --namespace quietbench-system --kube-version $(OLDEST_KUBERNETES) --no-hooks; } >deploy/quietbench.yaml
 
 GENERATED = pkg/api/v1alpha1/zz_generated.deepcopy.go deploy/crds deploy/chart/files/crds deploy/quietbench.yaml docs/reference.md
 

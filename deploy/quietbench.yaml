@@ -22,7 +22,7 @@ spec:
       app.kubernetes.io/component: server
   policyTypes: [Ingress]
   ingress:
-  - ports: [{port: 9443}, {port: 9444}]
+  - ports: [{port: 9443}, {port: 8443}]
   - ports: [{port: 8080}, {port: 8082}, {port: 8084}]
     from: [{"namespaceSelector":{}}]
 
@@ -175,6 +175,11 @@ spec:
           spec:
             description: Spec says what to run and how to compare it.
             properties:
+              allowThrottling:
+                description: |-
+                  AllowThrottling counts runs in which a container hit its own CPU limit. Set it if the limit is part of
+                  what is measured. By default such a run fails.
+                type: boolean
               buildConfigs:
                 description: BuildConfigs names OpenShift BuildConfigs in this namespace.
                   Each completed Build adds its image to the builds.
@@ -198,6 +203,11 @@ spec:
                 maxItems: 1000
                 type: array
                 x-kubernetes-list-type: set
+              cancelled:
+                description: |-
+                  Cancelled ends the Benchmark now, as its deadline would: unfinished Trials are deleted, and results are kept.
+                  Without it, the Benchmark goes on.
+                type: boolean
               compare:
                 description: |-
                   Compare names the axes whose values are compared with each other: profile, build, or parameters of the matrix.
@@ -270,6 +280,12 @@ spec:
                   type: object
                 maxItems: 1000
                 type: array
+              gateLimit:
+                description: |-
+                  GateLimit is the failIfWorse that a caller will apply to the metrics without one of their own. It only tells
+                  when to stop repeating. `quietbench run --fail-if-worse` writes it.
+                pattern: ^[0-9]+(\.[0-9]+)? ?%$
+                type: string
               include:
                 description: Include adds combinations to those of the matrix. Each
                   gives a value for every parameter.
@@ -404,9 +420,14 @@ spec:
                 description: Placement says which nodes to use. The planner sets its
                   group, profile and search space.
                 properties:
+                  anyZone:
+                    description: |-
+                      AnyZone lets the group's nodes be in different zones. By default they have the same
+                      value of the label topology.kubernetes.io/zone, or all lack it.
+                    type: boolean
                   avoidNodes:
                     description: AvoidNodes names nodes to use only if no other is
-                      free.
+                      free. Other zones than theirs are tried first.
                     items:
                       type: string
                     maxItems: 32
@@ -523,6 +544,11 @@ spec:
                       a knob of the SearchSpace, with a value that it allows.
                     maxProperties: 256
                     type: object
+                  tunesMachine:
+                    description: |-
+                      TunesMachine says that some run of the group changes a setting of the whole machine. Nodes that share a
+                      kernel with the group's, as in kind, are then left unused meanwhile. The planner sets it.
+                    type: boolean
                   utilization:
                     description: |-
                       Utilization says how busy a node may be. By default a node is refused
@@ -575,7 +601,8 @@ spec:
                 description: |-
                   Repetitions is the number of blocks. A block runs each variant of a scenario once, in random order, on the
                   same nodes. With {min, max, precision}, blocks are added until the confidence intervals are that narrow.
-                  The default is {min: 5, max: 20, precision: 2%}.
+                  By default there are 5 to 20, until the precision is 2% or a change is clear. Under a gate, there are 3 to 20,
+                  until it is decided.
                 properties:
                   max:
                     description: Max is the number of blocks at which to stop, whatever
@@ -584,12 +611,13 @@ spec:
                     type: integer
                   min:
                     description: Min is the number of blocks that always run. The
-                      default is 5.
+                      default is 5, or 3 under a gate if no precision is set.
                     format: int32
                     type: integer
                   precision:
-                    description: Precision is the half-width of the confidence intervals
-                      at which to stop. The default is 2%.
+                    description: |-
+                      Precision is the half-width of the confidence intervals at which to stop. The default is 2%,
+                      which is not waited for once a change is clear or a gate is decided.
                     type: string
                 x-kubernetes-preserve-unknown-fields: true
               reruns:
@@ -630,8 +658,9 @@ spec:
                   Those that run finish, and their nodes are freed.
                 type: boolean
               timeout:
-                description: Timeout fails a trial that takes longer. Time spent waiting
-                  for a node does not count. The default is 1h.
+                description: |-
+                  Timeout fails a trial that takes longer. Time spent waiting for a node or in a queue does not count.
+                  The default is 1h.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                 type: string
               ttlAfterFinished:
@@ -774,10 +803,33 @@ spec:
                   kind:
                     description: Kind names a WorkloadKind. The default is Job.
                     type: string
+                  metadata:
+                    description: Metadata is put on the object. That of its pods belongs
+                      in the template.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations are put on the object.
+                        maxProperties: 64
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are put on the object, such as kueue.x-k8s.io/queue-name.
+                        maxProperties: 64
+                        type: object
+                    type: object
                   server:
                     description: |-
                       Server is a Go template of a Pod's spec. Each trial starts that pod first, and the workload once it
                       is ready. The workload's containers find its address in $QUIETBENCH_SERVER.
+                    maxLength: 262144
+                    type: string
+                  setup:
+                    description: |-
+                      Setup is a template of the same kind. It runs once at the start of each block, on the block's nodes and with
+                      the server, and is not measured. It can read only the values that all variants of a block share.
                     maxLength: 262144
                     type: string
                   template:
@@ -1117,6 +1169,11 @@ spec:
                       Tuned is set once a run has asked for settings. The hold then ends only after
                       the back end has reported that the node is restored.
                     type: boolean
+                  tunesMachine:
+                    description: |-
+                      TunesMachine is set if some run may change a setting of the whole machine.
+                      No other node with the same kernel is held meanwhile.
+                    type: boolean
                 required:
                 - expires
                 - group
@@ -1128,7 +1185,7 @@ spec:
                 type: object
               next:
                 description: Next reserves a node that was just freed, for a short
-                  time, for the group that has waited longest.
+                  time, for the group whose turn it is.
                 properties:
                   group:
                     description: Group is the group's name.
@@ -1167,6 +1224,22 @@ spec:
                     description: ID is new for each run. For a planned trial it is
                       the Trial's UID.
                     type: string
+                  optional:
+                    description: |-
+                      Optional names those of the settings that are skipped on a node that lacks them. The results say
+                      which were skipped. Any other setting that is missing fails the trial.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
+                  podSettings:
+                    description: |-
+                      PodSettings names the settings that belong to a network or IPC namespace, and that this node's pods set
+                      in namespaces of their own. The back end leaves the node's values alone, since any new pod would copy them.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
                   profile:
                     description: Profile is the name of the TuningProfile that the
                       settings came from, if any.
@@ -1368,6 +1441,22 @@ spec:
                         description: ForeignCPUPercent is CPU time not used by the
                           holder's pods, in percent of the node's CPUs.
                         type: number
+                      foreignCores:
+                        description: ForeignCores is the same CPU time, in cores.
+                        type: number
+                      foreignIOPS:
+                        description: ForeignIOPS is disk operations a second that
+                          were not the holder's. One counts once for each 64 KiB.
+                        type: number
+                      helperCores:
+                        description: |-
+                          HelperCores is CPU time outside the holder's pods that was taken for work on their behalf, such as
+                          copying their logs. It is not part of ForeignCores.
+                        type: number
+                      idleCores:
+                        description: 'IdleCores is the node''s idle level: the part
+                          of ForeignCores that it uses when nothing happens.'
+                        type: number
                       ioPressurePercent:
                         description: IOPressurePercent is the share of time in which
                           some task waited for I/O.
@@ -1376,6 +1465,14 @@ spec:
                         description: MemoryPressurePercent is the share of time in
                           which some task waited for memory.
                         type: number
+                      outsideCores:
+                        description: OutsideCores is CPU time used on the same machine
+                          outside a node that is a container. It is not judged.
+                        type: number
+                      pressureUnknown:
+                        description: PressureUnknown is true if the kernel does not
+                          report pressure. The three percentages then mean nothing.
+                        type: boolean
                       stealPercent:
                         description: StealPercent is CPU time that the hypervisor
                           gave to others.
@@ -1402,6 +1499,13 @@ spec:
                     - Interrupted
                     - Closed
                     type: string
+                  settingWarnings:
+                    description: SettingWarnings has a sentence for each setting that
+                      the kernel rounded, or that does not reach the workload.
+                    items:
+                      type: string
+                    maxItems: 512
+                    type: array
                   settings:
                     additionalProperties:
                       description: Text is a value that may be written as a string,
@@ -1411,6 +1515,17 @@ spec:
                       the node.
                     maxProperties: 256
                     type: object
+                  settingsUnverified:
+                    description: SettingsUnverified is true if the back end asked
+                      for settings, and cannot tell whether the node took them.
+                    type: boolean
+                  skippedSettings:
+                    description: SkippedSettings names the optional settings that
+                      the node lacks.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
                 required:
                 - id
                 - phase
@@ -1636,8 +1751,9 @@ spec:
                 format: int32
                 type: integer
               avoidNodes:
-                description: AvoidNodes are the nodes on which noise has disturbed
-                  this block. They are used only if no other is free.
+                description: |-
+                  AvoidNodes are the nodes on which noise has disturbed this block, or that a pod has ruled out.
+                  They are used only if no other is free.
                 items:
                   type: string
                 maxItems: 32
@@ -1657,6 +1773,12 @@ spec:
               block:
                 description: Block numbers the scenario's repetitions from 0. For
                   a Search trial it numbers the tuner's proposals.
+                format: int32
+                type: integer
+              blocks:
+                description: |-
+                  Blocks is how many this variant had been given when the Trial was made, if that is more than the minimum.
+                  All of them run before the results are looked at again.
                 format: int32
                 type: integer
               build:
@@ -1730,6 +1852,14 @@ spec:
                         description: DropCaches empties the page cache before each
                           trial.
                         type: boolean
+                      optional:
+                        description: |-
+                          Optional names those of the settings that are skipped on a node that lacks them. The results say
+                          which were skipped. Any other setting that is missing fails the trial.
+                        items:
+                          type: string
+                        maxItems: 256
+                        type: array
                       settings:
                         additionalProperties:
                           description: Text is a value that may be written as a string,
@@ -1806,9 +1936,10 @@ spec:
                 type: string
               purpose:
                 description: |-
-                  Purpose is why the trial runs. Measure and Confirm trials are compared. A Warmup is not counted,
+                  Purpose is why the trial runs. Measure and Confirm trials are compared. A Setup or a Warmup is not,
                   a Search trial tries settings that the tuner proposes, and a Confirm trial measures the best of those again.
                 enum:
+                - Setup
                 - Warmup
                 - Measure
                 - Search
@@ -1836,6 +1967,10 @@ spec:
                 description: Settings are the node settings asked for.
                 maxProperties: 256
                 type: object
+              setupHold:
+                description: SetupHold is the ID of the hold under which the block
+                  was set up. Under any other, the trial is disturbed.
+                type: string
               variant:
                 description: Variant is the variant's name, which shows its value
                   on each axis, as in profile=default,streams=4.
@@ -1859,9 +1994,32 @@ spec:
           status:
             description: Status is the record of the run.
             properties:
+              admissionTime:
+                description: AdmissionTime is when the workload left a queue, if it
+                  waited in one.
+                format: date-time
+                type: string
+              archive:
+                description: Archive says why the log is not in the archive. It is
+                  absent once it is there, and if there is no archive.
+                properties:
+                  message:
+                    description: Message says why the log is delayed or lost.
+                    type: string
+                  state:
+                    description: State is Pending for the first seconds, Delayed while
+                      the archive is slow or fails, and Lost if the log is given up.
+                    enum:
+                    - Pending
+                    - Delayed
+                    - Lost
+                    type: string
+                required:
+                - state
+                type: object
               blockedSince:
                 description: |-
-                  BlockedSince is set while the workload cannot be created, or fits no node.
+                  BlockedSince is set while the workload or a pod cannot be created, or a pod fits no node or cannot be set up.
                   The trial fails if that lasts for five minutes, or for its timeout if that is shorter.
                 format: date-time
                 type: string
@@ -1935,7 +2093,8 @@ spec:
                 description: Log is the URL of the archived log.
                 type: string
               logTail:
-                description: LogTail is the end of a failed trial's log.
+                description: LogTail is the end of the log of a trial that failed,
+                  or that is in the first block.
                 type: string
               message:
                 description: Message says the same in a sentence, or what the trial
@@ -2024,6 +2183,22 @@ spec:
                           description: ForeignCPUPercent is CPU time not used by the
                             holder's pods, in percent of the node's CPUs.
                           type: number
+                        foreignCores:
+                          description: ForeignCores is the same CPU time, in cores.
+                          type: number
+                        foreignIOPS:
+                          description: ForeignIOPS is disk operations a second that
+                            were not the holder's. One counts once for each 64 KiB.
+                          type: number
+                        helperCores:
+                          description: |-
+                            HelperCores is CPU time outside the holder's pods that was taken for work on their behalf, such as
+                            copying their logs. It is not part of ForeignCores.
+                          type: number
+                        idleCores:
+                          description: 'IdleCores is the node''s idle level: the part
+                            of ForeignCores that it uses when nothing happens.'
+                          type: number
                         ioPressurePercent:
                           description: IOPressurePercent is the share of time in which
                             some task waited for I/O.
@@ -2032,6 +2207,14 @@ spec:
                           description: MemoryPressurePercent is the share of time
                             in which some task waited for memory.
                           type: number
+                        outsideCores:
+                          description: OutsideCores is CPU time used on the same machine
+                            outside a node that is a container. It is not judged.
+                          type: number
+                        pressureUnknown:
+                          description: PressureUnknown is true if the kernel does
+                            not report pressure. The three percentages then mean nothing.
+                          type: boolean
                         stealPercent:
                           description: StealPercent is CPU time that the hypervisor
                             gave to others.
@@ -2048,6 +2231,13 @@ spec:
                       - stealPercent
                       - throttledPercent
                       type: object
+                    settingWarnings:
+                      description: SettingWarnings has a sentence for each setting
+                        that the kernel rounded, or that does not reach the workload.
+                      items:
+                        type: string
+                      maxItems: 512
+                      type: array
                     settings:
                       additionalProperties:
                         description: Text is a value that may be written as a string,
@@ -2057,6 +2247,25 @@ spec:
                         the run.
                       maxProperties: 256
                       type: object
+                    settingsUnverified:
+                      description: SettingsUnverified is true if settings were asked
+                        for, and nothing could tell whether the node took them.
+                      type: boolean
+                    skippedSettings:
+                      description: SkippedSettings names the optional settings that
+                        the node lacks.
+                      items:
+                        type: string
+                      maxItems: 256
+                      type: array
+                    unreserved:
+                      description: Unreserved is true for the machine of a local run.
+                        Its noise is the average over all runs, and is not judged.
+                      type: boolean
+                    zone:
+                      description: Zone is the node's topology.kubernetes.io/zone
+                        label.
+                      type: string
                   required:
                   - name
                   type: object
@@ -2089,8 +2298,19 @@ spec:
                 - Disturbed
                 type: string
               reason:
-                description: Reason says in a word why the trial failed, was disturbed,
-                  or is blocked.
+                description: Reason says in a word why the trial failed, was disturbed
+                  or waits, or that it left out some logs.
+                type: string
+              ruledOutNodes:
+                description: RuledOutNodes are the nodes that the trial gave up, because
+                  one of its pods could not join the others there.
+                items:
+                  type: string
+                maxItems: 32
+                type: array
+              serverLogTail:
+                description: ServerLogTail is the end of the server's log in such
+                  a trial.
                 type: string
               startTime:
                 description: StartTime is when the first pod was seen on a node.
@@ -2270,6 +2490,14 @@ spec:
                   type: object
                   x-kubernetes-map-type: atomic
                 maxItems: 64
+                type: array
+              optional:
+                description: |-
+                  Optional names those of the settings that are skipped on a node that lacks them. The results say
+                  which were skipped. Any other setting that is missing fails the trial.
+                items:
+                  type: string
+                maxItems: 256
                 type: array
               settings:
                 additionalProperties:
@@ -2459,6 +2687,8 @@ rules:
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, create]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes/status], verbs: [patch]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+# On OpenShift, no other stock SCC admits the node's files, its namespaces and these capabilities together.
+- {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], resourceNames: [privileged], verbs: [use]}
 ---
 # Source: quietbench/templates/certificates.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -2481,6 +2711,7 @@ rules:
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, create, update, delete]}
 - {apiGroups: [quietbench.dev], resources: [trials, tuningprofiles, searchspaces], verbs: [list, watch]}
 - {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 # These lead from a pod to its workload.
 - {apiGroups: [batch], resources: [jobs], verbs: [get]}
@@ -2495,15 +2726,19 @@ rules:
 - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+# Only Events say why a pod is not created or set up.
+- {apiGroups: [""], resources: [events], verbs: [list, watch]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks, tuningprofiles, searchspaces, workloadkinds], verbs: [get, list, watch]}
 # For spec.ttlAfterFinished.
 - {apiGroups: [quietbench.dev], resources: [benchmarks], verbs: [delete]}
 - {apiGroups: [quietbench.dev], resources: [trials], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks/status, trials/status, benchmarks/finalizers, trials/finalizers], verbs: [update]}
+- {apiGroups: [quietbench.dev], resources: [trials/status], verbs: [patch]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, update]}
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 - {apiGroups: [build.openshift.io], resources: [builds], verbs: [list]}
 - {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 ---
 # Source: quietbench/templates/server-rbac.yaml
@@ -2552,6 +2787,7 @@ rules:
 - {apiGroups: [""], resources: [nodes, pods], verbs: [get, list, watch]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes, trials], verbs: [get, list, watch]}
 - {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch]}
 
 ---
 # Source: quietbench/templates/agent.yaml
@@ -2678,8 +2914,8 @@ spec:
     app.kubernetes.io/name: quietbench
     app.kubernetes.io/component: server
   ports:
-  - {name: pod-webhook, port: 9443}
-  - {name: benchmark-webhook, port: 9444}
+  - {name: pod-webhook, port: 9443, targetPort: 9443}
+  - {name: benchmark-webhook, port: 9444, targetPort: 8443}
   - {name: extender-metrics, port: 8080}
   - {name: planner-metrics, port: 8082}
 ---
@@ -2725,6 +2961,7 @@ spec:
         - --node=$(NODE_NAME)
         - --procfs=/host/proc
         - --sysfs=/host/sys
+        - --pod-logs=/host/pod-logs
         - --state-dir=/state
         - --metrics-listen=:9711
         - --health-listen=:9712
@@ -2757,10 +2994,12 @@ spec:
         volumeMounts:
         - {name: proc, mountPath: /host/proc}
         - {name: sys, mountPath: /host/sys}
+        - {name: pod-logs, mountPath: /host/pod-logs, readOnly: true}
         - {name: state, mountPath: /state}
       volumes:
       - {name: proc, hostPath: {path: /proc}}
       - {name: sys, hostPath: {path: /sys}}
+      - {name: pod-logs, hostPath: {path: /var/log/pods}}
       - {name: state, hostPath: {path: "/var/lib/quietbench", type: DirectoryOrCreate}}
 ---
 # Source: quietbench/templates/server.yaml
@@ -2848,6 +3087,7 @@ spec:
         - --max-nodes-per-namespace=0
         - --max-hold=6h
         - --start-deadline=2m
+        - --agent-wait=5m
         - --usage-interval=15s
         - --usage-max-age=3m
         resources: {"requests":{"cpu":"50m","memory":"128Mi"}}
@@ -2871,7 +3111,7 @@ spec:
         args:
         - planner
         - --lease-namespace=quietbench-system
-        - --webhook-listen=:9444
+        - --webhook-listen=:8443
         - --metrics-listen=:8082
         - --health-listen=:8083
         - --cert-dir=/certs
@@ -2881,9 +3121,10 @@ spec:
         - --max-nodes-per-namespace=0
         - --max-hold=6h
         - --start-deadline=2m
+        - --agent-wait=5m
         - --usage-interval=15s
         - --usage-max-age=3m
-        resources: {"requests":{"cpu":"50m","memory":"128Mi"}}
+        resources: {"requests":{"cpu":"50m","memory":"256Mi"}}
         readinessProbe:
           httpGet: {path: /readyz, port: 8083}
           periodSeconds: 2
@@ -2900,7 +3141,7 @@ spec:
         - {name: certs, mountPath: /certs, readOnly: true}
         - {name: tmp, mountPath: /tmp}
       - name: scheduler
-        image: "registry.k8s.io/kube-scheduler:v1.34.3"
+        image: "registry.k8s.io/kube-scheduler:v1.30.3"
         command: [kube-scheduler, --config=/scheduler/config.yaml, --authentication-skip-lookup]
         resources: {"requests":{"cpu":"50m","memory":"128Mi"}}
         livenessProbe:
@@ -2942,6 +3183,9 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
   name: quietbench
+  annotations:
+    # Otherwise AKS rewrites the namespaceSelector, and an upgrade conflicts with it.
+    admissions.enforcer/disabled: "true"
 webhooks:
 - name: pods.quietbench.dev
   clientConfig:
@@ -2971,6 +3215,9 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: quietbench
+  annotations:
+    # Otherwise AKS rewrites the namespaceSelector, and an upgrade conflicts with it.
+    admissions.enforcer/disabled: "true"
 webhooks:
 - name: benchmarks.quietbench.dev
   clientConfig:

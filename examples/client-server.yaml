@@ -13,8 +13,7 @@ spec:
     server: |
       containers:
       - name: server
-        image: docker.io/networkstatic/iperf3:latest
-        imagePullPolicy: IfNotPresent
+        image: docker.io/nicolaka/netshoot:v0.14
         command: [iperf3, --server]
         readinessProbe:
           # A TCP probe would count as a client. 1451 is port 5201 in hexadecimal.
@@ -25,6 +24,5 @@ spec:
         spec:
           containers:
           - name: client
-            image: docker.io/networkstatic/iperf3:latest
-            imagePullPolicy: IfNotPresent
+            image: docker.io/nicolaka/netshoot:v0.14
             command: [iperf3, --client, $(QUIETBENCH_SERVER), --time, 1, --parallel, {{ .streams }}]

@@ -19,6 +19,5 @@ spec:
               spec:
                 containers:
                 - name: sysbench
-                  image: docker.io/severalnines/sysbench:latest
-                  imagePullPolicy: IfNotPresent
+                  image: docker.io/openeuler/sysbench:1.0.20-oe2403sp1
                   command: [sysbench, cpu, run, --time=1, "--cpu-max-prime={{ .prime }}"]

@@ -14,6 +14,5 @@ spec:
         spec:
           containers:
           - name: sysbench
-            image: docker.io/severalnines/sysbench:latest
-            imagePullPolicy: IfNotPresent
+            image: docker.io/openeuler/sysbench:1.0.20-oe2403sp1
             command: [sysbench, memory, run, --time=1, "--memory-block-size={{ .size }}"]

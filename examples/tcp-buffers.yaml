@@ -1,5 +1,6 @@
 # How much do small TCP receive buffers cost? The profile is the administrator's
-# to apply; anyone may then run under it.
+# to apply; anyone may then run under it. Before Kubernetes 1.32 and OpenShift 4.21,
+# the pod needs hostNetwork: true.
 apiVersion: quietbench.dev/v1alpha1
 kind: TuningProfile
 metadata: {name: small-buffers}
@@ -20,8 +21,7 @@ spec:
         spec:
           containers:
           - name: iperf3
-            image: docker.io/networkstatic/iperf3:latest
-            imagePullPolicy: IfNotPresent
+            image: docker.io/nicolaka/netshoot:v0.14
             command: [sh, -c]
             args:
             - |

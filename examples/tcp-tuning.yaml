@@ -27,8 +27,7 @@ spec:
           hostNetwork: true
           containers:
           - name: iperf3
-            image: docker.io/networkstatic/iperf3:latest
-            imagePullPolicy: IfNotPresent
+            image: docker.io/nicolaka/netshoot:v0.14
             command: [sh, -c]
             args:
             - |

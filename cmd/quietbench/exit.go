@@ -14,6 +14,8 @@ const (
 	exitDetached = 130
 )
 
+var errInterrupted = errors.New("interrupted")
+
 // exitError is an error with an exit code other than exitFailure.
 type exitError struct {
 	code int

@@ -1,17 +1,15 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/cli/bundle"
 	"github.com/quietbench/quietbench/internal/cli/manifest"
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/format"
 )
@@ -54,31 +52,31 @@ func readBundle(cmd *cobra.Command, paths []string) (*bundle.Bundle, error) {
 	return bundle.New(documents, func(warnings ...string) { warn(cmd, warnings...) })
 }
 
-// readBenchmarks is readBundle for files that must hold a Benchmark.
-func readBenchmarks(cmd *cobra.Command, paths []string) (*bundle.Bundle, error) {
-	b, err := readBundle(cmd, paths)
-	if err != nil {
-		return nil, err
+// readAllResults reads saved results, CSV files and tools' logs.
+func readAllResults(cmd *cobra.Command, paths []string, options parse.Options) ([]*results.Document, error) {
+	var docs []*results.Document
+	for _, path := range paths {
+		doc, err := readResults(cmd, path, options)
+		if err != nil {
+			return nil, err
+		}
+		docs = append(docs, doc)
 	}
-	if len(b.Benchmarks) == 0 {
-		return nil, errors.New("the files hold no Benchmark: pass one with -f")
-	}
-	return b, nil
+	return docs, nil
 }
 
-// readResults reads saved results or a CSV file.
-func readResults(cmd *cobra.Command, path string) (*results.Document, error) {
+func readResults(cmd *cobra.Command, path string, options parse.Options) (*results.Document, error) {
 	file, err := openInput(cmd, path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	name := path
 	if path == "-" {
 		name = "results"
 		path = "standard input"
 	}
-	doc, err := format.Read(file, name)
+	doc, err := format.Read(file, name, options)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -18,6 +18,8 @@ type overrideFlags struct {
 	buildsFile string
 	params     []override.Param
 	parser     *parserFlags
+
+	repetitions, warmups int32
 }
 
 func addOverrideFlags(cmd *cobra.Command) *overrideFlags {
@@ -26,6 +28,8 @@ func addOverrideFlags(cmd *cobra.Command) *overrideFlags {
 	flags.Func("build", "a build, as `[NAME=]VALUE`, in place of spec.builds; can be repeated, baseline first", f.addBuild)
 	flags.StringVar(&f.buildsFile, "builds", "", "`FILE` with a build on each line, oldest first, or - for standard input")
 	flags.Func("set", "the values of a matrix parameter, as `NAME=VALUE,...`; can be repeated", f.addParam)
+	flags.Int32Var(&f.repetitions, "repetitions", 0, "run each variant `N` times (default: until precise enough)")
+	flags.Int32Var(&f.warmups, "warmups", 0, "start each block with `N` runs that do not count")
 	cmd.MarkFlagsMutuallyExclusive("build", "builds")
 	return f
 }
@@ -44,6 +48,15 @@ func (f *overrideFlags) addParam(text string) error {
 
 func (f *overrideFlags) read(cmd *cobra.Command, manifests []string, view results.View) (override.Overrides, error) {
 	overrides := override.Overrides{Builds: f.builds, Params: f.params, Metrics: view.Metrics, Minimize: view.Minimize}
+	overrides.GateLimit = view.FailIfWorse
+	overrides.ComparesOtherwise = view.Baseline != "" || view.Earlier != nil || (view.Minimize && len(view.Metrics) == 0)
+	overrides.Repetitions = f.repetitions
+	if cmd.Flags().Changed("repetitions") && f.repetitions < 1 {
+		return overrides, errors.New("--repetitions must be at least 1")
+	}
+	if cmd.Flags().Changed("warmups") {
+		overrides.Warmups = &f.warmups
+	}
 	var err error
 	if overrides.Parser, err = f.parser.options(parse.Options{}); err != nil {
 		return overrides, err

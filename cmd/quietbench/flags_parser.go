@@ -20,8 +20,7 @@ type parserFlags struct {
 func addParserFlags(cmd *cobra.Command) *parserFlags {
 	f := &parserFlags{}
 	flags := cmd.Flags()
-	flags.StringVar(&f.parser, "parser", "",
-		"tool that wrote the log (default: detect it): "+strings.Join(parse.Names(), ", "))
+	flags.StringVar(&f.parser, "parser", "", `tool that wrote the log, as "parse --help" names it (default: detect it)`)
 	flags.StringArrayVar(&f.regexes, "regex", nil, "custom metric as NAME[:UNIT]=REGEX, whose first group is the number")
 	flags.StringArrayVar(&f.paths, "jsonpath", nil, "custom metric as NAME[:UNIT]=PATH")
 	completeWith(cmd, "parser", parse.Names())

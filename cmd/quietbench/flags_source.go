@@ -63,13 +63,9 @@ func (f *sourceFlags) read(cmd *cobra.Command, args []string) (*results.Document
 		}
 		return c.Results(cmd.Context(), c.Key(args[0]))
 	}
-	var docs []*results.Document
-	for _, path := range f.files {
-		doc, err := readResults(cmd, path)
-		if err != nil {
-			return nil, noSpec, err
-		}
-		docs = append(docs, doc)
+	docs, err := readAllResults(cmd, f.files, parse.Options{})
+	if err != nil {
+		return nil, noSpec, err
 	}
 	return results.Merge(docs), noSpec, nil
 }

@@ -39,7 +39,7 @@ func detached(runs []*launch.Run) error {
 	for _, run := range runs {
 		message += fmt.Sprintf("\n%[1]s goes on.\n"+
 			"  come back: quietbench status %[1]s -n %[2]s --watch\n"+
-			"  cancel:    kubectl delete benchmarks.quietbench.dev %[1]s -n %[2]s",
+			"  cancel:    quietbench cancel %[1]s -n %[2]s",
 			run.Benchmark.Name, run.Benchmark.Namespace)
 	}
 	return &exitError{code: exitDetached, error: errors.New(message)}

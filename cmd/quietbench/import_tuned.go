@@ -37,6 +37,9 @@ func newImportTunedCommand() *cobra.Command {
 		var profiles []*v1alpha1.TuningProfile
 		for _, imported := range all {
 			printLeftOut(cmd, imported.Profile.Name, imported.LeftOut)
+			for _, warning := range imported.Warnings {
+				warn(cmd, imported.Profile.Name+": "+warning)
+			}
 			if len(imported.Profile.Spec.Settings) == 0 {
 				warn(cmd, imported.Profile.Name+" has no settings")
 			}

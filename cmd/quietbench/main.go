@@ -28,6 +28,7 @@ func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	refuseUnknownSubcommands(root)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
@@ -20,7 +21,8 @@ func newParseCommand() *cobra.Command {
 		Use:   "parse [FILE]",
 		Short: "Read the metrics out of a benchmark's log",
 		Long: "Read the metrics out of a benchmark's log, as a trial's are. The first is the one\n" +
-			"that a Benchmark compares by, unless it names another. Without FILE, read standard input.",
+			"that a Benchmark compares by, unless it names another. Without FILE, read standard input.\n\n" +
+			"Parsers: " + strings.Join(parse.Names(), ", ") + ".",
 		Example: "  quietbench parse fio.log\n" +
 			"  kubectl logs my-pod | quietbench parse --regex 'latency:ms=took ([\\d.]+)'",
 		Args: cobra.MaximumNArgs(1),

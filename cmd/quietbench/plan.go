@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/yaml"
 
@@ -28,36 +29,45 @@ const (
 )
 
 type planOptions struct {
-	files     *[]string
-	cluster   clusterFlags
-	output    *string
-	offline   bool
-	trialTime time.Duration
+	benchmarks *benchmarkFlags
+	metrics    *viewFlags
+	cluster    clusterFlags
+	output     *string
+	offline    bool
+	trialTime  time.Duration
 }
 
 func newPlanCommand() *cobra.Command {
 	var o planOptions
 	cmd := &cobra.Command{
-		Use:   "plan -f FILE",
+		Use:   "plan (-f FILE | --image IMAGE -- COMMAND...)",
 		Short: "Check a Benchmark and list its variants, without running it",
 		Long: "Check a Benchmark and list its variants. It needs no cluster; with one, it also names the nodes\n" +
-			"that the trials could use.",
-		Args: cobra.NoArgs,
+			"that the trials could use. -o yaml prints each variant's objects, and -o benchmark what run would apply.",
+		Example: "  quietbench plan -f examples/tcp-buffers.yaml\n" +
+			"  quietbench plan -f job.yaml --image app:old --image app:new -o benchmark > benchmark.yaml",
 		RunE: o.run,
 	}
-	o.files = addFileFlag(cmd)
+	o.benchmarks = addBenchmarkFlags(cmd)
+	o.metrics = addMetricFlags(cmd)
 	o.cluster = addClusterFlags(cmd)
-	o.output = addOutputFlag(cmd, "table", "json", "yaml")
+	o.output = addOutputFlag(cmd, "table", "json", "yaml", "benchmark")
 	cmd.Flags().BoolVar(&o.offline, "offline", false, "do not ask a cluster")
 	cmd.Flags().DurationVar(&o.trialTime, "trial-time", time.Minute, "how long one trial takes, to estimate the whole")
 	return cmd
 }
 
-func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
+func (o *planOptions) run(cmd *cobra.Command, command []string) error {
 	if o.trialTime <= 0 {
 		return errors.New("--trial-time must be positive")
 	}
-	b, err := readBenchmarks(cmd, *o.files)
+	o.cluster.setDefaultTimeout(planRequestTimeout)
+	b, _, err := o.benchmarks.read(cmd, command, o.metrics.View, lo.Ternary(o.offline, clusterFlags{}, o.cluster))
+	if err != nil {
+		return err
+	}
+	// This comes before the cluster adds the user's namespace.
+	file, err := b.YAML()
 	if err != nil {
 		return err
 	}
@@ -72,7 +82,12 @@ func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if err := printVariants(cmd.OutOrStdout(), plans, *o.output); err != nil {
+	if *o.output == "benchmark" {
+		_, err = cmd.OutOrStdout().Write(file)
+	} else {
+		err = printVariants(cmd.OutOrStdout(), plans, *o.output)
+	}
+	if err != nil {
 		return err
 	}
 	for _, p := range plans {
@@ -83,7 +98,6 @@ func (o *planOptions) run(cmd *cobra.Command, _ []string) error {
 
 // askCluster completes the bundle from the cluster, and returns its pool.
 func (o *planOptions) askCluster(ctx context.Context, b *bundle.Bundle) (*placement.Pool, error) {
-	o.cluster.setDefaultTimeout(planRequestTimeout)
 	c, err := o.cluster.connect()
 	if err != nil {
 		return nil, err
@@ -133,7 +147,7 @@ func variantJSON(variant preview.Variant) ([]byte, error) { return json.Marshal(
 
 func variantYAML(variant preview.Variant) ([]byte, error) {
 	var text []byte
-	for _, object := range []map[string]any{variant.Server, variant.Object} {
+	for _, object := range []map[string]any{variant.Server, variant.Setup, variant.Object} {
 		if object == nil {
 			continue
 		}

@@ -54,5 +54,5 @@ func TestPlanNamesWhatIsWrong(t *testing.T) {
 	} {
 		resultCase{"plan --offline -f -", 1, want}.check(t, plannedBenchmark+spec)
 	}
-	resultCase{"plan --offline", 1, "pass one with -f"}.check(t, "")
+	resultCase{"plan --offline", 1, "say what to run"}.check(t, "")
 }

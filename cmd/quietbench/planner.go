@@ -20,7 +20,7 @@ func newPlannerCommand() *cobra.Command {
 		"elect a leader through a Lease in this namespace (default: no election)")
 	addMarkingFlags(cmd, &options.WebhookListen, &options.CertDir, &options.ClusterScheduler)
 	flags.StringVar(&options.Archive, "archive", "",
-		"`URL` for raw logs: file:///directory or s3://bucket/prefix (default: none)")
+		"`URL` for raw logs: file:///directory, or a bucket as s3://, gs:// or azblob:// (default: none)")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cluster, err := server.connect()
 		if err != nil {

@@ -26,12 +26,25 @@ func newRootCommand() *cobra.Command {
 		}
 	}
 	group("Run benchmarks",
-		newRunCommand(), newPlanCommand(), newStatusCommand(), newExplainCommand(), newCapacityCommand(), newImportCommand())
+		newRunCommand(), newPlanCommand(), newExplainCommand(), newCapacityCommand(), newImportCommand())
+	group("Follow them",
+		newListCommand(), newStatusCommand(), newLogsCommand(), newPauseCommand(), newResumeCommand(), newCancelCommand())
 	group("Read results", newResultsCommand(), newReportCommand(), newCompareCommand(), newParseCommand())
 	group("Tune", newTuneCommand())
 	group("Administer", newDoctorCommand(), newKindsCommand(), newDrainCommand(), newCertsCommand())
 	group("Servers", newExtenderCommand(), newPlannerCommand(), newAgentCommand(), newNTOCommand())
 	return root
+}
+
+// refuseUnknownSubcommands does for each group of commands what cobra does only for the root.
+func refuseUnknownSubcommands(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	for _, group := range root.Commands() {
+		if group.HasSubCommands() && !group.Runnable() {
+			group.Args = cobra.NoArgs
+			group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 }
 
 func newImportCommand() *cobra.Command {

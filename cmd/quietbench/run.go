@@ -7,44 +7,49 @@ import (
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/cli/launch"
 	"github.com/quietbench/quietbench/internal/cli/preview"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 type runOptions struct {
-	files     *[]string
-	cluster   clusterFlags
-	gate      *gateFlags
-	overrides *overrideFlags
-	save      *saveFlags
-	output    *string
+	benchmarks *benchmarkFlags
+	cluster    clusterFlags
+	gate       *gateFlags
+	save       *saveFlags
+	output     *string
 
-	fresh, generateName, remove bool
+	local, fresh, generateName, remove bool
 }
 
 func newRunCommand() *cobra.Command {
 	var o runOptions
 	cmd := &cobra.Command{
-		Use:   "run -f FILE",
-		Short: "Apply a Benchmark, follow it, and print the comparison",
+		Use:   "run (-f FILE | --image IMAGE -- COMMAND... | --local COMMAND...)",
+		Short: "Run a benchmark in a cluster or on this machine, and print the comparison",
 		Long: "Apply the files, follow each Benchmark in them, and print its comparison. Only what is new runs,\n" +
 			"but a gate measures again unless every image is named by digest.\n" +
+			"A plain Job, or --image with a command, becomes a new Benchmark each time.\n" +
 			"Ctrl-C detaches and leaves the Benchmark running; with --rm, it cancels the Benchmark.\n\n" +
+			"With --local, each argument is a shell command that runs on this machine. The first is the baseline.\n" +
+			"Ctrl-C ends it, and prints the results so far.\n\n" +
 			"Exit codes: 0 passed, 1 error, and under a gate, 2 worse and 3 unclear.",
-		Example: "  quietbench run -f examples/tcp-buffers.yaml\n" +
+		Example: "  quietbench run --local 'gzip -1 <data' 'gzip -9 <data' --parser none\n" +
+			"  quietbench run --image app:old --image app:new -- sysbench cpu run\n" +
+			"  quietbench run -f job.yaml\n" +
 			"  quietbench run -f pr.yaml --build main=$BASE --build pr=$IMAGE --fail-if-worse 3% \\\n" +
 			"      --generate-name --rm --save results.json -o markdown",
-		Args: cobra.NoArgs,
 		RunE: o.run,
 	}
-	o.files = addFileFlag(cmd)
+	o.benchmarks = addBenchmarkFlags(cmd)
 	o.cluster = addClusterFlags(cmd)
 	o.gate = addGateFlags(cmd)
-	o.overrides = addOverrideFlags(cmd)
+	o.gate.parser = o.benchmarks.overrides.parser
 	o.save = addSaveFlags(cmd)
 	o.output = addOutputFlag(cmd, comparisonFormats...)
 	flags := cmd.Flags()
+	flags.BoolVar(&o.local, "local", false, "run shell commands on this machine, and compare them")
 	flags.BoolVar(&o.fresh, "fresh", false, "delete a Benchmark of the same name, and its results, first")
 	flags.BoolVar(&o.generateName, "generate-name", false,
 		"add a random suffix to the names of the Benchmark and the objects beside it, which go away with it")
@@ -52,8 +57,11 @@ func newRunCommand() *cobra.Command {
 	return cmd
 }
 
-func (o *runOptions) run(cmd *cobra.Command, _ []string) error {
-	l, names, err := o.prepare(cmd)
+func (o *runOptions) run(cmd *cobra.Command, args []string) error {
+	if o.local {
+		return o.runLocally(cmd, args)
+	}
+	l, names, err := o.prepare(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -79,20 +87,13 @@ func (o *runOptions) run(cmd *cobra.Command, _ []string) error {
 }
 
 // prepare checks all that it can before anything is applied. It also returns the Benchmarks' names in the files.
-func (o *runOptions) prepare(cmd *cobra.Command) (*launch.Launch, []string, error) {
-	overrides, err := o.overrides.read(cmd, *o.files, o.gate.View)
+func (o *runOptions) prepare(cmd *cobra.Command, command []string) (*launch.Launch, []string, error) {
+	b, replacesBuilds, err := o.benchmarks.read(cmd, command, o.gate.View, o.cluster)
 	if err != nil {
-		return nil, nil, err
-	}
-	b, err := readBenchmarks(cmd, *o.files)
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := overrides.Apply(b.Benchmarks); err != nil {
 		return nil, nil, err
 	}
 	names := lo.Map(b.Benchmarks, func(b *v1alpha1.Benchmark, _ int) string { return b.Name })
-	if err := o.save.check(names, *o.files); err != nil {
+	if err := o.save.check(names, *o.benchmarks.files); err != nil {
 		return nil, nil, err
 	}
 	c, err := o.cluster.connect()
@@ -105,7 +106,7 @@ func (o *runOptions) prepare(cmd *cobra.Command) (*launch.Launch, []string, erro
 	l, err := launch.New(c, b, launch.Options{
 		Fresh:         o.fresh,
 		GenerateName:  o.generateName,
-		ReplaceBuilds: len(overrides.Builds) > 0,
+		ReplaceBuilds: replacesBuilds,
 		View:          o.gate.View,
 		Warn:          func(warnings ...string) { warn(cmd, warnings...) },
 	})
@@ -117,12 +118,20 @@ func (o *runOptions) prepare(cmd *cobra.Command) (*launch.Launch, []string, erro
 		return nil, nil, err
 	}
 	for _, p := range plans {
-		if err := launch.CheckBaseline(p, o.gate.Baseline); err != nil {
-			return nil, nil, fmt.Errorf("--baseline: %w", err)
+		if err := o.announce(cmd, p); err != nil {
+			return nil, nil, err
 		}
-		fmt.Fprintln(cmd.ErrOrStderr(), preview.Summary(p))
 	}
 	return l, names, nil
+}
+
+// announce says what is about to run, unless the plan does not have the baseline that was asked for.
+func (o *runOptions) announce(cmd *cobra.Command, p *plan.Plan) error {
+	if err := launch.CheckBaseline(p, o.gate.Baseline); err != nil {
+		return fmt.Errorf("--baseline: %w", err)
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), preview.Summary(p))
+	return nil
 }
 
 // abandon ends the command before there are results, after an error or a signal.

@@ -53,7 +53,7 @@ func TestImportTunedCommand(t *testing.T) {
 		"sysctl.d/2.conf":     "vm.swappiness=2",
 	})
 	for _, c := range []resultCase{
-		{"import tuned etc/Base --profile-dir lib", 0, "name: base\nspec:\n  settings:\n    sysctl.vm.swappiness: \"10\"\nbase: left out [disk] readahead"},
+		{"import tuned etc/Base --profile-dir lib", 0, "name: base\nspec:\n  optional:\n  - sysctl.vm.swappiness\n  settings:\n    sysctl.vm.swappiness: \"10\"\nbase: left out [disk] readahead"},
 		{"import tuned Base --profile-dir lib", 0, "swappiness"},
 		{"import tuned sysctl.d", 0, `sysctl.vm.swappiness: "2"`},
 		{"import tuned missing", 1, "no such file"},

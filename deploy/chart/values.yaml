@@ -29,6 +29,12 @@ server:
   affinity: {}
   priorityClassName: ""
   podAnnotations: {}
+  # Such as azure.workload.identity/use: "true".
+  podLabels: {}
+  # The API server must reach both ports. EKS's usual security groups admit 9443 and 8443.
+  # With 0, an installation keeps the Benchmark webhook's port, and a new one gets 8443.
+  podWebhookPort: 9443
+  benchmarkWebhookPort: 0
   serviceAccountAnnotations: {}
   # Set this to null on OpenShift, which picks the user itself.
   user: 65532
@@ -37,12 +43,14 @@ server:
 extender:
   extraArgs: []
   resources:
+    # At 5,000 nodes and 50,000 pods it needs 200Mi.
     requests: {cpu: 50m, memory: 128Mi}
 
 planner:
   extraArgs: []
   resources:
-    requests: {cpu: 50m, memory: 128Mi}
+    # This covers 10,000 finished Trials of 128 metrics.
+    requests: {cpu: 50m, memory: 256Mi}
 
 pool:
   # The most nodes held at once; 0 is no limit.
@@ -51,18 +59,24 @@ pool:
   maxHold: 6h
   # How long a group may hold nodes while its pod cannot start.
   startDeadline: 2m
+  # How long a node that is new in a pool is refused while its agent has not reported. Unused without a back end.
+  agentWait: 5m
   usageInterval: 15s
   usageMaxAge: 3m
   prometheus:
     url: ""
     # A Secret whose key `token` is a bearer token.
     tokenSecret: ""
+    # A ConfigMap with the CA of Prometheus's certificate, and its key.
+    # On OpenShift they are openshift-service-ca.crt and service-ca.crt.
+    caConfigMap: ""
+    caKey: ca.crt
     # For each resource, a query that gives each node's usage from 0 to 1.
     queries: {}
 
 # Where raw logs are kept. Set one of url and claim.
 archive:
-  # s3://bucket/prefix
+  # s3://bucket/prefix, gs://bucket/prefix or azblob://container/prefix
   url: ""
   # A Secret with environment variables, such as AWS_ACCESS_KEY_ID.
   credentialsSecret: ""
@@ -78,7 +92,7 @@ agent:
   # These are ports of the node.
   metricsPort: 9711
   healthPort: 9712
-  # Such as --max-foreign-cpu=10.
+  # Such as --max-foreign-cores=0.3.
   extraArgs: []
   resources:
     requests: {cpu: 10m, memory: 64Mi}

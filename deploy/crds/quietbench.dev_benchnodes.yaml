@@ -134,6 +134,11 @@ spec:
                       Tuned is set once a run has asked for settings. The hold then ends only after
                       the back end has reported that the node is restored.
                     type: boolean
+                  tunesMachine:
+                    description: |-
+                      TunesMachine is set if some run may change a setting of the whole machine.
+                      No other node with the same kernel is held meanwhile.
+                    type: boolean
                 required:
                 - expires
                 - group
@@ -145,7 +150,7 @@ spec:
                 type: object
               next:
                 description: Next reserves a node that was just freed, for a short
-                  time, for the group that has waited longest.
+                  time, for the group whose turn it is.
                 properties:
                   group:
                     description: Group is the group's name.
@@ -184,6 +189,22 @@ spec:
                     description: ID is new for each run. For a planned trial it is
                       the Trial's UID.
                     type: string
+                  optional:
+                    description: |-
+                      Optional names those of the settings that are skipped on a node that lacks them. The results say
+                      which were skipped. Any other setting that is missing fails the trial.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
+                  podSettings:
+                    description: |-
+                      PodSettings names the settings that belong to a network or IPC namespace, and that this node's pods set
+                      in namespaces of their own. The back end leaves the node's values alone, since any new pod would copy them.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
                   profile:
                     description: Profile is the name of the TuningProfile that the
                       settings came from, if any.
@@ -385,6 +406,22 @@ spec:
                         description: ForeignCPUPercent is CPU time not used by the
                           holder's pods, in percent of the node's CPUs.
                         type: number
+                      foreignCores:
+                        description: ForeignCores is the same CPU time, in cores.
+                        type: number
+                      foreignIOPS:
+                        description: ForeignIOPS is disk operations a second that
+                          were not the holder's. One counts once for each 64 KiB.
+                        type: number
+                      helperCores:
+                        description: |-
+                          HelperCores is CPU time outside the holder's pods that was taken for work on their behalf, such as
+                          copying their logs. It is not part of ForeignCores.
+                        type: number
+                      idleCores:
+                        description: 'IdleCores is the node''s idle level: the part
+                          of ForeignCores that it uses when nothing happens.'
+                        type: number
                       ioPressurePercent:
                         description: IOPressurePercent is the share of time in which
                           some task waited for I/O.
@@ -393,6 +430,14 @@ spec:
                         description: MemoryPressurePercent is the share of time in
                           which some task waited for memory.
                         type: number
+                      outsideCores:
+                        description: OutsideCores is CPU time used on the same machine
+                          outside a node that is a container. It is not judged.
+                        type: number
+                      pressureUnknown:
+                        description: PressureUnknown is true if the kernel does not
+                          report pressure. The three percentages then mean nothing.
+                        type: boolean
                       stealPercent:
                         description: StealPercent is CPU time that the hypervisor
                           gave to others.
@@ -419,6 +464,13 @@ spec:
                     - Interrupted
                     - Closed
                     type: string
+                  settingWarnings:
+                    description: SettingWarnings has a sentence for each setting that
+                      the kernel rounded, or that does not reach the workload.
+                    items:
+                      type: string
+                    maxItems: 512
+                    type: array
                   settings:
                     additionalProperties:
                       description: Text is a value that may be written as a string,
@@ -428,6 +480,17 @@ spec:
                       the node.
                     maxProperties: 256
                     type: object
+                  settingsUnverified:
+                    description: SettingsUnverified is true if the back end asked
+                      for settings, and cannot tell whether the node took them.
+                    type: boolean
+                  skippedSettings:
+                    description: SkippedSettings names the optional settings that
+                      the node lacks.
+                    items:
+                      type: string
+                    maxItems: 256
+                    type: array
                 required:
                 - id
                 - phase

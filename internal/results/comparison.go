@@ -93,7 +93,7 @@ func (s *Scenario) compareWithBaseline(v *Variant) *Comparison {
 		return s.compareWithoutPairs(v, pairing)
 	}
 	c := s.newComparison(baseline, v, pairing.ratio)
-	if unpaired := v.Runs + baseline.Runs - pairing.runsUsed; unpaired > 0 {
+	if unpaired := v.Runs + len(s.baselineUntilSettled(v)) - pairing.runsUsed; unpaired > 0 {
 		c.warn("left out as unpaired: %s with no run of the other side in the same block", humanize.Count(unpaired, "run"))
 	}
 	if pairing.runsUsed > 2*pairing.ratio.N {
@@ -157,7 +157,7 @@ func (s *Scenario) newComparison(baseline, v *Variant, ratio stats.Ratio) *Compa
 	c.warnOfLostRuns("the baseline", baseline)
 	// The conditions are the same for all results of the same runs.
 	if s.isHeadline {
-		c.warnOfUnlikeConditions(baseline.Points, v.Points)
+		c.warnOfUnlikeConditions(lo.Ternary(ratio.Paired, s.baselineUntilSettled(v), baseline.Points), v.Points)
 	}
 	return c
 }

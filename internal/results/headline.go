@@ -47,6 +47,20 @@ func (d *Document) Headline() (sentence string, verdict Verdict) {
 	return sentence, verdict
 }
 
+// DescribeWorst gives the worst change without a verdict or, if nothing is compared, the first median. It may be empty.
+func (d *Document) DescribeWorst() string {
+	for _, row := range d.Rows() {
+		subject := row.Scenario.FullName(row.Variant) + ", " + row.Scenario.ResultID()
+		switch c := row.Variant.Comparison; {
+		case c != nil && c.HasResult():
+			return subject + " " + c.Change()
+		case c == nil && row.Variant.Runs > 0:
+			return subject + " " + humanize.Value(*row.Variant.Median, row.Scenario.Unit)
+		}
+	}
+	return ""
+}
+
 // size is the magnitude of the change. A change from zero is infinite.
 func (c *Comparison) size() float64 {
 	if c.Ratio == nil {

@@ -17,12 +17,15 @@ func (d *Document) Notes() []string {
 	if unchecked := d.describeUnchecked(); unchecked != "" {
 		notes = append(notes, unchecked)
 	}
+	notes = slices.Concat(notes, d.unverifiedNotes(), d.settingNotes(), d.outsideNotes(), d.helperNotes())
+	notes = slices.Concat(notes, d.zoneNotes(), d.leftOutLogNotes())
 	if omitted := d.omittedMetrics(); len(omitted) > 0 {
 		notes = append(notes, "a Trial cannot hold all results of a log, and some of these metrics were left out: "+
 			strings.Join(omitted, ", "))
 	}
+	notes = slices.Concat(notes, d.unreservedNotes(), d.failedSetupNotes(), d.ignoredColumnNotes(), d.directionNotes())
 	if d.Gated() {
-		notes = slices.Concat(notes, d.baselineNotes(), d.absentVariantNotes(), d.ignoredColumnNotes(), d.ungatedNotes())
+		notes = slices.Concat(notes, d.baselineNotes(), d.absentVariantNotes(), d.ungatedNotes())
 	}
 	return notes
 }
@@ -45,13 +48,88 @@ func (d *Document) describeUnchecked() string {
 	runs := d.countedRuns()
 	unchecked := lo.CountBy(runs, func(r *RunRecord) bool {
 		isTrial := r.Benchmark != ""
-		return isTrial && slices.ContainsFunc(r.Nodes, func(n v1alpha1.NodeRecord) bool { return n.Noise == nil })
+		lacksAgent := func(n v1alpha1.NodeRecord) bool { return n.Noise == nil && !n.Unreserved }
+		return isTrial && slices.ContainsFunc(r.Nodes, lacksAgent)
 	})
 	if unchecked == 0 {
 		return ""
 	}
 	return fmt.Sprintf("noise was not checked in %d of %s, as no agent measured the node",
 		unchecked, humanize.Count(len(runs), "run"))
+}
+
+// unverifiedNotes counts the runs whose back end could not tell whether the node took their settings.
+func (d *Document) unverifiedNotes() []string {
+	runs := d.countedRuns()
+	unverified := lo.CountBy(runs, func(r *RunRecord) bool {
+		return slices.ContainsFunc(r.Nodes, func(n v1alpha1.NodeRecord) bool { return n.SettingsUnverified })
+	})
+	if unverified == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the settings were not verified in %d of %s: "+
+		"the Node Tuning Operator reads no value back, and TuneD skips what a node lacks",
+		unverified, humanize.Count(len(runs), "run"))}
+}
+
+// zoneNotes names the variants whose runs were not all in the same zones.
+func (d *Document) zoneNotes() []string {
+	var variants, zones []string
+	for _, runs := range lo.PartitionBy(d.countedRuns(), func(r *RunRecord) string { return r.Variant }) {
+		used := Distinct(runs, func(r *RunRecord) string { return strings.Join(r.zones(), " + ") })
+		if len(used) > 1 {
+			variants = append(variants, runs[0].Variant)
+			zones = append(zones, used...)
+		}
+	}
+	if len(variants) == 0 {
+		return nil
+	}
+	slices.Sort(variants)
+	slices.Sort(zones)
+	return []string{fmt.Sprintf("these variants' values mix runs from different zones (%s): %s",
+		humanize.FirstFew(slices.Compact(zones)), humanize.FirstFew(variants))}
+}
+
+func (d *Document) leftOutLogNotes() []string {
+	runs := d.countedRuns()
+	partial := lo.CountBy(runs, func(r *RunRecord) bool { return r.Reason == v1alpha1.ReasonLogsLeftOut })
+	if partial == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("in %d of %s, the logs of pods that went on after their workload had ended were left out",
+		partial, humanize.Count(len(runs), "run"))}
+}
+
+func (d *Document) directionNotes() []string {
+	isGuessed := func(s *Scenario) bool {
+		points := s.baseline().Points
+		return s.Better == v1alpha1.Higher && len(points) > 0 && points[0].Run.DirectionUnknown
+	}
+	if !slices.ContainsFunc(d.Results(), isGuessed) {
+		return nil
+	}
+	return []string{"the file does not say which way is better, and higher is assumed: for times or costs, add --minimize"}
+}
+
+// failedSetupNotes counts the blocks that have ended with nothing but setups.
+func (d *Document) failedSetupNotes() []string {
+	type blockKey struct {
+		scenario, node string
+		number         int32
+	}
+	current := lo.Reject(lo.ToSlicePtr(d.Runs), func(r *RunRecord, _ int) bool { return r.Superseded })
+	blocks := lo.PartitionBy(current, func(r *RunRecord) blockKey { return blockKey{r.Scenario, r.Node, r.Block} })
+	isEndedSetup := func(r *RunRecord) bool { return r.Purpose == v1alpha1.PurposeSetup && r.Outcome != "" }
+	lost := lo.Filter(blocks, func(runs []*RunRecord, _ int) bool { return lo.EveryBy(runs, isEndedSetup) })
+	if len(lost) == 0 {
+		return nil
+	}
+	note := humanize.Count(len(lost), "block") + " got no further than the setup"
+	if cause := lo.LastOrEmpty(lost[0]).Message; cause != "" {
+		note += fmt.Sprintf(" (%.200s)", cause)
+	}
+	return []string{note}
 }
 
 func (d *Document) omittedMetrics() []string {

@@ -1,10 +1,9 @@
 package results
 
 import (
-	"slices"
+	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/results/stats"
-	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // pairKey is what two runs must share to be a pair: the block and, in a cluster, the hold.
@@ -54,42 +53,19 @@ func (s *Scenario) pair(contender *Variant) pairing {
 	return result
 }
 
+// baselineUntilSettled leaves out the baseline's runs after a contender's last block. Those were for other contenders.
+func (s *Scenario) baselineUntilSettled(contender *Variant) []Point {
+	last := int32(NoBlock)
+	for _, p := range contender.Points {
+		last = max(last, p.Run.Block)
+	}
+	if last == NoBlock || len(s.contenders()) == 1 {
+		return s.baseline().Points
+	}
+	return lo.Filter(s.baseline().Points, func(p Point, _ int) bool { return p.Run.Block <= last })
+}
+
 func (s *Scenario) unpairedRatio(baseline, contender *Variant, contenders int) stats.Ratio {
 	ratio := stats.Unpaired(Values(baseline.Points), Values(contender.Points), contenders)
 	return ratio.NoFinerThan(s.resolution(baseline, contender))
-}
-
-// PairedRatios returns the estimates that a Document of the same runs would
-// show, without the cost of the rest of it. The stopping rule decides on them.
-//
-// There is a list for each result. Variants that have given no value are left
-// out, and so is a result that the baseline lacks. A baseline that is left alone
-// gets the estimate of its own trimmed mean.
-func PairedRatios(runs []RunRecord, metrics []v1alpha1.ComparedMetric) [][]stats.Ratio {
-	var byResult [][]stats.Ratio
-	for _, group := range byScenario(runs) {
-		for _, s := range newScenarios(group, metrics) {
-			if ratios := s.pairedRatios(); len(ratios) > 0 {
-				byResult = append(byResult, ratios)
-			}
-		}
-	}
-	return byResult
-}
-
-func (s *Scenario) pairedRatios() []stats.Ratio {
-	if s.baseline().Runs == 0 {
-		return nil
-	}
-	var ratios []stats.Ratio
-	for _, contender := range s.contenders() {
-		if contender.Runs > 0 {
-			ratios = append(ratios, s.pair(&contender).ratio)
-		}
-	}
-	isGone := slices.ContainsFunc(s.contenders(), func(v Variant) bool { return v.lacksResult() })
-	if len(ratios) == 0 && !isGone {
-		return []stats.Ratio{stats.OneSample(Values(s.baseline().Points))}
-	}
-	return ratios
 }

@@ -16,6 +16,7 @@ var conditions = []struct {
 }{
 	{"CPU model", (*RunRecord).CPUModels},
 	{"kernel", (*RunRecord).Kernels},
+	{"zone", (*RunRecord).zones},
 	{"CPU set", (*RunRecord).cpuSets},
 	{"QoS class", (*RunRecord).qosClasses},
 	{"resource limits", (*RunRecord).resourceLimits},
@@ -48,6 +49,10 @@ func (r *RunRecord) Kernels() []string {
 // Images lists those of the run's containers, by digest where it is known.
 func (r *RunRecord) Images() []string {
 	return Distinct(r.Containers, func(c v1alpha1.ContainerRecord) string { return cmp.Or(c.ImageID, c.Image) })
+}
+
+func (r *RunRecord) zones() []string {
+	return Distinct(r.Nodes, func(n v1alpha1.NodeRecord) string { return n.Zone })
 }
 
 func (r *RunRecord) cpuSets() []string {

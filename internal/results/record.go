@@ -28,6 +28,8 @@ type RunRecord struct {
 
 	// BaselineUnknown is set if the run's source names no baseline. FillBaselines then chooses one.
 	BaselineUnknown bool `json:"-"`
+	// DirectionUnknown is set if the run's source does not show which way is better.
+	DirectionUnknown bool `json:"-"`
 	// file is the position of the run's file among those that Merge joined.
 	file int
 }

@@ -16,6 +16,9 @@ type Pool struct {
 	MaxHold time.Duration
 	// StartDeadline is how long a group may hold nodes while its pod cannot start. The default is 2 min.
 	StartDeadline time.Duration
+	// AgentWait is how long a node that is new in a pool is refused while no tuning back end has reported on it.
+	// The default is 0, for a cluster without any.
+	AgentWait time.Duration
 
 	// UsageInterval is the time between polls of measured usage. The default is 15 s.
 	UsageInterval time.Duration
@@ -25,6 +28,8 @@ type Pool struct {
 	PrometheusURL string
 	// PrometheusTokenFile holds a bearer token, if Prometheus needs one.
 	PrometheusTokenFile string
+	// PrometheusCAFile holds the certificates by which to trust Prometheus, in place of the system's.
+	PrometheusCAFile string
 	// PrometheusQueries give, for each resource, a vector of fractions from 0 to 1 with the label node or instance.
 	PrometheusQueries map[corev1.ResourceName]string
 }

@@ -129,23 +129,17 @@ func (e *extender) createBinding(
 	if err != nil {
 		return err
 	}
-	var noiseChecked bool
-	for _, name := range r.Nodes {
-		node, bench, err := e.syncTaint(ctx, name)
-		if err != nil {
-			return err
-		}
-		if notReady := holds.CheckReady(r, node, bench, e.clock.Now()); notReady != nil {
-			return notReady
-		}
-		if name != r.Target {
-			continue
-		}
-		if !slices.Contains(bench.Spec.Hold.Pods, r.Pod) {
-			return fmt.Errorf("the hold on %s no longer names the pod", name)
-		}
-		noiseChecked = benchnode.RunPhaseOf(bench) == v1alpha1.RunReady && bench.Status.Run.Noise != nil
+	benches, err := mapInParallel(r.Nodes, func(name string) (*v1alpha1.BenchNode, error) {
+		return e.confirmReady(ctx, r, name)
+	})
+	if err != nil {
+		return err
 	}
+	target := benches[slices.Index(r.Nodes, r.Target)]
+	if !slices.Contains(target.Spec.Hold.Pods, r.Pod) {
+		return fmt.Errorf("the hold on %s no longer names the pod", r.Target)
+	}
+	noiseChecked := benchnode.RunPhaseOf(target) == v1alpha1.RunReady && target.Status.Run.Noise != nil
 	return e.client.SubResource("binding").Create(ctx, pod, &corev1.Binding{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace:       pod.Namespace,
@@ -156,4 +150,18 @@ func (e *extender) createBinding(
 		},
 		Target: corev1.ObjectReference{Kind: "Node", Name: r.Target},
 	})
+}
+
+// confirmReady returns a BenchNode as the API server has it, if its node is tainted and ready for the reservation.
+func (e *extender) confirmReady(
+	ctx context.Context, r placement.Reservation, name string,
+) (*v1alpha1.BenchNode, error) {
+	node, bench, err := e.syncTaint(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if notReady := holds.CheckReady(r, node, bench, e.clock.Now()); notReady != nil {
+		return nil, notReady
+	}
+	return bench, nil
 }

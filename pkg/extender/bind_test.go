@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/pooltest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
 )
@@ -38,6 +39,20 @@ func TestBindHoldsAndTaintsTheNode(t *testing.T) {
 	// The scheduler may repeat a call.
 	f.mustBind(pod, "n0")
 	f.wantBindError(pod, "n1", "already bound to n0")
+}
+
+func TestBindSeesAnotherReplicasHoldOnTheSameKernel(t *testing.T) {
+	f := newFixture(t, Options{})
+	for _, name := range []string{"worker", "worker2"} {
+		node := pooltest.Node(name)
+		node.Status.NodeInfo.BootID = "laptop"
+		f.create(node)
+	}
+	f.addUncachedHold("worker2", "theirs")
+	f.wantBindError(f.addPod("tuned", "tunesMachine: true"), "worker", "share a kernel")
+	if spec := f.bench("worker").Spec; spec.Run != nil || !spec.Hold.Releasing {
+		t.Errorf("the refused node has the run %+v and the hold %+v", spec.Run, spec.Hold)
+	}
 }
 
 func TestBindRefusesWithoutTakingAHold(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -41,7 +42,8 @@ type fixture struct {
 	// uncached writes to the API server only, as if the cache were behind.
 	uncached client.WithWatch
 	// cached has each object as the cache last saw it.
-	cached map[types.UID]runtime.Object
+	cached   map[types.UID]runtime.Object
+	cachedMu sync.Mutex
 	// beforeBinding runs once, when the next Binding has been sent and has not yet arrived.
 	beforeBinding func()
 }
@@ -100,6 +102,8 @@ func (f *fixture) thenCache(object client.Object, writeErr error) error {
 	if writeErr != nil {
 		return writeErr
 	}
+	f.cachedMu.Lock()
+	defer f.cachedMu.Unlock()
 	var current runtime.Object
 	if stored := object.DeepCopyObject().(client.Object); f.exists(stored) {
 		current = stored

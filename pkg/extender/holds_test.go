@@ -1,6 +1,7 @@
 package extender
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -10,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/quietbench/quietbench/internal/pool/holds"
-	"github.com/quietbench/quietbench/internal/pool/placement"
+	"github.com/quietbench/quietbench/internal/pool/pooltest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
 )
@@ -199,13 +200,10 @@ func TestAWaitingPodIsRequeuedOnceForEachNewChance(t *testing.T) {
 	holder := f.addPod("holder", "")
 	f.mustBind(holder, "n0")
 	f.addPod("waiting", "")
-	var hashes feasibleHashes
+	waker := holds.NewWaker(hashSeed)
 	wantDue := func(when string, want int) {
 		t.Helper()
-		var waiting []*placement.Member
-		f.extender.cache.Read(func(pool *placement.Pool) { waiting = pool.Waiting() })
-		var due []*corev1.Pod
-		due, hashes = f.extender.findPodsToRequeue(waiting, hashes)
+		due, _ := f.extender.findPodsToRequeue(waker)
 		if len(due) != want {
 			t.Errorf("%s, %d pods are due", when, len(due))
 		}
@@ -217,4 +215,32 @@ func TestAWaitingPodIsRequeuedOnceForEachNewChance(t *testing.T) {
 	wantDue("with no change", 0)
 	f.delete(f.pod("load-n1"))
 	wantDue("once another node is idle", 1)
+}
+
+func TestAPodInALongQueueIsGatedUntilItsTurn(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.addLoad("n1", "9")
+	holder := f.addPod("holder", "")
+	f.mustBind(holder, "n0")
+	for i := range 8 {
+		f.addPod(fmt.Sprint("rival-", i), "")
+	}
+	pod := pooltest.Pod(t, "", "containers: [{name: main}]")
+	pod.Namespace = "small"
+	f.must(f.extender.markLabelled(t.Context(), pod))
+	if !holds.IsGated(pod) {
+		t.Fatal("the pod was not gated")
+	}
+	f.create(pod)
+
+	f.delete(holder)
+	f.reconcile("n0")
+	due, _ := f.extender.findPodsToRequeue(holds.NewWaker(hashSeed))
+	if len(due) != 1 {
+		t.Fatalf("%d pods are due", len(due))
+	}
+	f.must(f.extender.wake(t.Context(), due[0]))
+	if !f.exists(pod) || holds.IsGated(pod) {
+		t.Errorf("the pod has the gates %v", pod.Spec.SchedulingGates)
+	}
 }

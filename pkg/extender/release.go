@@ -142,7 +142,7 @@ func (e *extender) vacate(ctx context.Context, bench *v1alpha1.BenchNode, delete
 	return vacant, nil
 }
 
-// clearHold frees the node, and keeps it for the group that has waited longest.
+// clearHold frees the node, and keeps it for the group whose turn it is.
 func (e *extender) clearHold(ctx context.Context, bench *v1alpha1.BenchNode) error {
 	// Each nomination must see the last one, or nodes that are freed together would all be kept for one group.
 	e.nominating.Lock()

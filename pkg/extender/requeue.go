@@ -7,9 +7,10 @@ import (
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/types"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/pool/holds"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 )
 
@@ -21,25 +22,25 @@ const (
 	requeueInterval = time.Second
 )
 
-// feasibleHashes has, for each unschedulable pod, a hash of the nodes that would take it, or 0 if none would.
-type feasibleHashes map[types.UID]uint64
-
 // requeueWaitingPods has the scheduler retry the pods that the filter would now pass, until ctx ends.
 // The scheduler does not watch holds, usage or noise, and would leave them for five minutes.
 // Each replica does this from its own cache, so that a pod is retried after the last one has caught up.
 func (e *extender) requeueWaitingPods(ctx context.Context) error {
-	hashes := feasibleHashes{}
+	waker := holds.NewWaker(hashSeed)
 	for {
 		started := e.clock.Now()
-		var waiting []*placement.Member
-		changed := e.cache.Read(func(pool *placement.Pool) { waiting = pool.Waiting() })
-		var due []*corev1.Pod
-		due, hashes = e.findPodsToRequeue(waiting, hashes)
+		due, changed := e.findPodsToRequeue(waker)
 		pause := e.clock.After(max(minRequeuePause, requeuePauseFactor*e.clock.Since(started)))
-		for _, pod := range due {
-			if err := e.touch(ctx, pod.DeepCopy()); err != nil {
-				logr.FromContextOrDiscard(ctx).Error(err, "Could not requeue a pod", "pod", client.ObjectKeyFromObject(pod))
-				delete(hashes, pod.UID)
+		woken, err := mapInParallel(due, func(pod *corev1.Pod) (bool, error) {
+			err := e.wake(ctx, pod)
+			return err == nil, err
+		})
+		if err != nil {
+			logr.FromContextOrDiscard(ctx).Error(err, "Could not requeue a pod")
+		}
+		for i, pod := range due {
+			if !woken[i] {
+				waker.Retry(pod)
 			}
 		}
 		select {
@@ -56,42 +57,37 @@ func (e *extender) requeueWaitingPods(ctx context.Context) error {
 	}
 }
 
-// findPodsToRequeue returns the unschedulable pods that have feasible nodes, and not the same ones as last time.
-func (e *extender) findPodsToRequeue(
-	waiting []*placement.Member, previous feasibleHashes,
-) (due []*corev1.Pod, current feasibleHashes) {
-	current = feasibleHashes{}
+// findPodsToRequeue also returns a channel that is closed once the cache has changed since the search began.
+func (e *extender) findPodsToRequeue(waker *holds.Waker) (due []*corev1.Pod, changed <-chan struct{}) {
+	var waiting []*placement.Member
+	changed = e.cache.Read(func(pool *placement.Pool) { waiting = waker.StartPass(pool, e.clock.Now()) })
 	if !e.cache.Ready() {
-		return nil, current
+		return nil, changed
 	}
+	// Locking for each pod lets the watches go on during a long search.
 	for _, member := range waiting {
-		pod := member.Waiting
-		if !isUnschedulable(pod) {
-			continue
-		}
-		hash := e.hashFeasibleNodes(member)
-		current[pod.UID] = hash
-		if hash != 0 && hash != previous[pod.UID] {
-			due = append(due, pod)
-		}
+		e.cache.Read(func(pool *placement.Pool) {
+			if waker.IsDue(pool, member, e.clock.Now()) {
+				due = append(due, member.Waiting)
+			}
+		})
 	}
-	return due, current
+	return due, changed
 }
 
-func (e *extender) hashFeasibleNodes(member *placement.Member) uint64 {
-	var hash uint64
-	e.cache.Read(func(pool *placement.Pool) {
-		request, err := member.Request(pool.Catalog)
-		if err != nil {
-			return // The filter reports it.
-		}
-		hash = placement.NewEvaluator(pool, request, e.clock.Now()).HashFeasibleNodes(hashSeed)
+// wake has the scheduler try a pod. It does not change its argument, which is the cache's.
+func (e *extender) wake(ctx context.Context, cached *corev1.Pod) error {
+	pod := cached.DeepCopy()
+	if !holds.IsGated(pod) {
+		return e.touch(ctx, pod)
+	}
+	pod.Spec.SchedulingGates = slices.DeleteFunc(pod.Spec.SchedulingGates, func(gate corev1.PodSchedulingGate) bool {
+		return gate == holds.QueueGate()
 	})
-	return hash
-}
-
-func isUnschedulable(pod *corev1.Pod) bool {
-	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
-	})
+	// With the lock, this cannot remove the gates of a later pod of the same name.
+	err := e.client.Patch(ctx, pod, client.MergeFromWithOptions(cached, client.MergeFromWithOptimisticLock{}))
+	if apierrors.IsConflict(err) {
+		return nil // The pod is due again if the cache still shows the gate after that change.
+	}
+	return client.IgnoreNotFound(err)
 }

@@ -76,35 +76,63 @@ func (e *extender) planReservation(
 	return placement.NewEvaluator(pool, request, e.clock.Now()).Reserve(target, rand.String(holdIDLength))
 }
 
-// writeReservation applies the reservation to each of its BenchNodes in order, and returns them.
+// writeReservation applies the reservation to its BenchNodes, and returns those that it read or wrote.
 func (e *extender) writeReservation(
 	ctx context.Context, r placement.Reservation, wanted v1alpha1.Placement,
 ) ([]*v1alpha1.BenchNode, error) {
-	apply := func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) { return holds.Apply(r, bench) }
-	var written []*v1alpha1.BenchNode
-	for _, name := range r.Nodes {
-		bench, err := e.updateSpec(ctx, name, apply)
-		if err != nil {
+	if len(r.SameKernel) > 0 {
+		if err := e.reserveKernel(ctx, r); err != nil {
 			return nil, err
 		}
-		written = append(written, bench)
+	}
+	written, err := e.applyToEach(ctx, r, holds.Apply)
+	if err != nil {
+		return nil, err
 	}
 	// Another replica's hold on other nodes matters only if it can be for the same group, or counts against a limit.
 	otherHoldsMatter := wanted.Group != "" || e.limits.NodesPerPool > 0 || e.limits.NodesPerNamespace > 0
 	if r.Fresh && otherHoldsMatter {
-		if err := e.checkLimits(ctx, r.Hold); err != nil {
-			return nil, err
-		}
+		err = e.checkHolds(ctx, func(held []v1alpha1.BenchNode) placement.Refusal {
+			return holds.CheckLimits(e.limits, r.Hold, held)
+		})
 	}
-	return written, nil
+	return written, err
 }
 
-func (e *extender) checkLimits(ctx context.Context, fresh v1alpha1.Hold) error {
+// reserveKernel writes the hold without its run, and then looks for others on the same kernel.
+// Of two groups that do so at once, at least one sees the other before any setting is changed.
+func (e *extender) reserveKernel(ctx context.Context, r placement.Reservation) error {
+	if _, err := e.applyToEach(ctx, r, holds.ApplyHold); err != nil {
+		return err
+	}
+	return e.checkHolds(ctx, func(held []v1alpha1.BenchNode) placement.Refusal { return holds.CheckKernel(r, held) })
+}
+
+// applyToEach writes the first node alone, so that of two groups that want the same nodes, one gets them all.
+func (e *extender) applyToEach(
+	ctx context.Context,
+	r placement.Reservation,
+	apply func(placement.Reservation, *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error),
+) ([]*v1alpha1.BenchNode, error) {
+	var names []string
+	e.cache.Read(func(pool *placement.Pool) { names = holds.NodesToWrite(pool, r) })
+	change := func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) { return apply(r, bench) }
+	write := func(name string) (*v1alpha1.BenchNode, error) { return e.updateSpec(ctx, name, change) }
+	first, err := write(names[0])
+	if err != nil {
+		return nil, err
+	}
+	rest, err := mapInParallel(names[1:], write)
+	return append(rest, first), err
+}
+
+// checkHolds applies a check to all holds as the API server has them.
+func (e *extender) checkHolds(ctx context.Context, check func([]v1alpha1.BenchNode) placement.Refusal) error {
 	var held v1alpha1.BenchNodeList
 	if err := e.client.List(ctx, &held, client.HasLabels{v1alpha1.LabelHeld}); err != nil {
 		return err
 	}
-	if refusal := holds.CheckLimits(e.limits, fresh, held.Items); refusal.Refused() {
+	if refusal := check(held.Items); refusal.Refused() {
 		return fmt.Errorf("the node is refused: %s", refusal.Text)
 	}
 	return nil
@@ -113,17 +141,14 @@ func (e *extender) checkLimits(ctx context.Context, fresh v1alpha1.Hold) error {
 // cancelReservation marks the reservation's hold as releasing on each node that has it.
 // The hold controller does the rest.
 func (e *extender) cancelReservation(ctx context.Context, r placement.Reservation) error {
-	markReleasing := func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
-		spec := *bench.Spec.DeepCopy()
-		if spec.Hold != nil && spec.Hold.ID == r.Hold.ID {
-			spec.Hold.Releasing = true
-		}
-		return spec, nil
-	}
-	var errs []error
-	for _, name := range r.Nodes {
-		_, err := e.updateSpec(ctx, name, markReleasing)
-		errs = append(errs, err)
-	}
-	return errors.Join(errs...)
+	_, err := mapInParallel(r.Nodes, func(name string) (*v1alpha1.BenchNode, error) {
+		return e.updateSpec(ctx, name, func(bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
+			spec := *bench.Spec.DeepCopy()
+			if spec.Hold != nil && spec.Hold.ID == r.Hold.ID {
+				spec.Hold.Releasing = true
+			}
+			return spec, nil
+		})
+	})
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/pool/holds"
 	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -55,7 +56,12 @@ func (e *extender) markLabelled(_ context.Context, pod *corev1.Pod) error {
 	if err != nil {
 		return err
 	}
-	e.cache.Read(func(pool *placement.Pool) { err = marking.MarkPod(pod, pool.Catalog, e.mode) })
+	e.cache.Read(func(pool *placement.Pool) {
+		err = marking.MarkPod(pod, pool.Catalog, e.mode)
+		if err == nil && holds.NeedsGate(pool, pod, e.clock.Now()) {
+			pod.Spec.SchedulingGates = append(pod.Spec.SchedulingGates, holds.QueueGate())
+		}
+	})
 	return err
 }
 

@@ -43,16 +43,21 @@ func TestMarkPod(t *testing.T) {
 		wantPatched     []string
 		wantDenial      string
 	}{
-		"for quietbench's scheduler": {spec: plain, wantPatched: []string{"/spec/schedulerName", "/spec/tolerations"}},
+		"for quietbench's scheduler": {
+			spec: plain, wantPatched: []string{"/spec/affinity", "/spec/schedulerName", "/spec/tolerations"},
+		},
 		"for the cluster's scheduler": {
 			options: Options{ClusterScheduler: true},
 			spec:    plain,
 			wantPatched: []string{
-				"/spec/containers/0/resources/limits", "/spec/containers/0/resources/requests", "/spec/tolerations",
+				"/spec/affinity", "/spec/containers/0/resources/limits", "/spec/containers/0/resources/requests",
+				"/spec/tolerations",
 			},
 		},
-		"already marked": {
+		"marked by hand": {
 			spec: "{containers: [{name: main}], schedulerName: quietbench, tolerations: [{key: quietbench.dev/reserved}]}",
+
+			wantPatched: []string{"/spec/affinity"},
 		},
 		"an unknown field":   {placement: "profle: x", spec: plain, wantDenial: `unknown field "profle"`},
 		"an unknown profile": {placement: "profile: x", spec: plain, wantDenial: `TuningProfile "x" does not exist`},
@@ -76,8 +81,10 @@ func TestMarkOwnedPodNeverDenies(t *testing.T) {
 		wantPatched      []string
 	}{
 		"a Trial's workload": {
-			trial:       "trial",
-			wantPatched: []string{"/metadata/annotations", "/metadata/labels", "/spec/schedulerName", "/spec/tolerations"},
+			trial: "trial",
+			wantPatched: []string{
+				"/metadata/annotations", "/metadata/labels", "/spec/affinity", "/spec/schedulerName", "/spec/tolerations",
+			},
 		},
 		"someone else's workload": {},
 		"a bad placement":         {trial: "trial", placement: "profile: x"},

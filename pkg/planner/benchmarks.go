@@ -1,64 +1,98 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/quietbench/quietbench/internal/benchmark/nexttrial"
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/kube"
-	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/pkg/planner/internal/trialcache"
 )
 
 const (
-	// benchmarkPollInterval is how often an unfinished Benchmark looks for free nodes and missing inputs.
-	benchmarkPollInterval = time.Second
-	// buildPollInterval is how often a finished one looks for new Builds.
-	buildPollInterval = 10 * time.Second
+	// slowPollInterval is for what time alone changes, such as a search's budget, and for who holds a waiter's nodes.
+	slowPollInterval = time.Minute
+	// missingKindPollInterval and buildPollInterval are for kinds, rights and Builds, which are not watched.
+	missingKindPollInterval = 2 * time.Second
+	buildPollInterval       = 10 * time.Second
+	// afterWriteInterval is for a second look, since the decision may have been made from a status that was behind.
+	afterWriteInterval = time.Second
 	// maxParallelWrites bounds the requests that one reconcile of a Benchmark has in flight.
 	maxParallelWrites = 16
 )
 
 func (p *planner) addBenchmarkController(mgr manager.Manager) error {
-	startedOrEnded := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-		before := e.ObjectOld.(*v1alpha1.Trial).Status
-		after := e.ObjectNew.(*v1alpha1.Trial).Status
-		started := (before.StartTime == nil) != (after.StartTime == nil)
-		return started || before.Outcome != after.Outcome
-	}}
+	toUnfinished := handler.EnqueueRequestsFromMapFunc(p.unfinishedBenchmarks)
 	return builder.ControllerManagedBy(mgr).
 		For(&v1alpha1.Benchmark{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
-		Owns(&v1alpha1.Trial{}, builder.WithPredicates(startedOrEnded)).
+		WatchesRawSource(p.trials.Source(handler.EnqueueRequestsFromMapFunc(benchmarkOfTrial))).
+		WatchesRawSource(source.Func(p.watchAvailability)).
+		Watches(&v1alpha1.TuningProfile{}, toUnfinished).
+		Watches(&v1alpha1.SearchSpace{}, toUnfinished).
+		Watches(&v1alpha1.WorkloadKind{}, toUnfinished).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 4, RateLimiter: kube.RetryLimiter()}).
 		Complete(kube.IgnoreConflicts(p.reconcileBenchmark))
 }
 
+func benchmarkOfTrial(_ context.Context, trial client.Object) []reconcile.Request {
+	owner := metav1.GetControllerOfNoCopy(trial)
+	if owner == nil {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: trial.GetNamespace(), Name: owner.Name}}}
+}
+
+func (p *planner) unfinishedBenchmarks(ctx context.Context, _ client.Object) []reconcile.Request {
+	var benchmarks v1alpha1.BenchmarkList
+	if err := p.client.List(ctx, &benchmarks, client.UnsafeDisableDeepCopy); err != nil {
+		return nil
+	}
+	var requests []reconcile.Request
+	for _, benchmark := range benchmarks.Items {
+		if finishOf(&benchmark) == nil {
+			requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&benchmark)})
+		}
+	}
+	return requests
+}
+
 func (p *planner) reconcileBenchmark(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	// It is recorded again if the Benchmark still needs nodes.
+	p.availability.Delete(request.NamespacedName)
 	benchmark, err := kube.Find[v1alpha1.Benchmark](ctx, p.client, request.NamespacedName)
 	if err != nil || benchmark == nil || benchmark.DeletionTimestamp != nil {
 		p.plans.Delete(request.NamespacedName)
 		return reconcile.Result{}, err
 	}
 	before := benchmark.DeepCopy()
-	trials := p.trials.ownedBy(benchmark.UID, benchmark.Namespace)
+	owned := p.trials.OwnedBy(benchmark)
+	trials := owned.WithoutMetrics()
 
 	now := p.clock.Now()
 	benchmark.Status.StartTime = startTimeOf(benchmark, now)
-	pollInterval, err := p.syncBenchmark(ctx, benchmark, trials)
+	pollInterval, err := p.syncBenchmark(ctx, benchmark, owned)
 	if blocked, ok := errors.AsType[*blockedError](err); ok {
 		setBlocked(benchmark, blocked)
-		pollInterval = benchmarkPollInterval
+		pollInterval = slowPollInterval
+		if blocked.reason == v1alpha1.ReasonMissingKind {
+			pollInterval = missingKindPollInterval
+		}
 		err = p.stopTrials(ctx, trials)
 	}
 	if err != nil {
@@ -68,21 +102,40 @@ func (p *planner) reconcileBenchmark(ctx context.Context, request reconcile.Requ
 		// It goes on without an edit, as for a new Build.
 		benchmark.Status.StartTime = new(metav1.NewTime(now))
 	}
-	if err := p.writeStatus(ctx, before, benchmark); err != nil {
-		return reconcile.Result{}, err
+	setLogWarnings(benchmark, trials, now)
+	if !equality.Semantic.DeepEqual(before.Status, benchmark.Status) {
+		if err := p.writeStatus(ctx, before, benchmark); err != nil {
+			return reconcile.Result{}, err
+		}
+		pollInterval = sooner(pollInterval, afterWriteInterval)
 	}
+	pollInterval = sooner(pollInterval, timeToDeadline(benchmark, now))
 	pollInterval, err = p.deleteIfExpired(ctx, benchmark, pollInterval)
 	return reconcile.Result{RequeueAfter: pollInterval}, err
+}
+
+// sooner returns the shorter of two intervals, of which 0 stands for never.
+func sooner(a, b time.Duration) time.Duration {
+	return min(cmp.Or(a, b), cmp.Or(b, a))
 }
 
 // syncBenchmark updates the Trials and the Benchmark's status in memory. It returns
 // how soon to look again, which is 0 for never. Its error may be a *blockedError.
 func (p *planner) syncBenchmark(
-	ctx context.Context, benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial,
+	ctx context.Context, benchmark *v1alpha1.Benchmark, owned trialcache.Trials,
 ) (time.Duration, error) {
+	trials := owned.WithoutMetrics()
+	if benchmark.Spec.Cancelled {
+		setCancelled(benchmark, trials)
+		return 0, p.stopTrials(ctx, trials)
+	}
 	if isOverdue(benchmark, p.clock.Now()) {
 		setOverdue(benchmark, trials)
-		return benchmarkPollInterval, p.stopTrials(ctx, trials)
+		return 0, p.stopTrials(ctx, trials)
+	}
+	var buildPoll time.Duration
+	if len(benchmark.Spec.BuildConfigs) > 0 {
+		buildPoll = buildPollInterval
 	}
 	builds, err := p.completedBuilds(ctx, benchmark)
 	if err != nil {
@@ -92,21 +145,17 @@ func (p *planner) syncBenchmark(
 		// The trial controller must see the same builds before there are Trials for them, so write them first.
 		benchmark.Status.Builds = builds
 		setUnfinished(benchmark, v1alpha1.BenchmarkRunning, "")
-		return benchmarkPollInterval, nil
+		return afterWriteInterval, nil
 	}
 	if isStillFinished(benchmark, trials) {
 		p.plans.Delete(client.ObjectKeyFromObject(benchmark))
-		var pollInterval time.Duration
-		if len(benchmark.Spec.BuildConfigs) > 0 {
-			pollInterval = buildPollInterval
-		}
-		return pollInterval, p.stopTrials(ctx, trials)
+		return buildPoll, p.stopTrials(ctx, trials)
 	}
 	current, err := p.planOf(ctx, benchmark)
 	if err != nil {
 		return 0, err
 	}
-	return benchmarkPollInterval, p.advance(ctx, benchmark, current, trials)
+	return sooner(slowPollInterval, buildPoll), p.advance(ctx, benchmark, current, owned.WithMetrics(&benchmark.Spec))
 }
 
 // advance creates the next trials. Only then do the finished ones stop holding their nodes, so a block keeps them.
@@ -114,9 +163,7 @@ func (p *planner) advance(
 	ctx context.Context, benchmark *v1alpha1.Benchmark, current *plan.Plan, trials []*v1alpha1.Trial,
 ) error {
 	now := p.clock.Now()
-	var available plan.Availability
-	var err error
-	p.pool.Read(func(pool *placement.Pool) { available, err = current.Availability(pool, now) })
+	available, err := p.availabilityFor(current, now)
 	if err != nil {
 		return err
 	}
@@ -138,7 +185,11 @@ func (p *planner) advance(
 	if err := inParallel(ctx, decision.Create, p.createTrial); err != nil {
 		return err
 	}
-	setProgress(benchmark, current, decision, counted, available)
+	setProgress(benchmark, current, decision, counted, available, now)
+	waits := benchmark.Status.Phase == v1alpha1.BenchmarkRunning && benchmark.Status.Message != ""
+	if waits && !slices.ContainsFunc(counted, hasOwnObstacle) {
+		addHolders(benchmark, p.otherHolders(benchmark, available.Holders))
+	}
 	return p.stopHolding(ctx, trials)
 }
 

@@ -20,11 +20,8 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-const (
-	logTailBytes = 2048
-	// logRetryTimeout is how long the kubelet may fail to serve a finished pod's log.
-	logRetryTimeout = 30 * time.Second
-)
+// logRetryTimeout is how long the kubelet may fail to serve a finished pod's log.
+const logRetryTimeout = 30 * time.Second
 
 // conclude records a trial that has ended.
 func (p *planner) conclude(ctx context.Context, observed *outcome.Observation, end *outcome.Termination) error {
@@ -44,6 +41,9 @@ func (p *planner) concludeSuccess(ctx context.Context, observed *outcome.Observa
 	if err != nil {
 		return err
 	}
+	if observed.IsSetup() {
+		return p.record(ctx, observed, cmp.Or(failure, end), outcome.ParsedLog{Parser: parse.None})
+	}
 	var parsed outcome.ParsedLog
 	if failure == nil {
 		if parsed, failure, err = p.parseLog(ctx, observed); err != nil {
@@ -61,10 +61,14 @@ func (p *planner) record(
 ) error {
 	trial := observed.Trial
 	status := observed.FinalStatus(*end, parsed)
-	if end.Outcome == v1alpha1.OutcomeFailed {
-		if log, err := p.readLogs(ctx, trial, observed.FailureLogs()); err == nil {
-			status.LogTail = log.Tail(logTailBytes)
-		}
+	// The first block shows what the logs look like. Keeping all would make the Trials several times as large.
+	isSample := trial.Spec.Block == 0 && end.Outcome == v1alpha1.OutcomeSucceeded
+	if end.Outcome == v1alpha1.OutcomeFailed || isSample {
+		status.LogTail = p.tailOf(ctx, trial, observed.FailureLogs())
+		status.ServerLogTail = p.tailOf(ctx, trial, observed.ServerLogs())
+	}
+	if p.archive != nil && len(observed.Logs()) > 0 {
+		status.Archive = archiveStatus(v1alpha1.ArchivePending, "")
 	}
 	if err := p.setTrialStatus(ctx, trial, status); err != nil {
 		return err
@@ -129,7 +133,7 @@ func (p *planner) parseLog(
 		}
 		text = log.Reader()
 	}
-	others := p.trials.ownedBy(observed.Plan.Benchmark.UID, observed.Trial.Namespace)
+	others := p.trials.OwnedBy(observed.Plan.Benchmark).WithoutMetrics()
 	parsed, err := observed.ParseLog(text, others)
 	if err != nil && !errors.Is(err, parse.ErrRead) {
 		return parsed, outcome.Failed(v1alpha1.ReasonNoMetrics, "%v", err), nil
@@ -145,6 +149,8 @@ func (p *planner) readWholeLog(
 	switch {
 	case errors.Is(err, spool.ErrTooLong):
 		return nil, outcome.Failed(v1alpha1.ReasonLogUnavailable, "%v", err), nil
+	case errors.Is(err, spool.ErrFull):
+		return nil, outcome.Disturbed(v1alpha1.ReasonLogSpoolFull, "%v", err), nil
 	case err != nil && p.logs.FailingFor(client.ObjectKeyFromObject(observed.Trial)) >= logRetryTimeout:
 		return nil, outcome.Disturbed(v1alpha1.ReasonLogIncomplete, "%v", err), nil
 	case err != nil:
@@ -154,6 +160,15 @@ func (p *planner) readWholeLog(
 		return nil, outcome.Disturbed(v1alpha1.ReasonLogIncomplete, "%v", err), nil
 	}
 	return log, nil, nil
+}
+
+// tailOf is empty if the logs cannot be read.
+func (p *planner) tailOf(ctx context.Context, trial *v1alpha1.Trial, logs []outcome.LogSource) string {
+	log, err := p.readLogs(ctx, trial, logs)
+	if err != nil {
+		return ""
+	}
+	return log.Tail(outcome.LogTailBytes)
 }
 
 func (p *planner) readLogs(ctx context.Context, trial *v1alpha1.Trial, logs []outcome.LogSource) (*spool.Log, error) {

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,6 +41,15 @@ func isOverdue(benchmark *v1alpha1.Benchmark, now time.Time) bool {
 	return deadline > 0 && finishOf(benchmark) == nil && now.Sub(benchmark.Status.StartTime.Time) >= deadline
 }
 
+// timeToDeadline is 0 for a Benchmark that has finished, or has no deadline.
+func timeToDeadline(benchmark *v1alpha1.Benchmark, now time.Time) time.Duration {
+	deadline := benchmark.Spec.Deadline.Or(0)
+	if deadline <= 0 || finishOf(benchmark) != nil {
+		return 0
+	}
+	return max(time.Millisecond, benchmark.Status.StartTime.Add(deadline).Sub(now))
+}
+
 // expiryOf returns when a Benchmark is to be deleted, or the zero time if it is not.
 func expiryOf(benchmark *v1alpha1.Benchmark) time.Time {
 	ttl := benchmark.Spec.TTLAfterFinished.Or(0)
@@ -58,8 +66,25 @@ func expiryOf(benchmark *v1alpha1.Benchmark) time.Time {
 
 // setOverdue sets the status of a Benchmark whose unfinished Trials have been deleted at its deadline.
 func setOverdue(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) {
+	countFinished(benchmark, trials)
 	status := &benchmark.Status
-	counts := v1alpha1.TrialCounts{Expected: status.Trials.Expected}
+	message := fmt.Sprintf("the deadline of %s passed with %s trials finished", benchmark.Spec.Deadline, status.Progress)
+	if status.Message != "" {
+		message += ", while waiting: " + status.Message
+	}
+	setFinished(benchmark, v1alpha1.BenchmarkFailed, v1alpha1.ReasonDeadlineExceeded, message)
+}
+
+// setCancelled is setOverdue for a Benchmark that was cancelled.
+func setCancelled(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) {
+	countFinished(benchmark, trials)
+	message := fmt.Sprintf("it was cancelled with %s trials finished, and `quietbench resume` lets it go on",
+		benchmark.Status.Progress)
+	setFinished(benchmark, v1alpha1.BenchmarkFailed, v1alpha1.ReasonCancelled, message)
+}
+
+func countFinished(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) {
+	counts := v1alpha1.TrialCounts{Expected: benchmark.Status.Trials.Expected}
 	for _, trial := range trials {
 		if isSuperseded(trial) {
 			continue
@@ -74,11 +99,6 @@ func setOverdue(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) {
 		}
 	}
 	setCounts(benchmark, counts)
-	message := fmt.Sprintf("the deadline of %s passed with %s trials finished", benchmark.Spec.Deadline, status.Progress)
-	if status.Message != "" {
-		message += ", while waiting: " + status.Message
-	}
-	setFinished(benchmark, v1alpha1.BenchmarkFailed, v1alpha1.ReasonDeadlineExceeded, message)
 }
 
 // stopTrials deletes the Trials that have no outcome, and frees the nodes of the others.
@@ -96,7 +116,7 @@ func (p *planner) deleteIfExpired(
 		return pollInterval, nil
 	}
 	if remaining := expiry.Sub(p.clock.Now()); remaining > 0 {
-		return min(remaining, cmp.Or(pollInterval, remaining)), nil
+		return sooner(pollInterval, remaining), nil
 	}
 	// An edit that the cache does not show yet keeps the Benchmark.
 	unchanged := client.Preconditions{UID: &benchmark.UID, ResourceVersion: &benchmark.ResourceVersion}

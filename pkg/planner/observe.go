@@ -29,6 +29,7 @@ func (p *planner) observe(
 	if observed.Pods, observed.Copies, err = p.podsOf(ctx, reader, trial); err != nil {
 		return nil, err
 	}
+	observed.Warnings = p.warnings.about(observed)
 	for _, name := range nodeNamesOf(observed.Pods) {
 		node := outcome.Node{Name: name}
 		if node.Bench, err = kube.Find[v1alpha1.BenchNode](ctx, reader, client.ObjectKey{Name: name}); err != nil {

@@ -28,6 +28,7 @@ import (
 	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/config"
+	"github.com/quietbench/quietbench/pkg/planner/internal/trialcache"
 )
 
 // Options configure a planner. The zero value is valid for one replica.
@@ -53,20 +54,25 @@ type planner struct {
 	client    client.Client
 	apiReader client.Reader
 	cache     ctrlcache.Cache
-	trials    trialIndex
+	trials    *trialcache.Cache
+	warnings  warningIndex
 	pool      *cache.Cache
+	dryRunner dryRunner
 
-	clock   clock.PassiveClock
+	clock   clock.Clock
 	mode    marking.Mode
 	events  events.EventRecorder
 	metrics *collector
 	logs    *spool.Spool
 	// archive is nil if logs are not kept.
 	archive *archive.Archive
+	uploads *archive.Uploads
 
 	// trialController gets a watch for each of watchedKinds.
 	trialController controller.Controller
 	watchedKinds    sync.Map // schema.GroupVersionKind to true
+	// availability maps an unfinished Benchmark's types.NamespacedName to its lastAvailability.
+	availability sync.Map
 	// These only save work, and can be lost.
 	plans      sync.Map // a Benchmark's types.NamespacedName to its cachedPlan
 	tunerCache *lru.Cache
@@ -91,6 +97,7 @@ func run(ctx context.Context, cfg *rest.Config, options Options, clock clock.Wit
 		client:     mgr.GetClient(),
 		apiReader:  mgr.GetAPIReader(),
 		cache:      mgr.GetCache(),
+		dryRunner:  dryRunner{manager: mgr},
 		clock:      clock,
 		mode:       marking.ModeOf(options.ClusterScheduler),
 		events:     mgr.GetEventRecorder("quietbench-planner"),
@@ -105,10 +112,15 @@ func run(ctx context.Context, cfg *rest.Config, options Options, clock clock.Wit
 		}
 		defer p.archive.Close()
 	}
+	p.uploads = archive.NewUploads(clock, p.putLog)
+	defer p.uploads.Close()
+	if p.warnings, err = newWarningIndex(clientset.CoreV1()); err != nil {
+		return err
+	}
 	if p.pool, err = cache.New(cfg, cache.Options{Pool: options.Pool, Clock: clock}); err != nil {
 		return err
 	}
-	if p.trials, err = newTrialIndex(ctx, p.cache); err != nil {
+	if p.trials, err = trialcache.New(mgr); err != nil {
 		return fmt.Errorf("watching Trials (are the CRDs installed?): %w", err)
 	}
 	p.metrics = newCollector(p.trials, p.client, mgr.Elected())
@@ -124,6 +136,9 @@ func run(ctx context.Context, cfg *rest.Config, options Options, clock clock.Wit
 
 func (p *planner) addToManager(ctx context.Context, mgr manager.Manager, options Options) error {
 	if err := mgr.Add(p.pool); err != nil {
+		return err
+	}
+	if err := mgr.Add(p.trials); err != nil {
 		return err
 	}
 	if err := p.addBenchmarkController(mgr); err != nil {
@@ -152,7 +167,6 @@ func newManager(cfg *rest.Config, options Options) (manager.Manager, error) {
 			DefaultTransform:     ctrlcache.TransformStripManagedFields(),
 			ByObject: map[client.Object]ctrlcache.ByObject{
 				&v1alpha1.Benchmark{}:     everything,
-				&v1alpha1.Trial{}:         everything,
 				&v1alpha1.BenchNode{}:     everything,
 				&v1alpha1.TuningProfile{}: everything,
 				&v1alpha1.SearchSpace{}:   everything,
@@ -160,7 +174,8 @@ func newManager(cfg *rest.Config, options Options) (manager.Manager, error) {
 			},
 		},
 		Client: client.Options{
-			Cache: &client.CacheOptions{Unstructured: true, DisableFor: []client.Object{&corev1.Node{}}},
+			// These two have smaller caches of their own.
+			Cache: &client.CacheOptions{Unstructured: true, DisableFor: []client.Object{&corev1.Node{}, &v1alpha1.Trial{}}},
 		},
 	})
 }

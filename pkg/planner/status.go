@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -87,7 +87,7 @@ func setBlocked(benchmark *v1alpha1.Benchmark, blocked *blockedError) {
 // setProgress sets the status of a Benchmark that has a plan.
 func setProgress(
 	benchmark *v1alpha1.Benchmark, current *plan.Plan, decision nexttrial.Decision,
-	trials []*v1alpha1.Trial, available plan.Availability,
+	trials []*v1alpha1.Trial, available plan.Availability, now time.Time,
 ) {
 	status := &benchmark.Status
 	setCounts(benchmark, decision.Counts)
@@ -104,14 +104,15 @@ func setProgress(
 	}
 	setCondition(benchmark, v1alpha1.ConditionAccepted, true, v1alpha1.ReasonValid, "")
 	switch {
+	case done && slices.ContainsFunc(trials, func(trial *v1alpha1.Trial) bool { return awaitsFirstUpload(trial, now) }):
+		// Whoever waits for the end must see the warning if the last logs are delayed. That takes seconds to tell.
+		setUnfinished(benchmark, v1alpha1.BenchmarkRunning, "")
 	case done && decision.Failure != "":
 		setFinished(benchmark, v1alpha1.BenchmarkFailed, decision.Reason, decision.Failure)
 	case done:
 		setFinished(benchmark, v1alpha1.BenchmarkSucceeded, v1alpha1.ReasonCompleted, "")
 	case benchmark.Spec.Suspend:
 		setUnfinished(benchmark, v1alpha1.BenchmarkSuspended, "")
-	case running:
-		setUnfinished(benchmark, v1alpha1.BenchmarkRunning, "")
 	default:
 		setUnfinished(benchmark, v1alpha1.BenchmarkRunning, waitsFor)
 	}
@@ -127,23 +128,38 @@ func warningsOf(current *plan.Plan, available plan.Availability) []string {
 	return warnings
 }
 
-// activity reports whether a trial is on a node, and what one that is not waits for.
+// activity reports whether a trial is on a node, and what the Benchmark waits for. A trial that
+// cannot start is always reported. One that waits for its turn is reported only while none runs.
 func activity(trials []*v1alpha1.Trial) (running bool, waitsFor string) {
+	// Any one message will do, but it must not depend on the order of the Trials.
+	var blocked, slow, waiting string
 	for _, trial := range trials {
-		if !isFinished(trial) {
-			running = running || trial.Status.StartTime != nil
-			// Any one message will do, but it must not depend on the order of the Trials.
-			waitsFor = max(waitsFor, trial.Status.Message)
+		if isFinished(trial) {
+			continue
+		}
+		status := trial.Status
+		running = running || status.StartTime != nil
+		switch {
+		case status.BlockedSince != nil:
+			blocked = max(blocked, status.Message)
+		case startsSlowly(trial):
+			slow = max(slow, status.Message)
+		default:
+			waiting = max(waiting, status.Message)
 		}
 	}
-	return running, waitsFor
+	if running {
+		return true, cmp.Or(blocked, slow)
+	}
+	return false, cmp.Or(blocked, slow, waiting)
 }
 
-// writeStatus writes a status that has changed, and reports a new phase as an Event.
+func startsSlowly(trial *v1alpha1.Trial) bool {
+	return trial.Status.Reason == v1alpha1.ReasonSlowStart || trial.Status.Reason == v1alpha1.ReasonImagePullBackOff
+}
+
+// writeStatus writes the status, and reports a new phase as an Event.
 func (p *planner) writeStatus(ctx context.Context, before, benchmark *v1alpha1.Benchmark) error {
-	if equality.Semantic.DeepEqual(before.Status, benchmark.Status) {
-		return nil
-	}
 	if err := p.client.Status().Update(ctx, benchmark); err != nil {
 		return err
 	}

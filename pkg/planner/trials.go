@@ -33,6 +33,9 @@ const (
 var pollTrial = reconcile.Result{RequeueAfter: trialPollInterval}
 
 func (p *planner) addTrialController(ctx context.Context, mgr manager.Manager) error {
+	if err := mgr.Add(p.warnings); err != nil {
+		return err
+	}
 	err := p.cache.IndexField(ctx, &corev1.Pod{}, byRun, func(pod client.Object) []string {
 		return []string{pod.GetAnnotations()[v1alpha1.AnnotationRun]}
 	})
@@ -46,7 +49,9 @@ func (p *planner) addTrialController(ctx context.Context, mgr manager.Manager) e
 		return err
 	}
 	p.trialController, err = builder.ControllerManagedBy(mgr).
-		For(&v1alpha1.Trial{}).
+		Named("trial").
+		WatchesRawSource(p.trials.Source(&handler.EnqueueRequestForObject{})).
+		WatchesRawSource(p.warnings.source(p.trials)).
 		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(trialByLabel)).
 		Watches(&v1alpha1.BenchNode{}, handler.EnqueueRequestsFromMapFunc(p.trialOnNode)).
 		WithOptions(controller.Options{MaxConcurrentReconciles: 16, RateLimiter: kube.RetryLimiter()}).
@@ -74,17 +79,15 @@ func (p *planner) trialOnNode(ctx context.Context, object client.Object) []recon
 }
 
 func (p *planner) reconcileTrial(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	trial, err := kube.Find[v1alpha1.Trial](ctx, p.client, request.NamespacedName)
-	if err != nil {
-		return reconcile.Result{}, err
-	}
+	trial := p.trials.Get(request.NamespacedName).DeepCopy()
 	if trial == nil || trial.DeletionTimestamp != nil {
 		// The garbage collector removes the workload.
-		p.logs.Forget(request.NamespacedName)
+		p.forgetLogs(request.NamespacedName)
 		return reconcile.Result{}, nil
 	}
 	if isFinished(trial) {
-		return reconcile.Result{}, p.cleanUp(ctx, trial)
+		pollInterval, err := p.cleanUp(ctx, trial)
+		return reconcile.Result{RequeueAfter: pollInterval}, err
 	}
 	if metav1.GetControllerOfNoCopy(trial) == nil {
 		// Its Benchmark was deleted and left it behind. Without a result there is nothing to keep.
@@ -99,21 +102,27 @@ func (p *planner) reconcileTrial(ctx context.Context, request reconcile.Request)
 			return reconcile.Result{RequeueAfter: remaining + time.Millisecond}, nil
 		}
 	}
-	return pollTrial, p.syncTrial(ctx, trial, current)
+	observed, err := p.observe(ctx, p.client, trial, current)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	if err := p.syncTrial(ctx, observed); err != nil {
+		return reconcile.Result{}, err
+	}
+	if observed.OnlyWaitsItsTurn() {
+		return reconcile.Result{RequeueAfter: slowPollInterval}, nil
+	}
+	return pollTrial, nil
 }
 
 // syncTrial takes an unfinished trial one step further.
-func (p *planner) syncTrial(ctx context.Context, trial *v1alpha1.Trial, current *plan.Plan) error {
-	observed, err := p.observe(ctx, p.client, trial, current)
-	if err != nil {
-		return err
-	}
+func (p *planner) syncTrial(ctx context.Context, observed *outcome.Observation) (err error) {
 	end := observed.Termination()
 	awaitsNodes := end != nil && end.Outcome == v1alpha1.OutcomeSucceeded && len(observed.AwaitingReadBack()) > 0
 	if end != nil && !awaitsNodes {
 		// Confirm it with the API server. Caches fill in any order: a pod
 		// can show before its hold, and a Job's end before its pod's.
-		if observed, err = p.observe(ctx, p.apiReader, trial, current); err != nil {
+		if observed, err = p.observe(ctx, p.apiReader, observed.Trial, observed.Plan); err != nil {
 			return err
 		}
 		end = observed.Termination()
@@ -162,6 +171,9 @@ func (p *planner) proceed(ctx context.Context, observed *outcome.Observation) (*
 		if end, err := p.start(ctx, observed); end != nil || err != nil {
 			return end, err
 		}
+	}
+	if observed.Blocker == nil {
+		observed.Blocker = observed.StartBlocker()
 	}
 	if observed.Blocker == nil {
 		p.pool.Read(func(pool *placement.Pool) { observed.Blocker = observed.Unschedulable(pool) })

@@ -9,10 +9,6 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
@@ -46,13 +42,15 @@ func (p *planner) validateBenchmark(ctx context.Context, request admission.Reque
 	return admission.Allowed("").WithWarnings(warnings...)
 }
 
-// keepsSpec reports whether the request is an update that leaves the spec as it is.
+// keepsSpec reports whether the request is an update that leaves the spec as it is, or only stops the Benchmark.
 func keepsSpec(request admission.Request, benchmark *v1alpha1.Benchmark) bool {
 	if request.Operation != admissionv1.Update {
 		return false
 	}
 	var old v1alpha1.Benchmark
 	err := json.Unmarshal(request.OldObject.Raw, &old)
+	old.Spec.Cancelled = old.Spec.Cancelled || benchmark.Spec.Cancelled
+	old.Spec.Suspend = old.Spec.Suspend || benchmark.Spec.Suspend
 	return err == nil && equality.Semantic.DeepEqual(old.Spec, benchmark.Spec)
 }
 
@@ -69,31 +67,10 @@ func (p *planner) checkBenchmark(
 	if err := current.Sample(); err != nil {
 		return nil, err
 	}
-	warnings = current.Warnings
-	if current.Missing == nil {
-		err = p.dryRun(ctx, current)
-	} else {
-		warnings = append(warnings, fmt.Sprintf("%v, and the Benchmark waits for it", current.Missing))
+	if current.Missing != nil {
+		waits := fmt.Sprintf("%v, and the Benchmark waits for it", current.Missing)
+		return append(current.Warnings, waits), nil //nolint:nilerr // A missing input may still come.
 	}
-	return warnings, err
-}
-
-// dryRun lets the API server check the first variant, which it can also do for a custom kind.
-// Only an invalid object is an error: the planner waits for a missing CRD or a full quota.
-func (p *planner) dryRun(ctx context.Context, current *plan.Plan) error {
-	variant := current.Variants[0]
-	rendered, err := current.Render(variant)
-	if err != nil {
-		return err
-	}
-	for _, object := range []*unstructured.Unstructured{rendered.Workload, rendered.Server} {
-		if object == nil {
-			continue
-		}
-		err := p.client.Create(ctx, object, client.DryRunAll, client.FieldValidation(metav1.FieldValidationStrict))
-		if apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) {
-			return fmt.Errorf("the workload for %s: %w", variant.Name, err)
-		}
-	}
-	return nil
+	warnings, err = p.dryRunner.run(ctx, current)
+	return append(current.Warnings, warnings...), err
 }

@@ -21,7 +21,7 @@ func (p *planner) createTrial(ctx context.Context, trial *v1alpha1.Trial) error 
 	if err != nil {
 		return err
 	}
-	p.trials.await(ctx, trial)
+	p.trials.Await(ctx, trial)
 	return nil
 }
 
@@ -64,7 +64,7 @@ func (p *planner) setFlagLabel(ctx context.Context, trial *v1alpha1.Trial, key s
 	if err := p.client.Patch(ctx, changed, client.MergeFrom(trial)); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	p.trials.await(ctx, changed)
+	p.trials.Await(ctx, changed)
 	return nil
 }
 
@@ -87,6 +87,6 @@ func (p *planner) setTrialStatus(ctx context.Context, trial *v1alpha1.Trial, sta
 	if err := p.client.Status().Update(ctx, trial); err != nil {
 		return client.IgnoreNotFound(err)
 	}
-	p.trials.await(ctx, trial)
+	p.trials.Await(ctx, trial)
 	return nil
 }

@@ -13,8 +13,10 @@ import (
 	"github.com/prometheus/procfs"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	extenderv1 "k8s.io/kube-scheduler/extender/v1"
 
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/stack"
 )
@@ -49,6 +51,10 @@ func addLoadedNode(s stack.T, i int) error {
 		cpu = 300
 	}
 	if err := s.AddSimulatedNode(s.Context(), node); err != nil {
+		return err
+	}
+	bench := &v1alpha1.BenchNode{ObjectMeta: metav1.ObjectMeta{Name: node.Name}}
+	if err := s.Client.Create(s.Context(), bench); err != nil {
 		return err
 	}
 	for n := range podsPerNode {
@@ -104,8 +110,10 @@ func BenchmarkFilterAndPrioritize(b *testing.B) {
 		for len(names) < size {
 			names = append(names, nodeName(len(names)))
 		}
+		s.Must(inParallel(0, size, func(i int) error { return reportQuiet(s, i) }))
 		extender, url, err := s.StartExtender(b.Context(), fmt.Sprint("extender-", size), stack.Options{})
 		s.Must(err)
+		stop := keepPoolChanging(s, size)
 		var ours, theirs []float64
 		// In strict alternation, this process's garbage collections would fall on the same side each time.
 		for _, draw := range rand.New(rand.NewPCG(1, 1)).Perm(2 * cycles) {
@@ -120,6 +128,7 @@ func BenchmarkFilterAndPrioritize(b *testing.B) {
 				b.Fatalf("%d of %d nodes passed", passed, size)
 			}
 		}
+		reports, holds := stop()
 		medians = append(medians, quantile(0.5, ours))
 		if size == 5000 {
 			b.ReportMetric(quantile(0.5, ours), "p50-ms")
@@ -128,6 +137,13 @@ func BenchmarkFilterAndPrioritize(b *testing.B) {
 			b.ReportMetric(quantile(0.99, ours)/quantile(0.99, theirs), "p99/plain")
 			b.ReportMetric(medians[1]/medians[0], "p50/500-nodes")
 			b.ReportMetric(peakMiB(s, extender.Process), "peak-MiB")
+			b.ReportMetric(reports, "reports/s")
+			b.ReportMetric(holds, "holds/s")
+			b.Logf("%.1f ms against %.1f ms, at %.0f reports and %.1f new holds a second",
+				medians[1], quantile(0.5, theirs), reports, holds)
+			if medians[1] > quantile(0.5, theirs) {
+				b.Error("the median is above the plain extender's")
+			}
 		}
 		s.Must(extender.Stop())
 	}

@@ -97,7 +97,7 @@ func runPlainJob(s stack.T, name, template string) (node string, value float64) 
 	return pod.Spec.NodeName, metrics[0].Value
 }
 
-// The gap runs from a Job's Complete condition to the next trial's bind,
+// The gap runs from a pod's success to the next trial's bind,
 // less the time from the new run's request to Ready.
 func BenchmarkGapBetweenTrials(b *testing.B) {
 	lab.RequireRealNodes(b)
@@ -105,8 +105,6 @@ func BenchmarkGapBetweenTrials(b *testing.B) {
 	_, err := s.AddRealPool(b.Context(), 1)
 	s.Must(err)
 	fromCache := &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}}
-	jobs, err := s.Client.Watch(b.Context(), &batchv1.JobList{}, fromCache)
-	s.Must(err)
 	pods, err := s.Client.Watch(b.Context(), &corev1.PodList{}, fromCache)
 	s.Must(err)
 	benches, err := s.Client.Watch(b.Context(), &v1alpha1.BenchNodeList{}, fromCache)
@@ -124,10 +122,6 @@ func BenchmarkGapBetweenTrials(b *testing.B) {
 	}
 	for len(gaps) < 15 {
 		select {
-		case event := <-jobs.ResultChan():
-			if job := event.Object.(*batchv1.Job); job.Status.CompletionTime != nil && first("done "+job.Name) {
-				done = time.Now()
-			}
 		case event := <-benches.ResultChan():
 			if run := event.Object.(*v1alpha1.BenchNode).Status.Run; run != nil && first("preparing "+run.ID) {
 				preparing = time.Now()
@@ -135,7 +129,11 @@ func BenchmarkGapBetweenTrials(b *testing.B) {
 				check = time.Since(preparing)
 			}
 		case event := <-pods.ResultChan():
-			if pod := event.Object.(*corev1.Pod); pod.Spec.NodeName != "" && first("bound "+pod.Name) && !done.IsZero() {
+			pod := event.Object.(*corev1.Pod)
+			if pod.Status.Phase == corev1.PodSucceeded && first("done "+pod.Name) {
+				done = time.Now()
+			}
+			if pod.Spec.NodeName != "" && first("bound "+pod.Name) && !done.IsZero() {
 				gaps = append(gaps, (time.Since(done) - check).Seconds())
 				checks = append(checks, check.Seconds())
 			}

@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/procfs"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -76,11 +75,7 @@ customMetrics: [{name: rate, regex: 'rate (\d+)'}]`, trials/20))
 
 // cost is the planner's API writes and CPU seconds so far.
 func (f *fleet) cost() (writes, cpu float64) {
-	proc, err := procfs.NewProc(f.Planner.PID())
-	f.Must(err)
-	stat, err := proc.Stat()
-	f.Must(err)
-	return f.Metric(f.Planner.MetricsURL, "rest_client_requests_total", "GET"), stat.CPUTime()
+	return f.Metric(f.Planner.MetricsURL, "rest_client_requests_total", "GET"), plannerCPU(f.T)
 }
 
 func BenchmarkPlannerCostPerTrial(b *testing.B) {

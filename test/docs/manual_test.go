@@ -28,8 +28,8 @@ var pageSetups = map[string]struct {
 			lab.RequireRealNodes(s.TB)
 			s.Must(s.AddSimulatedNode(s.Context(), lab.NodeObject("spare", nil)))
 		},
-		placeholders: []string{"NODE", "spare", "sudo make", `make OUT="$PWD" -C "$(realpath examples)/.."`},
-		prints:       []string{"node/spare labeled", "9.4 Gbit/s"},
+		placeholders: []string{"NODE", "spare", "go run ./cmd/quietbench", "quietbench", "sudo make", `make OUT="$PWD" -C "$(realpath examples)/.."`},
+		prints:       []string{`"sleep 0.2" is worse`, "node/spare labeled", "9.4 Gbit/s"},
 	},
 	"docs/benchmarks.md": {
 		prepare: serveJobSetLocally,
@@ -43,8 +43,13 @@ var pageSetups = map[string]struct {
 	},
 	"docs/cpe.md":             {prints: []string{"threads=2", "apply CustomResourceDefinition mpijobs.kubeflow.org (dry run)"}},
 	"docs/first-benchmark.md": {prints: []string{"size=16K", `"first" deleted`}},
-	"docs/parsers.md":         {prints: []string{"2.5 µs", "12.5 ms"}},
-	"docs/placement.md":       {prints: []string{"disk"}},
+	"docs/following.md": {
+		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },
+		prints:  []string{"VERDICT", "==> tcp-", "already finished"},
+	},
+	"docs/one-line.md":  {prints: []string{"memory_peak", "The median throughput is", "build=new"}},
+	"docs/parsers.md":   {prints: []string{"2.5 µs", "12.5 ms"}},
+	"docs/placement.md": {prints: []string{"disk"}},
 	"docs/results.md": {
 		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },
 		prints:  []string{"profile=small-buffers", "Gate passed"},

@@ -33,6 +33,8 @@ func TestRealNodes(t *testing.T) {
 		{name: "a log is read from its start although it was rotated", run: testRotation},
 		{name: "the examples run", run: testExamples},
 		{name: "the first benchmark runs as the manual says", run: testFirstBenchmark},
+		{name: "two images are compared in one line", run: testTwoImages},
+		{name: "a plain Job gives a median with its interval", run: testPlainJob},
 		{name: "a pull request that slows Redis fails its gate", run: testPullRequest},
 		{name: "a hog's node is refused", run: testHog},
 	} {

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,14 +15,16 @@ import (
 	"github.com/quietbench/quietbench/test/stack"
 )
 
-// withPeers is set by `make test-peers`. The two programs take minutes to compile.
+// withPeers is set by `make test-peers`. Its programs take minutes to compile or fetch.
 var withPeers = os.Getenv("QUIETBENCH_TEST_PEERS") != ""
 
 func TestMain(m *testing.M) {
+	// The lab has no route out, so all that its tests use is fetched first.
+	needed := slices.Concat(stack.ChartPrograms(), redisPrograms)
 	if withPeers {
-		lab.Main(m, append(stack.ChartPrograms(), "metrics-server", "jobset")...)
+		needed = append(needed, "metrics-server", "jobset", "postgres-17")
 	}
-	lab.Main(m, stack.ChartPrograms()...)
+	lab.Main(m, needed...)
 }
 
 func TestPeers(t *testing.T) {
@@ -32,6 +35,7 @@ func TestPeers(t *testing.T) {
 	nodes, err := s.AddRealPool(t.Context(), 2)
 	s.Must(err)
 	t.Run("a JobSet runs under its real controller", func(t *testing.T) { testJobSet(s.In(t)) })
+	t.Run("the manual's PostgreSQL example runs", func(t *testing.T) { testPostgres(s.In(t), nodes) })
 	t.Run("usage comes from the real metrics-server", func(t *testing.T) { testMetricsAPI(s.In(t), nodes) })
 }
 

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
@@ -20,6 +21,8 @@ import (
 // pullRequestExample needs images with Redis, so testPullRequest runs it.
 const pullRequestExample = "../../examples/pull-request.yaml"
 
+var redisPrograms = []string{"redis-server", "redis-cli", "redis-benchmark"}
+
 // slowRedis sleeps for 4 ms in each turn of its event loop.
 const slowRedis = `#!/bin/sh
 (until redis-cli -r -1 debug sleep 0.004; do sleep 0.05; done) >/dev/null 2>&1 &
@@ -28,11 +31,11 @@ exec /bin/redis-server "$@" --enable-debug-command local
 
 func testPullRequest(s stack.T, nodes []*lab.Node) {
 	dir := s.TempDir()
-	redis := []string{"redis-server", "redis-cli", "redis-benchmark"}
 	// The example's client has the first name.
-	base := lab.ImageSpec{Name: "docker.io/library/redis:7.4", Programs: redis}
+	base := lab.ImageSpec{Name: "docker.io/library/redis:7.4", Programs: redisPrograms}
 	slow := lab.ImageSpec{
-		Name: "localhost/redis:pr", Programs: redis, Scripts: map[string]string{"/usr/local/bin/redis-server": slowRedis},
+		Name: "localhost/redis:pr", Programs: redisPrograms,
+		Scripts: map[string]string{"/usr/local/bin/redis-server": slowRedis},
 	}
 	for _, image := range []lab.ImageSpec{base, slow} {
 		archive := filepath.Join(dir, "image.tar")
@@ -72,7 +75,7 @@ func checkRedisResults(s stack.T, path string) {
 	file, err := os.Open(path)
 	s.Must(err)
 	defer file.Close()
-	doc, err := format.Read(file, path)
+	doc, err := format.Read(file, path, parse.Options{})
 	s.Must(err)
 	var compared []string
 	for _, result := range doc.Results() {

@@ -34,7 +34,7 @@ func render(t *testing.T, flags ...string) []manifest.Document {
 func TestContainersGetFlagsThatExistAndVolumesThatDo(t *testing.T) {
 	for _, values := range []string{
 		"archive.claim=logs,pool.prometheus.url=http://prometheus,pool.prometheus.tokenSecret=token," +
-			"pool.prometheus.queries.cpu=load{a=\"b: c\"}",
+			"pool.prometheus.caConfigMap=ca,pool.prometheus.queries.cpu=load{a=\"b: c\"}",
 		"archive.url=s3://bucket,archive.credentialsSecret=s3,certificates.certManager=true," +
 			"scheduler.mode=cluster,agent.extraArgs={--max-steal=1},server.user=null",
 		"agent.enabled=false,nodeTuningOperator.enabled=true",
@@ -66,6 +66,17 @@ func TestContainersGetFlagsThatExistAndVolumesThatDo(t *testing.T) {
 		}
 		if checked < 4 {
 			t.Errorf("only %d containers were rendered", checked)
+		}
+	}
+}
+
+func TestTheSchedulersTagIsAReleaseOfKubernetes(t *testing.T) {
+	for version, want := range map[string]string{
+		"1.33": "v1.33.0", "v1.31.7-eks-0a21954": "v1.31.7", "v1.32.4-gke.1698000": "v1.32.4", "v1.30.14+k3s1": "v1.30.14",
+	} {
+		output, err := helmTemplate(t, "", "--kube-version", version)
+		if err != nil || !strings.Contains(output, `kube-scheduler:`+want+`"`) {
+			t.Errorf("for %s, the scheduler is not %s: %v", version, want, err)
 		}
 	}
 }

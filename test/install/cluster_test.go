@@ -21,7 +21,9 @@ const (
 	chart     = "../../deploy/chart"
 )
 
-func TestMain(m *testing.M) { lab.Main(m, append(stack.ChartPrograms(), "prometheus")...) }
+func TestMain(m *testing.M) {
+	lab.Main(m, append(stack.ChartPrograms(), "prometheus", "oldest-kube-scheduler")...)
+}
 
 // cluster has one node for benchmarks, and no quietbench yet.
 type cluster struct {

@@ -17,12 +17,14 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/docs"
 	"github.com/quietbench/quietbench/test/lab"
+	"github.com/quietbench/quietbench/test/programs"
 	"github.com/quietbench/quietbench/test/stack"
 )
 
 const (
-	setting = "net.ipv4.tcp_rmem"
-	tuned   = "4096 8192 8192"
+	// Pods may set this one in every version that we support.
+	setting = "net.ipv4.tcp_fin_timeout"
+	tuned   = "17"
 	profile = `
 apiVersion: quietbench.dev/v1alpha1
 kind: TuningProfile
@@ -31,7 +33,7 @@ spec: {settings: {sysctl.` + setting + ": " + tuned + "}}"
 	uninstall = "helm uninstall quietbench --wait --timeout=45s -n " + namespace
 )
 
-// benchmark's result is the receive buffer that its pod sees.
+// benchmark's result is the setting's value that its pod sees.
 func benchmark(name string, repetitions int) string {
 	return fmt.Sprintf(`
 apiVersion: quietbench.dev/v1alpha1
@@ -40,13 +42,13 @@ metadata: {name: %s}
 spec:
   profiles: [default, small]
   repetitions: %d
-  customMetrics: [{name: buffer, regex: '(\d+)$'}]
+  customMetrics: [{name: timeout, regex: '(\d+)$'}]
   workload:
     template: |
       template:
         spec:
           containers:
-          - {name: main, image: %s, imagePullPolicy: Never, command: [cat, /proc/sys/net/ipv4/tcp_rmem]}
+          - {name: main, image: %s, imagePullPolicy: Never, command: [cat, /proc/sys/net/ipv4/tcp_fin_timeout]}
 `, name, repetitions, lab.Image)
 }
 
@@ -133,15 +135,28 @@ func (c *cluster) testClusterScheduler(t *testing.T) {
 }
 
 func (c *cluster) testPlainManifest(t *testing.T) {
-	// Without a pool the agent's pod runs nowhere, and the node has none of our images.
-	c.admin(t, "kubectl label node bench "+v1alpha1.LabelPool+"-")
+	scheduler := stack.SchedulerImage(t, "oldest-kube-scheduler", programs.OldestKubernetes)
+	lab.Check(t, c.System.ImportImage(t.Context(), scheduler))
+	// The manifest takes no values. The agent's pod, which could tune this machine, gets a selector that no node matches.
+	manifest, err := os.ReadFile("../../deploy/quietbench.yaml")
+	lab.Check(t, err)
+	const agentsSelector = "hostIPC: true\n      nodeSelector: {"
+	if strings.Count(string(manifest), agentsSelector) != 1 {
+		t.Fatal("the manifest's agent has no nodeSelector")
+	}
+	edited := strings.Replace(string(manifest), agentsSelector, agentsSelector+`no-such-label: "true"`, 1)
+	// The node for benchmarks has none of the servers' images.
 	c.admin(t, "kubectl cordon bench")
-	c.admin(t, "kubectl apply --server-side --force-conflicts -f ../../deploy/quietbench.yaml")
+	_, err = stack.Run(t, c.Kubeconfig, edited, "kubectl", "apply", "--server-side", "--force-conflicts", "-f", "-")
+	lab.Check(t, err)
 	c.awaitRollout(t)
+	c.admin(t, "kubectl uncordon bench")
+	c.startAgent(t)
 	c.admin(t, "quietbench drain")
-	c.awaitDoctor(t, "no node is in a pool", "quietbench drain --undo")
+	c.awaitDoctor(t, "quietbench drain --undo")
 	c.admin(t, "quietbench drain --undo")
-	c.awaitDoctor(t, "no node is in a pool")
+	c.awaitDoctor(t)
+	c.runBenchmark(t, "plain", 1)
 }
 
 // runBenchmark runs as a user who has only the stock edit role, in one namespace.
@@ -157,7 +172,7 @@ func (c *cluster) runBenchmark(t *testing.T, name string, repetitions int) {
 	for _, trial := range trials {
 		status := trial.Status
 		wantTuned := trial.Spec.Profile == "small"
-		if status.Outcome != v1alpha1.OutcomeSucceeded || (status.Metrics[0].Value == 8192) != wantTuned {
+		if status.Outcome != v1alpha1.OutcomeSucceeded || (status.Metrics[0].Value == 17) != wantTuned {
 			t.Errorf("%s gave %+v", trial.Spec.Variant, status)
 		}
 	}
@@ -189,6 +204,8 @@ func markedPod(name string) *corev1.Pod {
 			Annotations: map[string]string{v1alpha1.AnnotationPlacement: "profile: small"},
 		},
 		Spec: corev1.PodSpec{
+			// So that the node itself gets the setting.
+			HostNetwork:                   true,
 			TerminationGracePeriodSeconds: new(int64(0)),
 			Containers: []corev1.Container{
 				{Name: "main", Image: lab.Image, ImagePullPolicy: corev1.PullNever},

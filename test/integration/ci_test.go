@@ -27,6 +27,7 @@ func TestRunInCI(t *testing.T) {
 		"a gate takes up a Benchmark that is under way":   testGateJoins,
 		"someone else's edit ends the command":            testEditedByAnother,
 		"a failure does not hide a regression":            testRegressionAndFailure,
+		"a limit may be a whole number without quotes":    testWholeNumberLimit,
 		"flags replace parts of the spec":                 testOverrides,
 		"two pull requests with one file do not meet":     testTwoPullRequests,
 		"SIGTERM with --rm frees the nodes":               testCancel,
@@ -94,6 +95,14 @@ func (c *runCommand) exits(code int) string {
 		c.s.Fatalf("%v ended with %v, want the exit code %d:\n%s", c.Args[1:], err, code, printed)
 	}
 	return printed
+}
+
+func testWholeNumberLimit(s stack.T) {
+	benchmark := rated(s, "whole", 1, "echo rate 5", "repetitions: 1\nmetrics: [{name: rate, min: 9000}]")
+	quoted := manifestOf(s, benchmark)
+	contains(s, quoted, `"9000"`)
+	printed := startRun(s, strings.ReplaceAll(quoted, `"9000"`, "9000")).exits(2)
+	contains(s, printed, "below the minimum of 9000")
 }
 
 func wantTrials(s stack.T, benchmark *v1alpha1.Benchmark, count int) {

@@ -36,6 +36,8 @@ func behave(pod *corev1.Pod) lab.PodRun {
 		run.Log = "rate 100\nsomething broke\n"
 	case verb == "echo":
 		run.Log = rest + "\n"
+	case verb == "stuck":
+		run.Waiting = "ContainerCreating"
 	case verb == "unpullable":
 		run.Waiting = "InvalidImageName"
 	}

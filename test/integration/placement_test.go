@@ -231,8 +231,8 @@ func createWhenKnown(s stack.T, pod *corev1.Pod) {
 func testProfile(s stack.T) {
 	pod := stack.Pod("tuned", s.AddPool("tuned", 1)+"\nprofile: swapless")
 	s.Create(profile("swapless", v1alpha1.Settings{
-		"sysctl.vm.swappiness":     "1",
-		"sysctl.net.ipv4.tcp_rmem": "4096 8192 8192",
+		"sysctl.vm.swappiness":            "1",
+		"sysctl.net.ipv4.tcp_fin_timeout": "17",
 	}))
 	createWhenKnown(s, pod)
 	s.AwaitRefusal(pod, "no running quietbench agent")
@@ -241,9 +241,12 @@ func testProfile(s stack.T) {
 	if got := agent.Read(swappiness); got != "1" || pod.Annotations[v1alpha1.AnnotationNoiseChecked] != "true" {
 		s.Errorf("at the bind swappiness is %q and the annotations are %v", got, pod.Annotations)
 	}
-	want := []corev1.Sysctl{{Name: "net.ipv4.tcp_rmem", Value: "4096 8192 8192"}}
+	want := []corev1.Sysctl{{Name: "net.ipv4.tcp_fin_timeout", Value: "17"}}
 	if !slices.Equal(pod.Spec.SecurityContext.Sysctls, want) {
 		s.Errorf("the pod's sysctls are %v, want %v", pod.Spec.SecurityContext.Sysctls, want)
+	}
+	if changed := agent.Changed(); !slices.Equal(changed, []string{swappiness}) {
+		s.Errorf("the node has other values for %v, although the pod sets its own sysctl", changed)
 	}
 	s.Remove(pod)
 	s.AwaitFree("tuned")

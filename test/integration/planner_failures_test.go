@@ -13,8 +13,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/logs/archive"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/stack"
@@ -82,6 +84,87 @@ func testBlockedTrials(s stack.T) {
 	slices.Sort(got)
 	want(s, "outcomes", got, "Failed NoSuitableNode", "Failed WorkloadRefused", "Succeeded ")
 	contains(s, sized.Status.Message, "memory=1Pi", "too small")
+}
+
+func createRestrictedNamespace(s stack.T, name string) {
+	s.Must(s.CreateNamespace(s.Context(), name))
+	s.Patch(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}},
+		"metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}")
+}
+
+func testRefusedPods(s stack.T) {
+	const spec = "repetitions: 1"
+	createRestrictedNamespace(s, "restricted")
+	insecure := rated(s, "insecure", 1, "echo rate 1", spec)
+	insecure.Namespace = "restricted"
+	nameless := rated(s, "nameless", 1, "echo rate 1", spec)
+	nameless.Spec.Workload.Template += "    serviceAccountName: absent\n"
+	unclaimed := rated(s, "unclaimed", 1, "echo rate 1", spec)
+	unclaimed.Spec.Workload.Template += "    volumes: [{name: data, persistentVolumeClaim: {claimName: absent}}]\n"
+	causes := map[*v1alpha1.Benchmark]string{
+		insecure:  `violates PodSecurity "restricted:latest"`,
+		nameless:  `serviceaccount "absent" not found`,
+		unclaimed: `persistentvolumeclaim "absent" not found`,
+	}
+	s.Create(insecure, nameless, unclaimed)
+	for benchmark, cause := range causes {
+		awaitCause(s, benchmark, cause)
+		s.Patch(benchmark, "spec: {timeout: 10s}")
+	}
+	for benchmark, cause := range causes {
+		s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)
+		contains(s, benchmark.Status.Message, cause)
+	}
+}
+
+func awaitCause(s stack.T, benchmark *v1alpha1.Benchmark, cause string) {
+	s.Helper()
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool {
+		return status.Phase == v1alpha1.BenchmarkRunning && strings.Contains(status.Message, cause)
+	})
+	contains(s, benchmark.Status.Message, "the trial ends if this lasts 5m0s")
+}
+
+func testFailedMount(s stack.T) {
+	const message = `secret "absent" not found`
+	benchmark := rated(s, "unmounted", 1, "stuck", "repetitions: 1")
+	s.Create(benchmark)
+	trial := awaitRunning(s, benchmark)
+	var pods corev1.PodList
+	s.Must(s.Client.List(s.Context(), &pods, client.MatchingLabels{v1alpha1.LabelTrial: trial.Name}))
+	pod := pods.Items[0]
+	// A simulated kubelet writes no Events.
+	s.Create(&corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name + ".mount"},
+		InvolvedObject: corev1.ObjectReference{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
+		Type:           corev1.EventTypeWarning,
+		Reason:         "FailedMount",
+		Message:        message,
+		LastTimestamp:  metav1.Now(),
+	})
+	awaitCause(s, benchmark, message)
+	s.Remove(benchmark)
+}
+
+func testDryRunWarnings(s stack.T) {
+	createRestrictedNamespace(s, "warned")
+	benchmark := s.Benchmark("warned", "")
+	benchmark.Namespace = "warned"
+	config := rest.CopyConfig(s.Config)
+	var warnings strings.Builder
+	config.WarningHandlerWithContext = nil
+	config.WarningHandler = rest.NewWarningWriter(&warnings, rest.WarningWriterOptions{})
+	author, err := client.New(config, client.Options{Scheme: kube.Scheme})
+	s.Must(err)
+	s.Eventually(func() error {
+		if err := author.Create(s.Context(), benchmark.DeepCopy(), client.DryRunAll); err != nil {
+			return err
+		}
+		if !strings.Contains(warnings.String(), "would violate PodSecurity") {
+			return fmt.Errorf("the warnings are %q", warnings.String())
+		}
+		return nil
+	})
 }
 
 func testEveryNodeOutage(s stack.T) {
@@ -179,6 +262,8 @@ func testArchive(s stack.T, directory string) {
 	s.Must(os.WriteFile(obstacle, nil, 0o600))
 	s.Create(benchmark)
 	s.AwaitFinished(benchmark, v1alpha1.BenchmarkFailed)
+	warnings := strings.Join(benchmark.Status.Warnings, "")
+	contains(s, warnings, "the logs of 3 trial(s) are not archived yet", "not a directory")
 	// The Job that timed out must go, or it would keep the node.
 	s.AwaitFree("archived")
 	var jobs batchv1.JobList
@@ -193,6 +278,7 @@ func testArchive(s stack.T, directory string) {
 		}
 		return nil
 	})
+	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return len(status.Warnings) == 0 })
 	s.AwaitNoWorkloads(benchmark)
 	contains(s, s.Output("", "results", "archived", "-n", "archived", "--reparse", "-o", "csv"), "42")
 }

@@ -28,7 +28,7 @@ func testRun(s stack.T) {
 		s.Errorf("Ctrl-C gave the exit code %d", run.ProcessState.ExitCode())
 	}
 	contains(s, stderr.String(),
-		"2 variants in 1 scenario, 10 trials", "quietbench status followed -n default --watch", "kubectl delete")
+		"2 variants in 1 scenario, 10 trials", "quietbench status followed -n default --watch", "quietbench cancel")
 	contains(s, s.Output("", "status", "followed"), "Suspended", "0/10")
 
 	s.Patch(benchmark, "spec: {suspend: false}")

@@ -20,6 +20,8 @@ type AgentOptions struct {
 	Kubeconfig string
 	// Flags are added to the command line, and override the lab's.
 	Flags []string
+	// DefaultLimits leaves out the lab's shorter idle window and wider limits on a real node.
+	DefaultLimits bool
 	// Machine is a newly booted one by default.
 	Machine *Machine
 }
@@ -38,6 +40,14 @@ type Agent struct {
 // bindNetSysctls makes the scratch tree's net directory the real one, for this process alone.
 const bindNetSysctls = `mount --bind /proc/sys/net "$0/proc/sys/net" && exec "$@"`
 
+var realNodeLimits = []string{
+	"--idle-window=500ms",
+	// A kubelet and containerd alone take a tenth of a one-core node.
+	"--max-foreign-cpu=25",
+	// These say more about the rest of the machine than about the node.
+	"--max-pressure=100", "--max-foreign-iops=0",
+}
+
 // StartAgent starts the agent of a real or a simulated node. It does not wait for the agent to report.
 func (c *Cluster) StartAgent(ctx context.Context, nodeName string, options AgentOptions) (*Agent, error) {
 	quietbench, err := Binary(ctx)
@@ -55,6 +65,9 @@ func (c *Cluster) StartAgent(ctx context.Context, nodeName string, options Agent
 		"--procfs=" + a.Dir + "/proc", "--sysfs=" + a.Dir + "/sys", "--state-dir=" + a.Dir + "/state",
 	}
 	if found, ok := c.realNodes.Load(nodeName); ok {
+		if !options.DefaultLimits {
+			argv = append(argv, realNodeLimits...)
+		}
 		argv, err = found.(*Node).agentCommand(a.Dir, argv)
 	} else {
 		var address string
@@ -70,10 +83,8 @@ func (c *Cluster) StartAgent(ctx context.Context, nodeName string, options Agent
 }
 
 func (n *Node) agentCommand(dir string, argv []string) ([]string, error) {
-	for _, name := range []string{"stat", "cpuinfo"} {
-		if err := renameio.Symlink("/proc/"+name, filepath.Join(dir, "proc", name)); err != nil {
-			return nil, err
-		}
+	if err := renameio.Symlink("/proc/cpuinfo", filepath.Join(dir, "proc/cpuinfo")); err != nil {
+		return nil, err
 	}
 	// Results must not be recorded with a governor that only the scratch tree has.
 	if err := os.RemoveAll(filepath.Join(dir, "sys/devices")); err != nil {
@@ -82,11 +93,7 @@ func (n *Node) agentCommand(dir string, argv []string) ([]string, error) {
 	bindMount := []string{"unshare", "--mount", "sh", "-c", bindNetSysctls, dir}
 	return slices.Concat(n.enterNetwork(), bindMount, argv, []string{
 		fmt.Sprintf("--cgroupfs=/proc/%d/root%s", n.init.PID(), cgroupRoot),
-		"--idle-window=500ms",
-		// A kubelet and containerd alone take a tenth of a one-core node.
-		"--max-foreign-cpu=25",
-		// These say more about the rest of the machine than about the node.
-		"--max-steal=100", "--max-pressure=100",
+		fmt.Sprintf("--pod-logs=/proc/%d/root/var/log/pods", n.init.PID()),
 	}), nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
@@ -105,6 +106,8 @@ func (c *Cluster) startEtcd(ctx context.Context) error {
 	return c.AwaitURL(ctx, etcd, c.etcdURL+"/health")
 }
 
+func isKubernetes130() bool { return strings.HasPrefix(programs.KubernetesVersion, "1.30.") }
+
 func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 	proxyCA, err := newAuthority(c.Dir, "front-proxy-ca")
 	if err != nil {
@@ -149,6 +152,10 @@ func (c *Cluster) startAPIServer(ctx context.Context, options Options) error {
 		// With no kube-proxy, a Service is reached by its endpoints. Those cannot
 		// be on loopback: there, use an ExternalName Service for localhost.
 		fmt.Sprint("--enable-aggregator-routing=", c.network.bridge != ""),
+	}
+	if isKubernetes130() {
+		// For an agent that runs outside a pod, whose token must still name its node.
+		flags = append(flags, "--feature-gates=ServiceAccountTokenNodeBinding=true")
 	}
 	c.APIServer, err = c.startControlPlaneProgram(ctx, "kube-apiserver", append(flags, options.APIServerFlags...)...)
 	if err != nil {

@@ -7,12 +7,14 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/quietbench/quietbench/test/programs"
@@ -41,9 +43,11 @@ func (n *Node) ctr(ctx context.Context, args ...string) error {
 	return run(exec.CommandContext(ctx, path, append(global, args...)...))
 }
 
-// The default command lets the image serve as the pods' sandbox too.
+// sleepForever lets an image serve as the pods' sandbox too.
+const sleepForever = `"/bin/sleep", "2147483647"`
+
 const imageConfig = `{"architecture": %q, "os": "linux",
-"config": {"Env": ["PATH=/usr/local/bin:/bin", "LD_LIBRARY_PATH=/lib"], "Cmd": ["/bin/sleep", "2147483647"]},
+"config": {"Env": ["PATH=/usr/local/bin:/bin", "LD_LIBRARY_PATH=/lib"], "Cmd": [%s]},
 "rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`
 
 // ImageSpec describes an image that has busybox and no entry point.
@@ -53,6 +57,10 @@ type ImageSpec struct {
 	Programs []string
 	// Scripts maps a path to the text of an executable file. /usr/local/bin comes before /bin in the PATH.
 	Scripts map[string]string
+	// Dirs are copied from this machine, and keep their paths.
+	Dirs []string
+	// Command is the path of the default command. Without it the image sleeps.
+	Command string
 }
 
 // writeImage writes Image as a Docker archive.
@@ -74,6 +82,11 @@ func (spec ImageSpec) Write(ctx context.Context, file string) error {
 			return err
 		}
 	}
+	for _, dir := range spec.Dirs {
+		if err := addDir(files, dir); err != nil {
+			return err
+		}
+	}
 	busybox, err := programs.Find(ctx, "busybox")
 	if err != nil {
 		return err
@@ -91,10 +104,14 @@ func (spec ImageSpec) Write(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
+	command := sleepForever
+	if spec.Command != "" {
+		command = strconv.Quote(spec.Command)
+	}
 	manifest := fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, spec.Name)
 	image, err := archive(map[string]tarEntry{
 		"layer.tar":     {content: layer},
-		"config.json":   {content: fmt.Appendf(nil, imageConfig, runtime.GOARCH, sha256.Sum256(layer))},
+		"config.json":   {content: fmt.Appendf(nil, imageConfig, runtime.GOARCH, command, sha256.Sum256(layer))},
 		"manifest.json": {content: manifest},
 	})
 	if err != nil {
@@ -133,6 +150,22 @@ func addProgram(ctx context.Context, files map[string]tarEntry, name string) err
 		files[target] = tarEntry{mode: 0o755, content: content}
 	}
 	return nil
+}
+
+func addDir(files map[string]tarEntry, dir string) error {
+	return filepath.WalkDir(dir, func(path string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() {
+			return err
+		}
+		entry := tarEntry{mode: 0o755}
+		if file.Type() == fs.ModeSymlink {
+			entry.link, err = os.Readlink(path)
+		} else {
+			entry.content, err = os.ReadFile(path)
+		}
+		files[strings.TrimPrefix(path, "/")] = entry
+		return err
+	})
 }
 
 type tarEntry struct {

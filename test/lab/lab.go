@@ -199,6 +199,10 @@ const awaitTimeout = 2 * time.Minute
 // Await calls check until it returns nil. It gives up after two minutes or with
 // the context, and then returns check's last error.
 func Await(ctx context.Context, check func(context.Context) error) error {
+	return poll(ctx, 25*time.Millisecond, awaitTimeout, check)
+}
+
+func poll(ctx context.Context, interval, timeout time.Duration, check func(context.Context) error) error {
 	var last error
 	passes := func(ctx context.Context) (bool, error) {
 		err := check(ctx)
@@ -208,7 +212,7 @@ func Await(ctx context.Context, check func(context.Context) error) error {
 		}
 		return err == nil, nil
 	}
-	if err := wait.PollUntilContextTimeout(ctx, 25*time.Millisecond, awaitTimeout, true, passes); err != nil {
+	if err := wait.PollUntilContextTimeout(ctx, interval, timeout, true, passes); err != nil {
 		return fmt.Errorf("gave up waiting: %w", last)
 	}
 	return nil

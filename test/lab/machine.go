@@ -26,6 +26,7 @@ var scratchSettings = map[string]string{
 	"proc/sys/vm/drop_caches":                                 "0",
 	"proc/sys/kernel/numa_balancing":                          "1",
 	"proc/sys/net/core/somaxconn":                             "4096",
+	"proc/sys/net/ipv4/tcp_fin_timeout":                       "60",
 	"proc/sys/net/ipv4/tcp_rmem":                              "4096 131072 6291456",
 	"proc/sys/net/ipv4/tcp_wmem":                              "4096 16384 4194304",
 	"sys/kernel/mm/transparent_hugepage/enabled":              "madvise",

@@ -62,6 +62,14 @@ func (n network) connect(ctx context.Context, node, pid int) error {
 		fmt.Sprintf("route add %s via %s", n.podCIDR(node), n.nodeIP(node)))
 }
 
+// addTap puts a tap device for a VM on the bridge, and returns its name.
+func (n network) addTap(ctx context.Context, node int) (string, error) {
+	tap := fmt.Sprintf("%s-%d", n.bridge, node)
+	return tap, ip(ctx,
+		fmt.Sprintf("tuntap add %s mode tap", tap),
+		fmt.Sprintf("link set %s master %s up", tap, n.bridge))
+}
+
 // HostIP is the address at which pods on real nodes reach this process.
 func (c *Cluster) HostIP() string {
 	if c.network.bridge == "" {

@@ -14,6 +14,10 @@ for name in $GUARDED_SYSCTLS; do
 	mount --bind "$copy" "/proc/sys/$name"
 done
 
+# Each node's machine-wide settings are in a scratch tree of its own, so it counts as a machine of its own.
+cat /proc/sys/kernel/random/uuid >/run/boot_id
+mount --bind /run/boot_id /proc/sys/kernel/random/boot_id
+
 # The kubelet offers its pods every CPU that it sees.
 if [ -n "$NODE_CPUS" ]; then
 	echo "$NODE_CPUS" >/run/cpus

@@ -192,9 +192,16 @@ func (p *Process) Restart() error {
 
 // Await is like the function Await, but fails as soon as the process exits, and quotes its log.
 func (p *Process) Await(ctx context.Context, check func(context.Context) error) error {
+	return p.await(ctx, Await, check)
+}
+
+// awaitFunc is Await or AwaitVM.
+type awaitFunc func(ctx context.Context, check func(context.Context) error) error
+
+func (p *Process) await(ctx context.Context, await awaitFunc, check func(context.Context) error) error {
 	current := p.latest()
 	var exited error
-	err := Await(ctx, func(ctx context.Context) error {
+	err := await(ctx, func(ctx context.Context) error {
 		if closed(current.done) {
 			exited = errors.Join(errors.New("it exited"), current.err)
 			return nil

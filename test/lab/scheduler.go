@@ -75,5 +75,9 @@ func (c *Cluster) StartScheduler(ctx context.Context, config SchedulerConfig) (*
 	if err != nil {
 		return nil, err
 	}
-	return scheduler, c.AwaitURL(ctx, scheduler, "https://"+address+"/readyz")
+	probe := "/readyz"
+	if isKubernetes130() {
+		probe = "/healthz" // It has no other.
+	}
+	return scheduler, c.AwaitURL(ctx, scheduler, "https://"+address+probe)
 }

@@ -1,22 +1,31 @@
 package programs
 
-import "runtime"
+import (
+	"cmp"
+	"os"
+	"runtime"
+)
+
+// OldestKubernetes is the version of the scheduler in the plain manifest.
+const OldestKubernetes = "1.30.3"
 
 // KubernetesVersion is the version of the Kubernetes programs that are fetched.
-const KubernetesVersion = "1.34.3"
+var KubernetesVersion = cmp.Or(os.Getenv("QUIETBENCH_KUBERNETES"), "1.34.3")
 
 // catalog lists each program's sources, in the order in which they are tried.
 var catalog = map[string][]source{
 	"etcd":                    {conda("etcd", "etcd"), etcdRelease("https://github.com/etcd-io/etcd/releases/download")},
-	"kube-apiserver":          kubernetes("kube-apiserver"),
-	"kube-controller-manager": kubernetes("kube-controller-manager"),
-	"kube-scheduler":          kubernetes("kube-scheduler"),
-	"kubectl":                 kubernetes("kubectl"),
-	"kubelet":                 kubernetes("kubelet"),
+	"kube-apiserver":          kubernetes(KubernetesVersion, "kube-apiserver"),
+	"kube-controller-manager": kubernetes(KubernetesVersion, "kube-controller-manager"),
+	"kube-scheduler":          kubernetes(KubernetesVersion, "kube-scheduler"),
+	"kubectl":                 kubernetes(KubernetesVersion, "kubectl"),
+	"kubelet":                 kubernetes(KubernetesVersion, "kubelet"),
+	"oldest-kube-scheduler":   kubernetes(OldestKubernetes, "kube-scheduler"),
 
 	"buildah":       {conda("buildah", "buildah")},
 	"golangci-lint": {conda("golangci-lint", "golangci-lint")},
 	"helm":          {conda("kubernetes-helm", "helm")},
+	"postgres-17":   {conda("postgresql=17", "postgres")},
 	"weed":          {conda("seaweedfs", "weed")},
 
 	"busybox":                 {debian("busybox-static", "bin/busybox")},
@@ -26,8 +35,13 @@ var catalog = map[string][]source{
 	"containerd-shim-runc-v2": {debian("containerd", "usr/bin/containerd-shim-runc-v2")},
 	"ctr":                     {debian("containerd", "usr/bin/ctr")},
 	"fio":                     {debian("fio", "usr/bin/fio")},
+	"hyperfine":               {debian("hyperfine", "usr/bin/hyperfine")},
 	"ip":                      {debian("iproute2", "bin/ip")},
 	"iperf3":                  {debian("iperf3", "usr/bin/iperf3")},
+	"mke2fs":                  {debian("e2fsprogs", "sbin/mke2fs")},
+	"qemu-system-x86_64":      {debian("qemu-system-x86", "usr/bin/qemu-system-x86_64")},
+	"ssh":                     {debian("openssh-client", "usr/bin/ssh")},
+	"ssh-keygen":              {debian("openssh-client", "usr/bin/ssh-keygen")},
 	"netavark":                {debian("netavark", "usr/lib/podman/netavark")},
 	"prometheus":              {debian("prometheus", "usr/bin/prometheus")},
 	"promtool":                {debian("prometheus", "usr/bin/promtool")},
@@ -48,9 +62,13 @@ var installedAt = map[string][]string{
 	"netavark":   {"/usr/lib/podman/netavark", "/usr/libexec/podman/netavark"},
 }
 
-func kubernetes(name string) []source {
+func kubernetes(version, name string) []source {
+	condaPackage := "kubernetes-server" // It brings the kubelet too.
+	if name == "kubectl" {
+		condaPackage = "kubernetes-client"
+	}
 	return []source{
-		conda("kubernetes="+KubernetesVersion, name),
-		kubernetesRelease("https://dl.k8s.io/release", runtime.GOOS, name),
+		conda(condaPackage+"="+version, name),
+		kubernetesRelease("https://dl.k8s.io/release", version, runtime.GOOS, name),
 	}
 }

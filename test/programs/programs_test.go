@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -55,7 +56,7 @@ func TestConcurrentCallersDownloadOnce(t *testing.T) {
 	var wg sync.WaitGroup
 	for range 4 {
 		wg.Go(func() {
-			dir, from, err := fetchFirst(t.Context(), []source{absent, kubernetesRelease(url, "linux", "kubelet")})
+			dir, from, err := fetchFirst(t.Context(), []source{absent, kubernetesRelease(url, KubernetesVersion, "linux", "kubelet")})
 			if got, _ := os.ReadFile(filepath.Join(dir, from.file)); err != nil || string(got) != script {
 				t.Errorf("got %q, %v", got, err)
 			}
@@ -75,7 +76,7 @@ func TestBadDownloadsAreNotCached(t *testing.T) {
 	} {
 		url, _ := serve(t, files)
 		for range 2 {
-			_, _, err := fetchFirst(t.Context(), []source{kubernetesRelease(url, "linux", "kubelet")})
+			_, _, err := fetchFirst(t.Context(), []source{kubernetesRelease(url, KubernetesVersion, "linux", "kubelet")})
 			if err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, ErrUnavailable) {
 				t.Errorf("got %v, want a failure with %q", err, want)
 			}
@@ -91,7 +92,7 @@ func TestEtcdReleaseIsUnpacked(t *testing.T) {
 	var archive bytes.Buffer
 	zw := gzip.NewWriter(&archive)
 	tw := tar.NewWriter(zw)
-	files := fstest.MapFS{member: {Data: []byte(script), Mode: 0o755}}
+	files := fstest.MapFS{member: {Data: []byte(script), Mode: 0o755}, filepath.Dir(member): {Mode: fs.ModeDir | 0o755}}
 	if err := errors.Join(tw.AddFS(files), tw.Close(), zw.Close()); err != nil {
 		t.Fatal(err)
 	}

@@ -18,15 +18,15 @@ import (
 const etcdVersion = "v3.6.5"
 
 // kubernetesRelease gets a program from the Kubernetes project's downloads.
-func kubernetesRelease(base, goos, name string) source {
+func kubernetesRelease(base, version, goos, name string) source {
 	return source{
-		dir:  "release-" + name + "-" + KubernetesVersion,
+		dir:  "release-" + name + "-" + version,
 		file: name,
 		fill: func(ctx context.Context, dir string) error {
 			if goos != "linux" && name != "kubectl" {
 				return fmt.Errorf("a %s release of %s: %w", goos, name, ErrUnavailable)
 			}
-			url := fmt.Sprintf("%s/v%s/bin/%s/%s/%s", base, KubernetesVersion, goos, runtime.GOARCH, name)
+			url := fmt.Sprintf("%s/v%s/bin/%s/%s/%s", base, version, goos, runtime.GOARCH, name)
 			return download(ctx, url, url+".sha256", filepath.Join(dir, name))
 		},
 	}

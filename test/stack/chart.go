@@ -33,6 +33,9 @@ type ChartLab struct {
 	System           *lab.Node
 	Image            string
 	DefaultScheduler *lab.Process
+
+	// imageArchive has Image.
+	imageArchive string
 }
 
 // NewChartLab starts a lab that ends with the test. It skips the test where real nodes cannot run.
@@ -46,6 +49,7 @@ func NewChartLab(t testing.TB, options lab.Options) *ChartLab {
 	var archives []string
 	c.System = nodes[0]
 	c.Image, archives = buildImages(t)
+	c.imageArchive = archives[0]
 	for _, archive := range archives {
 		lab.Check(t, c.System.ImportImage(t.Context(), archive))
 	}
@@ -63,14 +67,24 @@ func NewChartLab(t testing.TB, options lab.Options) *ChartLab {
 // The test fails if the API server refuses either account anything, even a request whose failure is only logged.
 func Install(t testing.TB, helmFlags ...string) T {
 	t.Helper()
+	return newAuditedLab(t).install(t, ChartValues, helmFlags...)
+}
+
+func newAuditedLab(t testing.TB) *ChartLab {
+	t.Helper()
 	audit := newAudit(t)
 	c := NewChartLab(t, lab.Options{APIServerFlags: audit.flags()})
 	t.Cleanup(func() { audit.check(t) })
+	return c
+}
+
+func (c *ChartLab) install(t testing.TB, values string, helmFlags ...string) T {
+	t.Helper()
 	lab.Check(t, c.ApplyFiles(t.Context(), InCheckout(t, "deploy/namespace.yaml")))
 	args := []string{
 		"install", "quietbench", InCheckout(t, "deploy/chart"), "-n", Namespace, "--values=-", "--wait", "--timeout=2m",
 	}
-	_, err := Run(t, c.Kubeconfig, ChartValues, "helm", append(args, helmFlags...)...)
+	_, err := Run(t, c.Kubeconfig, values, "helm", append(args, helmFlags...)...)
 	lab.Check(t, err)
 	return T{TB: t, Stack: &Stack{Cluster: c.Cluster, underChart: true}}
 }

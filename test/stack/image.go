@@ -21,12 +21,6 @@ const schedulerDockerfile = "FROM scratch\nCOPY --from=build /rootfs/ /\nENV PAT
 func buildImages(t testing.TB) (name string, archives []string) {
 	quietbench, err := lab.Binary(t.Context())
 	lab.Check(t, err)
-	scheduler, err := programs.Locate(t.Context(), "kube-scheduler")
-	lab.Check(t, err)
-	// buildah looks for its network helper even if no step needs a network.
-	netavark, err := programs.Locate(t.Context(), "netavark")
-	lab.Check(t, err)
-	t.Setenv("CONTAINERS_HELPER_BINARY_DIR", filepath.Dir(netavark.Path))
 	dockerfile, err := os.ReadFile(InCheckout(t, "Dockerfile"))
 	lab.Check(t, err)
 	metadata, err := os.ReadFile(InCheckout(t, "deploy/chart/Chart.yaml"))
@@ -37,8 +31,14 @@ func buildImages(t testing.TB) (name string, archives []string) {
 	if ours == "" {
 		ours = buildImage(t, name, string(dockerfile), quietbench, "quietbench")
 	}
-	const schedulerTag = "registry.k8s.io/kube-scheduler:v" + programs.KubernetesVersion
-	return name, []string{ours, buildImage(t, schedulerTag, schedulerDockerfile, scheduler.Path, "kube-scheduler")}
+	return name, []string{ours, SchedulerImage(t, "kube-scheduler", programs.KubernetesVersion)}
+}
+
+// SchedulerImage returns an archive of the stock scheduler's image, made around the program of that version.
+func SchedulerImage(t testing.TB, program, version string) string {
+	scheduler, err := programs.Locate(t.Context(), program)
+	lab.Check(t, err)
+	return buildImage(t, "registry.k8s.io/kube-scheduler:v"+version, schedulerDockerfile, scheduler.Path, "kube-scheduler")
 }
 
 func buildImage(t testing.TB, tag, dockerfile, binary, name string) string {
@@ -65,6 +65,10 @@ func buildImage(t testing.TB, tag, dockerfile, binary, name string) string {
 		"build", "--signature-policy", policy, "--pull=never", "--isolation=chroot",
 		"--build-context", "build="+dir+"/stage",
 		"--file", "-", "--tag", "docker-archive:"+archive+":"+tag, dir+"/stage")
+	// buildah looks for its network helper even if no step needs a network.
+	netavark, err := programs.Locate(t.Context(), "netavark")
+	lab.Check(t, err)
+	cmd.Env = append(os.Environ(), "CONTAINERS_HELPER_BINARY_DIR="+filepath.Dir(netavark.Path))
 	cmd.Stdin = strings.NewReader(dockerfile)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("buildah: %v: %s", err, output)

@@ -14,7 +14,7 @@ import (
 )
 
 // exampleImages are what examples/ names. Nothing can be pulled, so the lab's image stands in for them.
-var exampleImages = []string{"docker.io/networkstatic/iperf3:latest", "docker.io/severalnines/sysbench:latest"}
+var exampleImages = []string{"docker.io/nicolaka/netshoot:v0.14", "docker.io/openeuler/sysbench:1.0.20-oe2403sp1"}
 
 // AddRealPool starts real pool nodes with their agents. Each has a core of its own, as far as there are cores.
 func (s *Stack) AddRealPool(ctx context.Context, count int) ([]*lab.Node, error) {

@@ -47,7 +47,15 @@ func (all items) String() string {
 	return text.String()
 }
 
-// changedItems describes each released item that is gone or has changed.
+// change is an item's description in a release, and now.
+type change struct{ name, released, current string }
+
+// announced are the changed defaults that break no program, and that the upgrade steps in docs/install.md name.
+var announced = []change{
+	{name: "chart value planner.resources.requests.memory", released: `"128Mi"`, current: `"256Mi"`},
+}
+
+// changedItems describes each released item that is gone or has changed unannounced.
 func changedItems(released, current items) []string {
 	var changes []string
 	for _, name := range slices.Sorted(maps.Keys(released)) {
@@ -55,6 +63,8 @@ func changedItems(released, current items) []string {
 		switch {
 		case !exists:
 			changes = append(changes, name+" is gone")
+		case slices.Contains(announced, change{name: name, released: released[name], current: now}):
+			continue
 		case now != released[name]:
 			changes = append(changes, fmt.Sprintf("%s was %s, and is now %s", name, released[name], now))
 		}

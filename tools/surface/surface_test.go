@@ -158,6 +158,18 @@ func TestChartValues(t *testing.T) {
 	})
 }
 
+func TestOnlyTheAnnouncedValueMayReplaceADefault(t *testing.T) {
+	for _, c := range announced {
+		released := items{c.name: c.released}
+		if changes := changedItems(released, items{c.name: c.current}); len(changes) > 0 {
+			t.Errorf("the announced change gives %q", changes)
+		}
+		if changes := changedItems(released, items{c.name: "another"}); len(changes) != 1 {
+			t.Errorf("another value of %s gives %q", c.name, changes)
+		}
+	}
+}
+
 func TestMetrics(t *testing.T) {
 	testEdits(t, "internal/m/m.go", comparing(metricsOf), map[string]edit{
 		"help":             {old: "Runs.", new: "All runs."},

@@ -23,6 +23,15 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 quietbench.{{ .Release.Namespace }}.svc
 {{- end }}
 
+{{/* An installation keeps its port over an upgrade, since a firewall may have been opened for it. */}}
+{{- define "quietbench.benchmarkWebhookPort" -}}
+{{- $port := 8443 }}
+{{- range dig "spec" "ports" list (lookup "v1" "Service" .Release.Namespace "quietbench") }}
+{{- if eq .name "benchmark-webhook" }}{{ $port = .targetPort }}{{ end }}
+{{- end }}
+{{- .Values.server.benchmarkWebhookPort | default $port | int }}
+{{- end }}
+
 {{/* What the server's pod and the uninstall hook's have in common. */}}
 {{- define "quietbench.pod" -}}
 securityContext:
@@ -66,6 +75,9 @@ livenessProbe:
 - --max-nodes-per-namespace={{ int .maxNodesPerNamespace }}
 - --max-hold={{ .maxHold }}
 - --start-deadline={{ .startDeadline }}
+{{- if or $.Values.agent.enabled $.Values.nodeTuningOperator.enabled }}
+- --agent-wait={{ .agentWait | default "5m" }}
+{{- end }}
 - --usage-interval={{ .usageInterval }}
 - --usage-max-age={{ .usageMaxAge }}
 {{- with .prometheus.url }}
@@ -73,6 +85,9 @@ livenessProbe:
 {{- end }}
 {{- if .prometheus.tokenSecret }}
 - --prometheus-token-file=/prometheus/token
+{{- end }}
+{{- if .prometheus.caConfigMap }}
+- {{ print "--prometheus-ca-file=/prometheus-ca/" (.prometheus.caKey | default "ca.crt") | toJson }}
 {{- end }}
 {{- range $resource, $query := .prometheus.queries }}
 - {{ print "--prometheus-query=" $resource "=" $query | toJson }}
@@ -84,6 +99,9 @@ livenessProbe:
 - {name: certs, mountPath: /certs, readOnly: true}
 {{- if .Values.pool.prometheus.tokenSecret }}
 - {name: prometheus, mountPath: /prometheus, readOnly: true}
+{{- end }}
+{{- if .Values.pool.prometheus.caConfigMap }}
+- {name: prometheus-ca, mountPath: /prometheus-ca, readOnly: true}
 {{- end }}
 {{- end }}
 

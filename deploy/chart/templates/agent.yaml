@@ -32,6 +32,7 @@ spec:
         - --node=$(NODE_NAME)
         - --procfs=/host/proc
         - --sysfs=/host/sys
+        - --pod-logs=/host/pod-logs
         - --state-dir=/state
         - --metrics-listen=:{{ int .Values.agent.metricsPort }}
         - --health-listen=:{{ int .Values.agent.healthPort }}
@@ -48,10 +49,12 @@ spec:
         volumeMounts:
         - {name: proc, mountPath: /host/proc}
         - {name: sys, mountPath: /host/sys}
+        - {name: pod-logs, mountPath: /host/pod-logs, readOnly: true}
         - {name: state, mountPath: /state}
       volumes:
       - {name: proc, hostPath: {path: /proc}}
       - {name: sys, hostPath: {path: /sys}}
+      - {name: pod-logs, hostPath: {path: /var/log/pods}}
       - {name: state, hostPath: {path: {{ quote .Values.agent.stateDir }}, type: DirectoryOrCreate}}
 ---
 apiVersion: v1
@@ -75,6 +78,8 @@ rules:
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, create]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes/status], verbs: [patch]}
 - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+# On OpenShift, no other stock SCC admits the node's files, its namespaces and these capabilities together.
+- {apiGroups: [security.openshift.io], resources: [securitycontextconstraints], resourceNames: [privileged], verbs: [use]}
 ---
 {{ include "quietbench.binding" (list . "quietbench-agent" "quietbench-agent" "quietbench-agent") }}
 ---

@@ -13,6 +13,7 @@ rules:
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, create, update, delete]}
 - {apiGroups: [quietbench.dev], resources: [trials, tuningprofiles, searchspaces], verbs: [list, watch]}
 - {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 # These lead from a pod to its workload.
 - {apiGroups: [batch], resources: [jobs], verbs: [get]}
@@ -26,15 +27,19 @@ rules:
 - {apiGroups: [""], resources: [pods], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, delete]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+# Only Events say why a pod is not created or set up.
+- {apiGroups: [""], resources: [events], verbs: [list, watch]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks, tuningprofiles, searchspaces, workloadkinds], verbs: [get, list, watch]}
 # For spec.ttlAfterFinished.
 - {apiGroups: [quietbench.dev], resources: [benchmarks], verbs: [delete]}
 - {apiGroups: [quietbench.dev], resources: [trials], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [quietbench.dev], resources: [benchmarks/status, trials/status, benchmarks/finalizers, trials/finalizers], verbs: [update]}
+- {apiGroups: [quietbench.dev], resources: [trials/status], verbs: [patch]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes], verbs: [get, list, watch, update]}
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 - {apiGroups: [build.openshift.io], resources: [builds], verbs: [list]}
 - {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 ---
 # `quietbench kinds install` adds to this. No role of the chart may: were both deleted at once,

@@ -1,4 +1,7 @@
 {{- $own := eq .Values.scheduler.mode "own" }}
+{{- $kubernetes := semver .Capabilities.KubeVersion.Version }}
+{{- $benchmarkPort := include "quietbench.benchmarkWebhookPort" . }}
+{{- $podPort := int (.Values.server.podWebhookPort | default 9443) }}
 {{- if and .Values.archive.url .Values.archive.claim }}
 {{- fail "set either archive.url or archive.claim" }}
 {{- end }}
@@ -14,6 +17,9 @@ spec:
     metadata:
       labels:
         {{- include "quietbench.labels" "server" | nindent 8 }}
+        {{- with .Values.server.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
       annotations:
         kubectl.kubernetes.io/default-container: planner
         quietbench.dev/scheduler-config: {{ include (print .Template.BasePath "/scheduler.yaml") . | sha256sum | quote }}
@@ -53,7 +59,7 @@ spec:
         args:
         - extender
         - --listen={{ if $own }}127.0.0.1{{ end }}:8888
-        - --webhook-listen=:9443
+        - --webhook-listen=:{{ $podPort }}
         - --metrics-listen=:8080
         - --health-listen=:8081
         - {{ print "--scheduler-identity=" .Values.scheduler.identity | toJson }}
@@ -71,7 +77,7 @@ spec:
         args:
         - planner
         - --lease-namespace={{ .Release.Namespace }}
-        - --webhook-listen=:9444
+        - --webhook-listen=:{{ $benchmarkPort }}
         - --metrics-listen=:8082
         - --health-listen=:8083
         {{- if or .Values.archive.url .Values.archive.claim }}
@@ -95,7 +101,7 @@ spec:
         {{- end }}
       {{- if $own }}
       - name: scheduler
-        image: {{ .Values.scheduler.image | default (print "registry.k8s.io/kube-scheduler:" (regexFind "^v[0-9.]+" .Capabilities.KubeVersion.Version)) | quote }}
+        image: {{ .Values.scheduler.image | default (printf "registry.k8s.io/kube-scheduler:v%d.%d.%d" $kubernetes.Major $kubernetes.Minor $kubernetes.Patch) | quote }}
         command: [kube-scheduler, --config=/scheduler/config.yaml, --authentication-skip-lookup]
         resources: {{ toJson .Values.scheduler.resources }}
         livenessProbe:
@@ -140,6 +146,9 @@ spec:
       {{- with .Values.pool.prometheus.tokenSecret }}
       - {name: prometheus, secret: {secretName: {{ quote . }}}}
       {{- end }}
+      {{- with .Values.pool.prometheus.caConfigMap }}
+      - {name: prometheus-ca, configMap: {name: {{ quote . }}}}
+      {{- end }}
       {{- with .Values.archive.claim }}
       - {name: archive, persistentVolumeClaim: {claimName: {{ quote . }}}}
       {{- end }}
@@ -151,8 +160,8 @@ spec:
   selector:
     {{- include "quietbench.labels" "server" | nindent 4 }}
   ports:
-  - {name: pod-webhook, port: 9443}
-  - {name: benchmark-webhook, port: 9444}
+  - {name: pod-webhook, port: 9443, targetPort: {{ $podPort }}}
+  - {name: benchmark-webhook, port: 9444, targetPort: {{ $benchmarkPort }}}
   - {name: extender-metrics, port: 8080}
   - {name: planner-metrics, port: 8082}
   {{- if .Values.nodeTuningOperator.enabled }}
@@ -182,7 +191,7 @@ spec:
       {{- include "quietbench.labels" "server" | nindent 6 }}
   policyTypes: [Ingress]
   ingress:
-  - ports: [{port: 9443}, {port: 9444}{{ if not $own }}, {port: 8888}{{ end }}]
+  - ports: [{port: {{ $podPort }}}, {port: {{ $benchmarkPort }}}{{ if not $own }}, {port: 8888}{{ end }}]
     {{- with .Values.networkPolicy.controlPlane }}
     from: {{ toJson . }}
     {{- end }}

@@ -38,3 +38,4 @@ rules:
 - {apiGroups: [""], resources: [nodes, pods], verbs: [get, list, watch]}
 - {apiGroups: [quietbench.dev], resources: [benchnodes, trials], verbs: [get, list, watch]}
 - {apiGroups: [metrics.k8s.io], resources: [nodes], verbs: [list]}
+- {apiGroups: [resource.k8s.io], resources: [deviceclasses], verbs: [list, watch]}

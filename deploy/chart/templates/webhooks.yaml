@@ -1,9 +1,12 @@
 {{- define "quietbench.webhookMetadata" -}}
 metadata:
   name: quietbench
-  {{- if .Values.certificates.certManager }}
-  annotations: {cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/quietbench}
-  {{- end }}
+  annotations:
+    # Otherwise AKS rewrites the namespaceSelector, and an upgrade conflicts with it.
+    admissions.enforcer/disabled: "true"
+    {{- if .Values.certificates.certManager }}
+    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/quietbench
+    {{- end }}
 {{- end }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration

@@ -52,6 +52,7 @@ func Examine(ctx context.Context, c client.Client, now time.Time) []Finding {
 		{name: "planner", run: d.checkPlanner},
 		{name: "scheduler", run: d.checkScheduler},
 		{name: "pool", run: d.checkPool},
+		{name: "nodes quiet", run: d.checkQuiet},
 		{name: "nodes restored", run: d.checkRestored},
 		{name: "holds allowed", run: d.checkNotDrained},
 	}

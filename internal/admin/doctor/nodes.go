@@ -44,7 +44,8 @@ func (d *doctor) checkPool(ctx context.Context) error {
 	return &fault{
 		problem: "nothing tunes or measures " + strings.Join(withoutBackend, ", "),
 		fix: fmt.Sprintf("read kubectl -n %s describe daemonset quietbench-agent; "+
-			"its namespace needs the label pod-security.kubernetes.io/enforce=privileged", d.namespace),
+			"its namespace needs the label pod-security.kubernetes.io/enforce=privileged, "+
+			"and on OpenShift its account needs the SCC privileged, which the chart grants", d.namespace),
 	}
 }
 

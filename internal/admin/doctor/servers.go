@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -119,8 +120,8 @@ func explainWebhookError(err error) error {
 	}
 	return &fault{
 		problem: err.Error(),
-		fix: "if the servers are ready, let the API server reach their ports 9443 and 9444: " +
-			"see your firewall and networkPolicy.controlPlane",
+		fix: "if the servers are ready, let the API server reach the webhooks' target ports in the Service quietbench: " +
+			"see your firewall, networkPolicy.controlPlane and server.benchmarkWebhookPort",
 	}
 }
 
@@ -173,7 +174,11 @@ func (d *doctor) checkLeader(ctx context.Context, container string) error {
 // checkScheduler cannot read the configuration of the cluster's own scheduler, so it goes by waiting pods' conditions.
 func (d *doctor) checkScheduler(ctx context.Context) error {
 	if !d.clusterScheduler {
-		return d.checkLeader(ctx, "scheduler")
+		err := d.checkLeader(ctx, "scheduler")
+		if known, ok := errors.AsType[*fault](err); ok {
+			known.fix += "; its image must not be newer than the cluster"
+		}
+		return err
 	}
 	var pods corev1.PodList
 	unbound := client.MatchingFields{"spec.nodeName": ""}

@@ -33,8 +33,9 @@ type block struct {
 }
 
 func newBlock(s *series, number int) *block {
-	b := &block{series: s, number: number, pending: s.scenario.Variants}
+	b := &block{series: s, number: number}
 	if number >= len(s.trialsByBlock) || len(s.trialsByBlock[number]) == 0 {
+		b.pending = b.variants()
 		return b
 	}
 	b.history = s.trialsByBlock[number]
@@ -44,7 +45,19 @@ func newBlock(s *series, number int) *block {
 		b.group = b.last().Labels[v1alpha1.LabelHolding]
 	}
 	b.pending = b.pendingVariants()
+	if b.cannotBeSetUp() {
+		b.pending = nil
+	}
 	return b
+}
+
+// variants are the baseline, and the contenders that were not settled before this block.
+func (b *block) variants() []*matrix.Variant {
+	if b.number < b.Plan.Rule.Min {
+		return b.scenario.Variants
+	}
+	takesPart := func(v *matrix.Variant, i int) bool { return i == 0 || b.number < b.decidedFor(v) }
+	return lo.Filter(b.scenario.Variants, takesPart)
 }
 
 func (b *block) last() *v1alpha1.Trial { return b.history[len(b.history)-1] }
@@ -59,6 +72,9 @@ func (b *block) unfinished() bool { return b.running() || b.remaining() > 0 }
 func (b *block) remaining() int {
 	if len(b.pending) == 0 {
 		return 0
+	}
+	if b.needsSetup() {
+		return 1 + len(b.pending) + b.warmupsLeft()
 	}
 	return len(b.pending) + b.warmupsLeft()
 }
@@ -84,7 +100,8 @@ func (b *block) canContinueUnder(hold v1alpha1.HoldReference) bool {
 	if last.Status.Outcome == "" {
 		return true
 	}
-	return last.Status.Reason != v1alpha1.ReasonNodeLost && !b.leavesNoisyNodes(hold) && b.hasTimeFor(1, hold)
+	unusable := last.Status.Reason == v1alpha1.ReasonNodeLost || last.Status.Reason == v1alpha1.ReasonNodesRuledOut
+	return !unusable && !b.leavesNoisyNodes(hold) && b.hasTimeFor(1, hold)
 }
 
 // hasTimeFor reports whether so many more trials would end well before the hold expires.
@@ -94,7 +111,7 @@ func (b *block) hasTimeFor(trials int, hold v1alpha1.HoldReference) bool {
 	}
 	var longest time.Duration
 	for _, trial := range b.history {
-		if start := trial.Status.StartTime; start != nil {
+		if start := trial.Status.StartTime; start != nil && !isSetup(trial) {
 			longest = max(longest, endOf(trial).Sub(start.Time))
 		}
 	}
@@ -121,6 +138,9 @@ func (b *block) warmupsLeft() int {
 func (b *block) warmupsInARow() int {
 	var runs int
 	for _, trial := range slices.Backward(b.history) {
+		if isSetup(trial) {
+			continue
+		}
 		if trial.Spec.Purpose != v1alpha1.PurposeWarmup {
 			break
 		}
@@ -133,7 +153,14 @@ func (b *block) warmupsInARow() int {
 func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 	variant, purpose := b.nextVariant()
 	slot := plan.Slot{Node: b.node, Partners: b.partners, Block: int32(b.number), Purpose: purpose, Group: b.group}
-	slot.AvoidNodes = b.noisyNodes()
+	slot.AvoidNodes = b.nodesToAvoid()
+	// An edit that lowers the minimum must lower the number of blocks too.
+	if blocks := b.decidedFor(variant); blocks > b.Plan.Rule.Min {
+		slot.Blocks = int32(blocks)
+	}
+	if b.Plan.HasSetup() && purpose != v1alpha1.PurposeSetup {
+		slot.SetupHold = b.hold.ID
+	}
 	if plan.IsTuned(variant) {
 		b.addChoice(&slot)
 	}
@@ -155,6 +182,9 @@ func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 }
 
 func (b *block) nextVariant() (*matrix.Variant, v1alpha1.Purpose) {
+	if b.needsSetup() {
+		return b.scenario.Variants[0], v1alpha1.PurposeSetup
+	}
 	order := b.shuffledPending()
 	if b.warmupsLeft() > 0 {
 		return order[b.warmupsDone()%len(order)], v1alpha1.PurposeWarmup

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -35,6 +36,9 @@ type Input struct {
 	Now        time.Time
 	// Tuner is needed if the plan has a search.
 	Tuner Tuner
+
+	// cachedQuestion is nil until the stopping rule is first asked.
+	cachedQuestion *results.Question
 }
 
 func (in *Input) spec() *v1alpha1.BenchmarkSpec { return &in.Plan.Benchmark.Spec }
@@ -65,9 +69,12 @@ func Next(in Input) Decision {
 	allSeries := seriesOf(&in)
 	var blocks []*block
 	remaining := 0
+	// Only so many new blocks could start now, and a plan can have millions.
+	ahead := 1 + (in.FreeGroups+maxUnschedulable)/max(1, len(allSeries))
 	for _, s := range allSeries {
-		remaining += s.trialsNotYetInBlocks()
-		for _, b := range s.blocks() {
+		next, laterTrials := s.blocks(ahead)
+		remaining += laterTrials + s.trialsNotYetInBlocks()
+		for _, b := range next {
 			remaining += b.remaining()
 			blocks = append(blocks, b)
 		}
@@ -105,7 +112,7 @@ func (in *Input) shouldStopEarly(t tally) bool {
 		return false
 	}
 	limit := ptr.Deref(in.spec().StopAfterFailures, defaultStopAfterFailures)
-	return limit > 0 && t.Succeeded == 0 && t.failedSinceEdit >= limit
+	return limit > 0 && !t.workloadHasRun && t.failedSinceEdit >= limit
 }
 
 // nextTrials makes the next trial of each block that holds nodes, and then of the blocks that can get some.
@@ -153,7 +160,12 @@ func (in *Input) startableBlocks(active int, t tally) int {
 		return byParallelism
 	}
 	// One block asks even if no node is free, so that the Benchmark is in the queue for the next one.
-	byNodes := max(1, in.FreeGroups) - t.waitingForNodes + min(t.unschedulable, maxUnschedulable)
+	asking := max(1, in.FreeGroups)
+	if t.queued && active > 0 {
+		// Once admitted, that block would keep the quota that the holder of its nodes needs to go on.
+		asking = in.FreeGroups
+	}
+	byNodes := asking - t.waitingForNodes + min(t.unschedulable, maxUnschedulable)
 	return min(byParallelism, byNodes)
 }
 

@@ -25,7 +25,7 @@ type simulation struct {
 	names      []string
 }
 
-func planOf(t *testing.T, spec string) *plan.Plan {
+func planOf(t testing.TB, spec string) *plan.Plan {
 	t.Helper()
 	benchmark := &v1alpha1.Benchmark{ObjectMeta: metav1.ObjectMeta{Name: "b"}}
 	if err := yaml.UnmarshalStrict([]byte("workload: {template: 'a: b'}\n"+spec), &benchmark.Spec); err != nil {
@@ -38,7 +38,7 @@ func planOf(t *testing.T, spec string) *plan.Plan {
 	return p
 }
 
-func newSimulation(t *testing.T, spec string) *simulation {
+func newSimulation(t testing.TB, spec string) *simulation {
 	t.Helper()
 	return &simulation{Input: Input{Plan: planOf(t, spec), FreeGroups: 3, Now: time.Unix(0, 0)}, maxHold: 24 * time.Hour, holds: map[string]v1alpha1.HoldReference{}, setOutcome: func(*v1alpha1.Trial) {}}
 }
@@ -53,7 +53,7 @@ func (w *simulation) edit(t *testing.T, spec string) {
 	})
 }
 
-func (w *simulation) run(t *testing.T) Decision {
+func (w *simulation) run(t testing.TB) Decision {
 	t.Helper()
 	for range 1000 {
 		d := Next(w.Input)

@@ -1,6 +1,8 @@
 package nexttrial
 
 import (
+	"slices"
+
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -22,9 +24,11 @@ func (b *block) leavesNoisyNodes(hold v1alpha1.HoldReference) bool {
 	return canMove || noisyRuns > 1
 }
 
-// noisyNodes names the nodes on which the block has met noise.
-func (b *block) noisyNodes() []string {
-	var names []string
+// nodesToAvoid names the nodes that the scenario's pods have ruled out, and those on which the block has met noise.
+func (b *block) nodesToAvoid() []string {
+	names := slices.Clone(b.ruledOut)
+	// The Trials come in any order.
+	slices.Sort(names)
 	for _, trial := range b.history {
 		if !metNoise(trial) {
 			continue

@@ -26,3 +26,23 @@ func TestABlockLeavesANoisyNode(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryBlockAvoidsNodesThatAPodRuledOut(t *testing.T) {
+	w := newSimulation(t, "builds: [a, b]\nrepetitions: 2\nparallelism: 1")
+	w.setOutcome = func(trial *v1alpha1.Trial) {
+		if len(w.Trials) == 0 {
+			trial.Status.Outcome = v1alpha1.OutcomeDisturbed
+			trial.Status.Reason = v1alpha1.ReasonNodesRuledOut
+			trial.Status.RuledOutNodes = []string{"far"}
+		}
+	}
+	w.run(t)
+	for _, trial := range w.Trials[1:] {
+		if trial.Spec.Group == w.Trials[0].Spec.Group || !slices.Equal(trial.Spec.AvoidNodes, []string{"far"}) {
+			t.Errorf("a later trial has the group %s, and avoids %v", trial.Spec.Group, trial.Spec.AvoidNodes)
+		}
+	}
+	if pairs := w.paired()["build=b"]; pairs != 2 {
+		t.Errorf("%d pairs", pairs)
+	}
+}

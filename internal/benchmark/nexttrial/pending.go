@@ -36,7 +36,7 @@ func (b *block) pendingVariants() []*matrix.Variant {
 	needsBaseline := len(baseline.holds) == 0 && !b.outOfRetries(baseline)
 
 	var pending []*matrix.Variant
-	for _, variant := range b.scenario.Variants[1:] {
+	for _, variant := range b.variants()[1:] {
 		contender := b.attemptsOf(trialsOf[variant.Name])
 		if shareHold(contender, baseline) || b.outOfRetries(contender) {
 			continue
@@ -56,11 +56,11 @@ func (b *block) pendingVariants() []*matrix.Variant {
 	return pending
 }
 
-// attemptsOf sums up one variant's trials, without its warm-ups.
+// attemptsOf sums up one variant's trials, without setups and warm-ups.
 func (b *block) attemptsOf(trials []*v1alpha1.Trial) attempts {
 	var a attempts
 	for _, trial := range trials {
-		if trial.Spec.Purpose == v1alpha1.PurposeWarmup {
+		if !isMeasured(trial) {
 			continue
 		}
 		a.editions = append(a.editions, trial.Spec.Edition)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
-	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -16,8 +15,13 @@ type series struct {
 	scenario *matrix.Scenario
 	// trialsByBlock is indexed by the block's number.
 	trialsByBlock [][]*v1alpha1.Trial
+	// decided is the number of blocks to run, as far as that is known. A contender that is settled has fewer.
+	decided          int
+	decidedByVariant map[string]int
 	// measured has the variants that have given a number, and failed those that have failed at least once.
 	measured, failed map[string]bool
+	// ruledOut names the nodes that trials of any block have given up.
+	ruledOut []string
 	// search is nil without tuning.
 	search *search
 }
@@ -57,6 +61,7 @@ func (s *series) add(trial *v1alpha1.Trial) {
 		s.trialsByBlock = append(s.trialsByBlock, nil)
 	}
 	s.trialsByBlock[block] = append(s.trialsByBlock[block], trial)
+	s.ruledOut = append(s.ruledOut, trial.Status.RuledOutNodes...)
 	if gaveNumber(trial) {
 		s.measured[trial.Spec.Variant] = true
 	} else if trial.Status.Outcome == v1alpha1.OutcomeFailed {
@@ -65,38 +70,11 @@ func (s *series) add(trial *v1alpha1.Trial) {
 }
 
 func gaveNumber(trial *v1alpha1.Trial) bool {
-	return trial.Status.Outcome == v1alpha1.OutcomeSucceeded && trial.Spec.Purpose != v1alpha1.PurposeWarmup
+	return trial.Status.Outcome == v1alpha1.OutcomeSucceeded && isMeasured(trial)
 }
 
-// blocks returns the blocks that are wanted so far. Past the minimum they are added
-// one by one, each after a look at the intervals, as the stopping rule assumes.
-func (s *series) blocks() []*block {
-	if s.searching() {
-		return s.search.open
-	}
-	var blocks []*block
-	for number := range max(s.Plan.Rule.Min, len(s.trialsByBlock)) {
-		blocks = append(blocks, newBlock(s, number))
-	}
-	if s.needsAnotherBlock(blocks) {
-		blocks = append(blocks, newBlock(s, len(blocks)))
-	}
-	return blocks
-}
-
-func (s *series) needsAnotherBlock(blocks []*block) bool {
-	if len(blocks) >= s.Plan.Rule.Max || slices.ContainsFunc(blocks, (*block).unfinished) {
-		return false
-	}
-	if !s.budgetAllows(len(blocks) + 1) {
-		return false
-	}
-	runs := results.Records(slices.Concat(s.trialsByBlock...))
-	for i := range runs {
-		// These Trials are current, though one may still have the label from an edit that has been undone.
-		runs[i].Superseded = false
-	}
-	return !s.Plan.Rule.Enough(runs, s.Plan.ComparedMetrics(), len(s.Plan.Scenarios))
+func isMeasured(trial *v1alpha1.Trial) bool {
+	return !isSetup(trial) && trial.Spec.Purpose != v1alpha1.PurposeWarmup
 }
 
 // describeFailure names a variant, and gives the last message that one of its trials had.
@@ -106,6 +84,9 @@ func (s *series) describeFailure(variant string) string {
 		if trial.Spec.Variant == variant {
 			message = cmp.Or(trial.Status.Message, message)
 		}
+	}
+	if message == "" && s.Plan.HasSetup() {
+		message = "no setup left time for a run under its hold"
 	}
 	if s.node != "" {
 		return variant + " on " + s.node + ": " + message

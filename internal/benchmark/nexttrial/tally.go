@@ -13,6 +13,10 @@ type tally struct {
 	waitingForNodes int
 	// unschedulable counts those of them that no node of the pool could ever take.
 	unschedulable int
+	// queued is true if any trial has waited in a queue.
+	queued bool
+	// workloadHasRun is true if any trial other than a setup has succeeded.
+	workloadHasRun bool
 	// failedSinceEdit counts the failed trials that were made since the Benchmark was last edited.
 	failedSinceEdit int32
 	lastEnd         time.Time
@@ -28,9 +32,13 @@ func count(trials []*v1alpha1.Trial, edition string) tally {
 		if end.After(t.lastEnd) {
 			t.lastEnd = end
 		}
+		if trial.Status.Reason == v1alpha1.ReasonQueued || trial.Status.AdmissionTime != nil {
+			t.queued = true
+		}
 		switch trial.Status.Outcome {
 		case v1alpha1.OutcomeSucceeded:
 			t.Succeeded++
+			t.workloadHasRun = t.workloadHasRun || !isSetup(trial)
 		case v1alpha1.OutcomeDisturbed:
 			t.Disturbed++
 		case v1alpha1.OutcomeFailed:

@@ -122,7 +122,7 @@ func (s *search) sortProposals() (finished []*v1alpha1.Trial, unused []*block) {
 		runsAgain := b.remaining() > 0 && !s.hasCandidate()
 		if b.running() || runsAgain {
 			s.open = append(s.open, b)
-		} else if b.last().Status.Outcome != v1alpha1.OutcomeDisturbed {
+		} else if gaveNumber(b.last()) || b.last().Status.Outcome == v1alpha1.OutcomeFailed {
 			finished = append(finished, b.last())
 		}
 	}
@@ -146,7 +146,7 @@ func (in *Input) searchIsOutOfTime(proposals []*v1alpha1.Trial, scenarios int) b
 	}
 	start := firstCreated(proposals)
 	timePerTrial := tally.lastEnd.Sub(start) / time.Duration(tally.Finished())
-	closingTrials := in.Plan.Rule.Min * (len(in.Plan.Variants) + scenarios*int(in.spec().Warmups))
+	closingTrials := in.Plan.Rule.Min * (len(in.Plan.Variants) + scenarios*in.Plan.UnmeasuredPerBlock())
 	trialsToCome := closingTrials + int(tally.Active) + 1
 	return in.Now.Add(timePerTrial * time.Duration(trialsToCome)).After(start.Add(budget))
 }
@@ -165,9 +165,9 @@ func (s *series) trialsNotYetInBlocks() int {
 	if !s.searching() {
 		return 0
 	}
-	warmups := int(s.spec().Warmups)
+	unmeasured := s.Plan.UnmeasuredPerBlock()
 	proposalsLeft := max(0, s.Plan.Search.Proposals-s.search.used)
-	return proposalsLeft*(1+warmups) + s.Plan.Rule.Min*(len(s.scenario.Variants)+warmups)
+	return proposalsLeft*(1+unmeasured) + s.Plan.Rule.Min*(len(s.scenario.Variants)+unmeasured)
 }
 
 // budgetAllows reports whether tuning.trials and tuning.duration allow so many blocks of the closing comparison.
@@ -191,7 +191,7 @@ func (b *block) addChoice(slot *plan.Slot) {
 		slot.Choice = b.search.candidate
 		purpose = v1alpha1.PurposeConfirm
 	}
-	if slot.Purpose != v1alpha1.PurposeWarmup {
+	if slot.Purpose == v1alpha1.PurposeMeasure {
 		slot.Purpose = purpose
 	}
 }

@@ -64,7 +64,7 @@ func (o *Observation) workloadDeadline() *Termination {
 		return nil
 	}
 	deadline := o.Plan.Kind.Deadline(o.Workload)
-	if deadline == 0 || o.Now.Sub(o.Workload.GetCreationTimestamp().Time) < deadline {
+	if deadline == 0 || o.activeSince(o.Workload.GetCreationTimestamp().Time) < deadline {
 		return nil
 	}
 	state, _ := o.Plan.Kind.StateOf(o.Workload)

@@ -64,6 +64,12 @@ func TestWhoIsToBlame(t *testing.T) {
 			o.Pods[0].Spec.NodeName = ""
 			o.Nodes = nil
 		},
+		"Disturbed NodeLost: node node has rebooted": func(o *Observation) {
+			o.Nodes[0].Object.Status.NodeInfo.BootID = "next"
+		},
+		"Disturbed NodeLost: node node lost container": func(o *Observation) {
+			o.Pods[0].Status.ContainerStatuses[0].State.Terminated = &corev1.ContainerStateTerminated{Reason: "Unknown", ExitCode: 255}
+		},
 		"Disturbed HoldExpired": func(o *Observation) {
 			o.Trial.Status.Hold = v1alpha1.HoldReference{ID: "hold", Expires: metav1.NewTime(o.Now)}
 		},
@@ -85,7 +91,7 @@ func TestWhoIsToBlame(t *testing.T) {
 func TestThrottlingAloneCountsAgainstTheVariant(t *testing.T) {
 	run := noise.NewAccumulator(noise.Sample{})
 	run.Add(noise.Sample{Throttling: map[string]noise.Throttling{"main": {Periods: 100, Throttled: 50}}}, true)
-	_, exceeded := run.Evaluate(nil, noise.Limits{Throttled: 10})
+	_, exceeded := run.Evaluate(nil, noise.Level{}, noise.Limits{Throttled: 10})
 	throttling := strings.Join(exceeded, "")
 	for want, disturbances := range map[string][]string{
 		"Failed Throttled: node node: " + throttling: {throttling},
@@ -101,6 +107,10 @@ func TestThrottlingAloneCountsAgainstTheVariant(t *testing.T) {
 		status := observed.FinalStatus(*end, ParsedLog{Metrics: []v1alpha1.Metric{{Value: 1}}})
 		if status.Outcome == v1alpha1.OutcomeFailed && len(status.Metrics) > 0 {
 			t.Error("a failed trial has a number")
+		}
+		observed.Plan.Benchmark.Spec.AllowThrottling = true
+		if allowed := observed.Noise(); (allowed == nil) != (end.Outcome == v1alpha1.OutcomeFailed) {
+			t.Errorf("with allowThrottling, %q gave %s", disturbances, describe(allowed))
 		}
 	}
 }

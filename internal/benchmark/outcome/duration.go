@@ -23,6 +23,9 @@ func (s span) seconds() float64 { return s.end.Sub(s.start).Seconds() }
 
 // duration returns the time from the first result container's start to the last one's end.
 func (o *Observation) duration() (v1alpha1.Metric, error) {
+	if len(o.Measured) > 0 {
+		return o.Measured[0], nil
+	}
 	var spans []span
 	for _, pod := range o.Pods {
 		main := o.resultContainer(pod)

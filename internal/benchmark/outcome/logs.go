@@ -22,8 +22,11 @@ type LogSource struct {
 	Started, Finished time.Time
 }
 
-// Logs lists the containers whose logs hold the result and that have started.
+// Logs lists the containers whose logs hold the result and that have started. It leaves out stragglers.
 func (o *Observation) Logs() []LogSource {
+	if o.mayHaveStragglers() {
+		return o.resultLogs(func(state corev1.ContainerState) bool { return state.Terminated != nil })
+	}
 	return o.resultLogs(func(state corev1.ContainerState) bool { return state.Waiting == nil })
 }
 
@@ -42,6 +45,19 @@ func (o *Observation) FailureLogs() []LogSource {
 		}
 	}
 	return o.Logs()
+}
+
+// ServerLogs lists that of the server's first container, if it has started.
+func (o *Observation) ServerLogs() []LogSource {
+	server := o.Server()
+	if server == nil {
+		return nil
+	}
+	source := SourceOf(server, o.firstOwnContainer(server))
+	if source.Started.IsZero() {
+		return nil
+	}
+	return []LogSource{source}
 }
 
 func (o *Observation) resultLogs(inState func(corev1.ContainerState) bool) []LogSource {
@@ -78,11 +94,9 @@ func (o *Observation) resultContainer(pod *corev1.Pod) *corev1.ContainerStatus {
 	if isServer(pod) || !o.Plan.Kind.CountsLogOf(pod) {
 		return nil
 	}
-	name := cmp.Or(o.Plan.Benchmark.Spec.Workload.Container, o.Plan.Kind.Spec.Logs.Container)
-	for _, container := range pod.Spec.Containers {
-		if name == "" && !o.injected(pod, container.Name) {
-			name = container.Name
-		}
+	name := cmp.Or(o.Plan.Kind.Spec.Logs.Container, o.firstOwnContainer(pod))
+	if !o.IsSetup() {
+		name = cmp.Or(o.Plan.Benchmark.Spec.Workload.Container, name)
 	}
 	for i, status := range pod.Status.ContainerStatuses {
 		if status.Name == name {
@@ -90,6 +104,11 @@ func (o *Observation) resultContainer(pod *corev1.Pod) *corev1.ContainerStatus {
 		}
 	}
 	return nil
+}
+
+func (o *Observation) firstOwnContainer(pod *corev1.Pod) string {
+	container, _ := lo.Find(pod.Spec.Containers, func(c corev1.Container) bool { return !o.injected(pod, c.Name) })
+	return container.Name
 }
 
 // injected reports whether a container is one that the template did not ask for.

@@ -33,6 +33,11 @@ func (o *Observation) ParseLog(log io.Reader, others []*v1alpha1.Trial) (ParsedL
 	if err != nil {
 		return ParsedLog{Parser: tool}, err
 	}
+	for _, measured := range o.Measured {
+		if !slices.Contains(namesOf(metrics), measured.Name) {
+			metrics = append(metrics, measured)
+		}
+	}
 	required := o.Plan.RequiredMetrics()
 	for position, wanted := range required {
 		if !slices.ContainsFunc(metrics, wanted.Matches) {
@@ -53,7 +58,8 @@ func (o *Observation) fallBackToDuration(others []*v1alpha1.Trial) ([]v1alpha1.M
 	for _, other := range others {
 		wasParsed := other.Status.Outcome == v1alpha1.OutcomeSucceeded && other.Status.Parser != parse.None
 		if wasParsed && other.Spec.Scenario == o.Trial.Spec.Scenario && o.Plan.Current(other) {
-			return nil, fmt.Errorf("the log has no output of %s, unlike that of trial %s", other.Status.Parser, other.Name)
+			return nil, fmt.Errorf("the log has no output of %s, unlike that of trial %s: the parser none would time both",
+				other.Status.Parser, other.Name)
 		}
 	}
 	duration, err := o.duration()

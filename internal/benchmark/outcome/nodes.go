@@ -30,6 +30,23 @@ func (o *Observation) brokenHold() *Termination {
 		if lost := o.nodeLost(node); lost != nil {
 			return lost
 		}
+		if setupHold := o.Trial.Spec.SetupHold; setupHold != "" && node.Bench.Spec.Hold.ID != setupHold {
+			return Disturbed(v1alpha1.ReasonNodeLost, "the block lost the nodes that it had set up")
+		}
+	}
+	return nil
+}
+
+// lostContainer ends a trial whose container the runtime no longer found, as after a reboot.
+func (o *Observation) lostContainer() *Termination {
+	for _, pod := range o.Pods {
+		for _, status := range statusesOf(pod) {
+			// This is how containerd reports a container that it finds dead when it starts.
+			if ended := status.State.Terminated; ended != nil && ended.Reason == "Unknown" && ended.ExitCode == 255 {
+				return Disturbed(v1alpha1.ReasonNodeLost, "node %s lost container %s, as in a reboot",
+					pod.Spec.NodeName, status.Name)
+			}
+		}
 	}
 	return nil
 }
@@ -55,6 +72,10 @@ func (o *Observation) nodeLost(node Node) *Termination {
 	}
 	if !o.needsReadBack(node) {
 		return nil
+	}
+	// The kubelet reports the pods that a reboot has ended before the agent is back to say so.
+	if bootID := node.Object.Status.NodeInfo.BootID; bootID != "" && bootID != node.Bench.Status.BootID {
+		return Disturbed(v1alpha1.ReasonNodeLost, "node %s has rebooted", node.Name)
 	}
 	if benchnode.BackendOf(node.Bench, o.Now) == "" {
 		return Disturbed(v1alpha1.ReasonNodeLost, "the agent on %s has stopped answering", node.Name)
@@ -102,7 +123,7 @@ func (o *Observation) AwaitingReadBack() []*v1alpha1.BenchNode {
 }
 
 // Noise returns a Termination if a node has reported a disturbance, and otherwise nil.
-// Throttling counts against the variant, unless something else disturbed the run too.
+// Throttling counts against the variant, unless it is allowed or something else disturbed the run too.
 func (o *Observation) Noise() *Termination {
 	var throttled *Termination
 	for _, node := range o.Nodes {
@@ -114,7 +135,10 @@ func (o *Observation) Noise() *Termination {
 		if !lo.EveryBy(closed.Disturbances, isThrottling) {
 			return Disturbed(v1alpha1.ReasonNoise, "node %s: %s", node.Name, causes)
 		}
-		throttled = Failed(v1alpha1.ReasonThrottled, "node %s: %s", node.Name, causes)
+		if !o.Plan.Benchmark.Spec.AllowThrottling {
+			throttled = Failed(v1alpha1.ReasonThrottled, "node %s: %s: raise the limit, or set allowThrottling",
+				node.Name, causes)
+		}
 	}
 	return throttled
 }

@@ -33,7 +33,11 @@ type Observation struct {
 	Copies []*corev1.Pod
 	// Nodes has those that the pods were bound to, in name order.
 	Nodes []Node
-	Now   time.Time
+	// Warnings are the Events of that type about the workload, what it has made, and the pods.
+	Warnings []Warning
+	Now      time.Time
+	// Measured has what was measured around a run that is no pod, its duration first.
+	Measured []v1alpha1.Metric
 	// Blocker is what keeps the trial from starting now. If it lasts, the trial ends with it.
 	Blocker *Termination
 }
@@ -49,7 +53,14 @@ type Node struct {
 type Termination struct {
 	Outcome         v1alpha1.Outcome
 	Reason, Message string
+	// patience is how long a Blocker may last, if that is not the usual time.
+	patience time.Duration
+	// ruledOut names the nodes that the next trial should avoid.
+	ruledOut []string
 }
+
+// IsSetup reports whether the trial is one whose log and noise do not matter.
+func (o *Observation) IsSetup() bool { return o.Trial.Spec.Purpose == v1alpha1.PurposeSetup }
 
 // Server returns the server's pod, or nil if the trial has none or it has not been created.
 func (o *Observation) Server() *corev1.Pod {

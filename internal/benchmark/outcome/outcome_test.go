@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -100,6 +101,29 @@ func TestAJobThatAProxyStallsGivesNoNumber(t *testing.T) {
 	}
 }
 
+func TestOnlyAPlainJobOfOnePodSucceedsBeforeItsControllerSaysSo(t *testing.T) {
+	for spec, want := range map[string]bool{
+		`{"template": {}}`: true,
+		`{"template": {}, "completions": 1, "parallelism": 1}`: true,
+		`{"template": {}, "completions": 2, "parallelism": 1}`: false,
+		`{"template": {}, "parallelism": 2}`:                   false,
+		`{"template": {}, "activeDeadlineSeconds": 60}`:        false,
+	} {
+		observed := meshed(t)
+		observed.Workload = decode[unstructured.Unstructured](t, `{"apiVersion": "batch/v1", "kind": "Job", "spec": `+spec+"}")
+		status := &observed.Pods[0].Status
+		status.Phase = corev1.PodSucceeded
+		status.ContainerStatuses = status.ContainerStatuses[:1]
+		if got := observed.Termination(); (got != nil && got.Outcome == v1alpha1.OutcomeSucceeded) != want {
+			t.Errorf("%s: the termination is %+v", spec, got)
+		}
+		observed.Pods[0].DeletionTimestamp = new(metav1.NewTime(observed.Now))
+		if got := observed.Termination(); got != nil && got.Outcome == v1alpha1.OutcomeSucceeded {
+			t.Errorf("%s: a pod that was told to stop ends the trial with %+v", spec, got)
+		}
+	}
+}
+
 func TestAPodThatIsYetToComeIsWaitedFor(t *testing.T) {
 	observed := meshed(t)
 	observed.Workload.Object["spec"] = map[string]any{"completions": int64(2), "template": map[string]any{}}
@@ -156,7 +180,7 @@ func TestOnlyABlockerThatLastsFailsATrial(t *testing.T) {
 		observed.Blocker = step.blocker
 		got := observed.BlockedTooLong()
 		observed.Trial.Status = observed.Progress()
-		showsBlocker := observed.Trial.Status.Message == quota.Message
+		showsBlocker := observed.Trial.Status.Message == "exceeded quota (the trial ends if this lasts 5m0s)"
 		if got != step.want || showsBlocker != (step.blocker != nil) {
 			t.Errorf("step %d: the termination is %+v, and the message %q", i, got, observed.Trial.Status.Message)
 		}

@@ -11,10 +11,13 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// These bound a Trial's size. The first is also in its schema.
+// These bound a Trial's size. The first two are also in its schema.
 const (
-	maxContainers   = 32
-	maxMessageBytes = 1024
+	maxContainers    = 32
+	maxRuledOutNodes = 32
+	maxMessageBytes  = 1024
+	// LogTailBytes is how much of a log a Trial keeps.
+	LogTailBytes = 2048
 )
 
 // Progress returns the status of a trial that has not ended.
@@ -26,12 +29,16 @@ func (o *Observation) Progress() v1alpha1.TrialStatus {
 		// The first message stays: an error that differs each time would be written each time.
 	case o.Blocker != nil:
 		status.Reason = o.Blocker.Reason
-		status.Message = Shorten(o.Blocker.Message)
+		status.Message = Shorten(o.Blocker.Message + endsAfter(o.patience()))
 		status.BlockedSince = new(metav1.NewTime(o.Now))
 	default:
-		status.Reason = ""
-		status.Message = Shorten(o.schedulerMessage())
+		reason, message := o.waitsFor()
+		status.Reason = reason
+		status.Message = Shorten(message)
 		status.BlockedSince = nil
+	}
+	if o.wasQueued() && o.queueMessage() == "" {
+		status.AdmissionTime = new(metav1.NewTime(o.Now))
 	}
 	if w := o.Workload; w != nil {
 		status.Workload = &v1alpha1.WorkloadReference{APIVersion: w.GetAPIVersion(), Kind: w.GetKind(), UID: w.GetUID()}
@@ -53,6 +60,20 @@ func (o *Observation) Progress() v1alpha1.TrialStatus {
 	return status
 }
 
+// waitsFor says what a trial without a Blocker waits for, if anything.
+func (o *Observation) waitsFor() (reason, message string) {
+	if message := o.queueMessage(); message != "" {
+		return v1alpha1.ReasonQueued, message
+	}
+	if message := o.pullMessage(); message != "" {
+		return v1alpha1.ReasonImagePullBackOff, message
+	}
+	if message := o.startMessage(); message != "" {
+		return v1alpha1.ReasonSlowStart, message
+	}
+	return "", o.schedulerMessage()
+}
+
 // FinalStatus returns the status of a trial that has ended, with its provenance.
 func (o *Observation) FinalStatus(termination Termination, parsed ParsedLog) v1alpha1.TrialStatus {
 	status := o.Progress()
@@ -60,8 +81,12 @@ func (o *Observation) FinalStatus(termination Termination, parsed ParsedLog) v1a
 	status.Outcome = termination.Outcome
 	status.Reason = termination.Reason
 	status.Message = Shorten(termination.Message)
+	if o.IsSetup() && termination.Outcome != v1alpha1.OutcomeSucceeded {
+		status.Message = Shorten("in the setup, " + termination.Message)
+	}
 	status.BlockedSince = nil
 	status.EndTime = new(metav1.NewMicroTime(o.Now))
+	status.RuledOutNodes = termination.ruledOut
 	status.Parser = parsed.Parser
 	if termination.Outcome != v1alpha1.OutcomeFailed {
 		status.Metrics = parsed.Metrics
@@ -85,10 +110,14 @@ func (o *Observation) nodeRecords() []v1alpha1.NodeRecord {
 		record := v1alpha1.NodeRecord{Name: node.Name}
 		if node.Object != nil {
 			record.Kernel = node.Object.Status.NodeInfo.KernelVersion
+			record.Zone = node.Object.Labels[corev1.LabelTopologyZone]
 		}
 		if closed := o.readBack(node); closed != nil {
 			record.Machine = node.Bench.Status.Machine
 			record.Settings = closed.Settings
+			record.SettingsUnverified = closed.SettingsUnverified
+			record.SkippedSettings = closed.SkippedSettings
+			record.SettingWarnings = closed.SettingWarnings
 			record.CachesDropped = closed.CachesDropped
 			record.Noise = closed.Noise
 		}

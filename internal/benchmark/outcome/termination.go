@@ -36,26 +36,36 @@ func (o *Observation) Termination() *Termination {
 	if o.Workload != nil {
 		state, message = o.Plan.Kind.StateOf(o.Workload)
 	}
+	if state == workload.Active && o.isAboutToSucceed() {
+		state = workload.Succeeded
+	}
 	if state == workload.Succeeded && !o.Plan.Kind.HasPodTemplates() && len(o.Pods) == 0 {
 		return Unmarked("none of its pods was marked")
 	}
-	if broken := firstOf(o.settingFailure, o.brokenHold, o.copyOnNode, o.restart); broken != nil {
+	if broken := firstOf(o.settingFailure, o.brokenHold, o.lostContainer, o.copyOnNode, o.restart); broken != nil {
 		return broken
 	}
-	if state == workload.Succeeded {
-		if len(o.Logs()) == 0 {
-			return Failed(v1alpha1.ReasonLogUnavailable, "the workload ended with no pod left whose log counts")
-		}
-		return &Termination{Outcome: v1alpha1.OutcomeSucceeded}
+	if state == workload.Succeeded && !o.hasFailedResult() {
+		return o.success()
 	}
 	if ended := firstOf(o.kubeletTermination, o.workloadDeadline, o.interruption, o.serverFailure); ended != nil {
 		return ended
 	}
-	if state == workload.Failed {
+	if state != workload.Active {
 		message = cmp.Or(o.firstPodFailure(), message, "the workload failed")
 		return Failed(v1alpha1.ReasonWorkloadFailed, "%s", message)
 	}
 	return firstOf(o.onlySidecarsRemain, o.cannotStart, o.timedOut)
+}
+
+// isAboutToSucceed spares each trial the second for which the Job controller collects changes to pods.
+func (o *Observation) isAboutToSucceed() bool {
+	pods := o.workloadPods()
+	if o.Workload == nil || len(pods) != 1 || !hasSucceeded(pods[0]) {
+		return false
+	}
+	wasStopped := pods[0].DeletionTimestamp != nil || isDisruptionTarget(pods[0])
+	return !wasStopped && o.Plan.Kind.SucceedsWithItsPod(o.Workload)
 }
 
 // firstOf runs checks in order, until one finds that the trial has ended.
@@ -142,7 +152,7 @@ func describeExit(ended *corev1.ContainerStateTerminated) string {
 func (o *Observation) cannotStart() *Termination {
 	for _, pod := range o.Pods {
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
-			if waiting := container.State.Waiting; waiting != nil && o.isFatalWait(waiting.Reason) {
+			if waiting := container.State.Waiting; waiting != nil && o.isFatalWait(pod, container) {
 				return Failed(v1alpha1.ReasonWorkloadFailed,
 					"container %s cannot start: %s: %s", container.Name, waiting.Reason, waiting.Message)
 			}
@@ -152,35 +162,51 @@ func (o *Observation) cannotStart() *Termination {
 }
 
 // isFatalWait reports whether a container's reason to wait is permanent, or has lasted too long.
-func (o *Observation) isFatalWait(reason string) bool {
-	switch reason {
+func (o *Observation) isFatalWait(pod *corev1.Pod, container corev1.ContainerStatus) bool {
+	switch container.State.Waiting.Reason {
 	case "InvalidImageName", "ErrImageNeverPull":
 		return true
-	case "ImagePullBackOff", "CreateContainerConfigError", "CreateContainerError":
+	case "CreateContainerConfigError", "CreateContainerError":
 		return o.hasRunLongerThan(containerStartTimeout)
 	}
-	return false
+	return o.pullFailedAgain(pod, container) && o.hasRunLongerThan(containerStartTimeout)
 }
 
 func (o *Observation) hasRunLongerThan(limit time.Duration) bool {
 	started := o.Trial.Status.StartTime
-	return started != nil && o.Now.Sub(started.Time) > limit
+	return started != nil && o.activeSince(started.Time) > limit
 }
 
 func (o *Observation) timedOut() *Termination {
 	if timeout := o.Plan.Timeout(); o.hasRunLongerThan(timeout) {
-		return Failed(v1alpha1.ReasonTimeout, "the trial had not ended after %s", timeout)
+		return Failed(v1alpha1.ReasonTimeout, "the trial had not ended after %s%s", timeout, o.timeoutCause())
 	}
 	if o.Workload == nil || len(o.workloadPods()) > 0 {
 		return nil
 	}
 	timeout := o.blockedTimeout()
-	if o.Now.Sub(o.Workload.GetCreationTimestamp().Time) <= timeout {
+	if o.activeSince(o.Workload.GetCreationTimestamp().Time) <= timeout {
 		return nil
+	}
+	if refused := o.creationRefused(); refused != nil {
+		return refused
 	}
 	if !o.Plan.Kind.HasPodTemplates() {
 		return Unmarked(fmt.Sprintf("no marked pod appeared in %s", timeout))
 	}
 	return Failed(v1alpha1.ReasonWorkloadRefused, "no pod appeared in %s: see kubectl events for a quota or "+
 		"an admission policy that refuses it, and check that its controller runs", timeout)
+}
+
+// timeoutCause ends the message of a trial that timed out before all its pods had started, and is otherwise "".
+func (o *Observation) timeoutCause() string {
+	if blocker := o.StartBlocker(); blocker != nil {
+		return ": " + blocker.Message
+	}
+	for _, pod := range o.Pods {
+		if message := o.podStartMessage(pod); message != "" {
+			return ": " + message
+		}
+	}
+	return ""
 }

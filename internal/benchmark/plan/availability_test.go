@@ -61,3 +61,34 @@ spec:
 		}
 	}
 }
+
+func TestAShortageSaysWhyEachNodeIsLeftOut(t *testing.T) {
+	benchmark := decode[v1alpha1.Benchmark](t, `
+spec:
+  placement: {nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: In, values: [fast]}]}]}
+  workload: {kind: pod, template: "containers: [{name: c}]"}`)
+	p, err := New(benchmark, Inputs{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	type node struct{ disk, spec string }
+	for want, nodes := range map[string][]node{
+		"no node has the label quietbench.dev/pool": nil,
+		"1 node(s) are not ready or are cordoned, 2 node(s) do not match the placement": {
+			{disk: "slow"}, {disk: "slow"}, {disk: "fast", spec: "unschedulable: true"},
+		},
+		"1 node(s) have the untolerated taint gpu": {{disk: "fast", spec: "taints: [{key: gpu, effect: NoSchedule}]"}},
+	} {
+		pool := placement.NewPool(placement.Limits{})
+		for i, node := range nodes {
+			pool.Nodes[fmt.Sprint("n", i)] = &placement.Node{NodeInfo: placement.NewNodeInfo(decode[corev1.Node](t, `
+metadata: {name: n%d, labels: {quietbench.dev/pool: a, disk: %s}}
+spec: {%s}
+status: {allocatable: {pods: 10}, conditions: [{type: Ready, status: "True"}]}`, i, node.disk, node.spec))}
+		}
+		available, err := p.Availability(pool, time.Time{})
+		if got := fmt.Sprint(available.Shortage); err != nil || !strings.HasSuffix(got, ": "+want) {
+			t.Errorf("got %q (%v), want %q", got, err, want)
+		}
+	}
+}

@@ -17,6 +17,15 @@ func (p *Plan) ComparedMetrics() []v1alpha1.ComparedMetric {
 	return results.MetricsOf(&p.Benchmark.Spec)
 }
 
+// Question returns what the repetitions are to decide.
+func (p *Plan) Question() results.Question {
+	question := results.Question{Metrics: p.ComparedMetrics(), Scenarios: len(p.Scenarios)}
+	if limit, err := results.ParsePercent(p.Benchmark.Spec.GateLimit); err == nil {
+		question.DefaultLimit = &limit
+	}
+	return question
+}
+
 // Headline returns the first of the compared metrics.
 func (p *Plan) Headline() v1alpha1.MetricSelector { return p.ComparedMetrics()[0].MetricSelector }
 
@@ -62,8 +71,9 @@ func checkMetrics(metrics []v1alpha1.ComparedMetric) error {
 	return errors.Join(errs...)
 }
 
-// withoutLimits drops the gate's limits, which say how runs are judged and not which are made.
+// withoutLimits drops the gate's limits, which say how runs are judged and not what they are.
 func withoutLimits(spec v1alpha1.BenchmarkSpec) v1alpha1.BenchmarkSpec {
+	spec.GateLimit = ""
 	spec.Metrics = slices.Clone(spec.Metrics)
 	for i, metric := range spec.Metrics {
 		spec.Metrics[i] = v1alpha1.ComparedMetric{MetricSelector: metric.MetricSelector}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,6 +16,7 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
 	"github.com/quietbench/quietbench/internal/benchmark/template"
 	"github.com/quietbench/quietbench/internal/benchmark/workload"
+	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/selector"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -37,13 +39,18 @@ func (p *Plan) HasServer() bool { return p.serverTemplate != nil }
 
 // Workload renders a current Trial's object, with its pods marked. The server's address is empty if there is none.
 func (p *Plan) Workload(trial *v1alpha1.Trial, serverAddress string) (*unstructured.Unstructured, error) {
-	object, err := p.render(trial, objectSource{
+	source := objectSource{
 		name:          trial.Name,
 		kind:          p.Kind,
 		template:      p.workloadTemplate,
 		mainContainer: p.Benchmark.Spec.Workload.Container,
 		serverAddress: serverAddress,
-	})
+		metadata:      lo.FromPtr(p.Benchmark.Spec.Workload.Metadata),
+	}
+	if trial.Spec.Purpose == v1alpha1.PurposeSetup {
+		return p.setup(trial, source)
+	}
+	object, err := p.render(trial, source)
 	if err != nil {
 		return nil, fmt.Errorf("workload.template, for %s: %w", trial.Spec.Variant, err)
 	}
@@ -74,6 +81,10 @@ type objectSource struct {
 	// mainContainer, if set, must be in one of the pod templates.
 	mainContainer string
 	serverAddress string
+	// hidden names the values that the template may not read.
+	hidden []string
+	// metadata is the user's, for the object alone.
+	metadata v1alpha1.WorkloadMetadata
 }
 
 func (p *Plan) render(trial *v1alpha1.Trial, source objectSource) (*unstructured.Unstructured, error) {
@@ -81,7 +92,7 @@ func (p *Plan) render(trial *v1alpha1.Trial, source objectSource) (*unstructured
 	if err != nil {
 		return nil, err
 	}
-	spec, err := source.template.Render(p.templateData(trial))
+	spec, err := source.template.Render(lo.OmitByKeys(p.templateData(trial), source.hidden))
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +107,8 @@ func (p *Plan) render(trial *v1alpha1.Trial, source objectSource) (*unstructured
 	}
 	object.SetNamespace(trial.Namespace)
 	object.SetName(source.name)
-	object.SetLabels(marks.Labels)
-	object.SetAnnotations(marks.Annotations)
+	object.SetLabels(labels.Merge(source.metadata.Labels, marks.Labels))
+	object.SetAnnotations(labels.Merge(source.metadata.Annotations, marks.Annotations))
 
 	lacksMain := source.mainContainer != "" && source.kind.HasPodTemplates()
 	err = source.kind.ChangePods(object, func(role string, pod *corev1.PodTemplateSpec) error {
@@ -112,7 +123,7 @@ func (p *Plan) render(trial *v1alpha1.Trial, source objectSource) (*unstructured
 		if source.serverAddress != "" {
 			addVariable(&pod.Spec, corev1.EnvVar{Name: ServerVariable, Value: source.serverAddress})
 		}
-		return marking.Mark(&pod.Spec, tuning.NodeTuning, p.inputs.Mode)
+		return marking.Mark(&pod.Spec, p.terms, tuning.NodeTuning, p.inputs.Mode)
 	})
 	if err != nil {
 		return nil, err
@@ -169,12 +180,25 @@ func (p *Plan) templateData(trial *v1alpha1.Trial) map[string]any {
 	return data
 }
 
+// tunesMachine reports whether any trial can change a setting of the whole machine. A block keeps
+// its nodes, so its first trial must say so even if that one changes nothing.
+func (p *Plan) tunesMachine() bool {
+	for _, tuning := range p.tunings {
+		if settings.ChangesMachine(tuning.NodeTuning) {
+			return true
+		}
+	}
+	isMachineWide := func(knob v1alpha1.Knob) bool { return settings.IsMachineWide(knob.Name) }
+	return p.Search != nil && slices.ContainsFunc(p.Search.space.Knobs, isMachineWide)
+}
+
 // placementOf returns the Benchmark's placement with what one trial adds to it.
 func (p *Plan) placementOf(trial *v1alpha1.Trial, profile string) v1alpha1.Placement {
 	wanted := p.Benchmark.Spec.Placement
 	wanted.NodeSelectorTerms = p.terms
 	wanted.Group = trial.Spec.Group
 	wanted.Profile = profile
+	wanted.TunesMachine = wanted.TunesMachine || p.tunesMachine()
 	wanted.AvoidNodes = slices.Concat(wanted.AvoidNodes, trial.Spec.AvoidNodes)
 	if len(trial.Spec.Knobs) > 0 {
 		wanted.SearchSpace = p.Search.SearchSpace

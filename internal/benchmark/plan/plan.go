@@ -55,6 +55,8 @@ type Plan struct {
 
 	inputs           Inputs
 	workloadTemplate *template.Template
+	// setupTemplate is nil without a setup.
+	setupTemplate *template.Template
 	// These two are nil without a server.
 	serverTemplate *template.Template
 	serverKind     *workload.Kind
@@ -92,7 +94,7 @@ func New(benchmark *v1alpha1.Benchmark, inputs Inputs) (*Plan, error) {
 	for _, variant := range p.Variants {
 		p.byName[variant.Name] = variant
 	}
-	if p.Rule, err = ruleOf(spec.Repetitions); err != nil {
+	if p.Rule, err = ruleOf(spec.Repetitions, p.defaultMinBlocks()); err != nil {
 		return nil, fmt.Errorf("repetitions: %w", err)
 	}
 	if err := p.Parser.Validate(); err != nil {
@@ -192,6 +194,11 @@ func (p *Plan) compileTemplates(kinds []v1alpha1.WorkloadKind) (err error) {
 	p.Kind, p.workloadTemplate, err = compileTemplate(source.Kind, source.Template, kinds)
 	if err != nil {
 		return fmt.Errorf("workload.template: %w", err)
+	}
+	if source.Setup != "" {
+		if p.setupTemplate, err = template.Compile(source.Setup, p.Kind.Shape()); err != nil {
+			return fmt.Errorf("workload.setup: %w", err)
+		}
 	}
 	if source.Server == "" {
 		return nil

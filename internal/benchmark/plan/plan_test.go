@@ -104,7 +104,7 @@ func TestAnEditedKindOutdatesTrials(t *testing.T) {
 func TestDuration(t *testing.T) {
 	// Two variants, 5 to 20 times, at 10 s each, on nodes for four groups.
 	for spec, want := range map[string]string{
-		"":                                       "25 325 4",
+		"":                                       "25 100 4",
 		"parallelism: 1\npause: 5s":              "150 600 1",
 		"repetitions: 2":                         "20 20 2",
 		"everyNode: true":                        "100 400 4",
@@ -112,6 +112,29 @@ func TestDuration(t *testing.T) {
 	} {
 		if got := fmt.Sprint(planOf(t, spec, "").Duration(10*time.Second, 4)); got != want {
 			t.Errorf("%q: got %s, want %s", spec, got, want)
+		}
+	}
+}
+
+func TestEachBuiltinKindKeepsItsReleasedRevision(t *testing.T) {
+	for kind, want := range map[string]string{
+		"pod":                "punq2in5ke2qg",
+		"jobset":             "hg6jnsvrzgpyd",
+		"mpijob":             "so3ssnurmp7gg",
+		"pytorchjob":         "uoex23jpczxad",
+		"tfjob":              "zs5hbq4icddqc",
+		"xgboostjob":         "k42bxcusvthve",
+		"paddlejob":          "bzrpjgvwuz5gz",
+		"jaxjob":             "ujf5umcl2j2ch",
+		"trainjob":           "ayzr25nfqvurb",
+		"benchmark-operator": "oznwa3nthyrce",
+	} {
+		p, err := New(decode[v1alpha1.Benchmark](t, "spec: {workload: {kind: %s, template: 'a: b'}}", kind), Inputs{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := p.Revision(p.Variants[0]); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

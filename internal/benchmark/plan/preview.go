@@ -25,8 +25,8 @@ func (p *Plan) Preview(variant *matrix.Variant) *v1alpha1.Trial {
 type Rendered struct {
 	Trial    *v1alpha1.Trial
 	Workload *unstructured.Unstructured
-	// Server is nil if the Benchmark has none.
-	Server *unstructured.Unstructured
+	// Server and Setup are nil if the Benchmark has none.
+	Server, Setup *unstructured.Unstructured
 }
 
 // Render returns a variant's first Trial with its workload and its server.
@@ -42,6 +42,13 @@ func (p *Plan) renderTrial(trial *v1alpha1.Trial) (Rendered, error) {
 	}
 	if p.HasServer() {
 		if rendered.Server, err = p.Server(trial); err != nil {
+			return Rendered{}, err
+		}
+	}
+	if p.HasSetup() {
+		setup := trial.DeepCopy()
+		setup.Spec.Purpose = v1alpha1.PurposeSetup
+		if rendered.Setup, err = p.Workload(setup, ""); err != nil {
 			return Rendered{}, err
 		}
 	}

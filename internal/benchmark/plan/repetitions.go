@@ -7,29 +7,37 @@ import (
 	"strings"
 	"time"
 
+	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/internal/results/stopping"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 const (
 	defaultMinRepetitions = 5
+	// gatedMinRepetitions is the fewest that give an interval.
+	gatedMinRepetitions   = 3
 	defaultMaxRepetitions = 20
-	defaultPrecision      = "2%"
 	maxRepetitions        = 1000
 )
 
+// DefaultPrecision is that of repetitions which name none.
+const DefaultPrecision = "2%"
+
+// EnoughForAMedian is the default repetitions, but with as many as a median's interval needs.
+var EnoughForAMedian = v1alpha1.Repetitions{Min: stats.RunsForAMedian}
+
 // ruleOf returns the stopping rule that a Benchmark's repetitions ask for.
-func ruleOf(r v1alpha1.Repetitions) (stopping.Rule, error) {
+func ruleOf(r v1alpha1.Repetitions, defaultMin int) (stopping.Rule, error) {
 	if err := r.Err(); err != nil {
 		return stopping.Rule{}, err
 	}
-	rule := stopping.Rule{Min: int(r.Min), Max: int(r.Max)}
+	rule := stopping.Rule{Min: int(r.Min), Max: int(r.Max), AlwaysPrecise: r.Precision != ""}
 	rule.Max = cmp.Or(rule.Max, max(defaultMaxRepetitions, rule.Min))
-	rule.Min = cmp.Or(rule.Min, min(defaultMinRepetitions, rule.Max))
+	rule.Min = cmp.Or(rule.Min, min(defaultMin, rule.Max))
 	if rule.Min < 1 || rule.Max < rule.Min || rule.Max > maxRepetitions {
 		return rule, fmt.Errorf("min and max must be in order, from 1 to %d", maxRepetitions)
 	}
-	digits, isPercent := strings.CutSuffix(cmp.Or(r.Precision, defaultPrecision), "%")
+	digits, isPercent := strings.CutSuffix(cmp.Or(r.Precision, DefaultPrecision), "%")
 	percent, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
 	inRange := percent > 0 && percent <= 100
 	if err != nil || !isPercent || !inRange {
@@ -39,14 +47,23 @@ func ruleOf(r v1alpha1.Repetitions) (stopping.Rule, error) {
 	return rule, nil
 }
 
+// defaultMinBlocks is lower where a gate on a change may be decided early.
+func (p *Plan) defaultMinBlocks() int {
+	comparesVariants := len(p.Variants) > len(p.Scenarios)
+	spec := &p.Benchmark.Spec
+	if p.Question().Gated() && comparesVariants && spec.Tuning == nil && spec.Repetitions.Precision == "" {
+		return gatedMinRepetitions
+	}
+	return defaultMinRepetitions
+}
+
 // Trials returns how many trials run at least and at most, if none fails. With everyNode that is for each node.
 func (p *Plan) Trials() (least, most int) {
-	warmups := int(p.Benchmark.Spec.Warmups)
-	perRepetition := len(p.Variants) + len(p.Scenarios)*warmups
+	perRepetition := len(p.Variants) + len(p.Scenarios)*p.UnmeasuredPerBlock()
 	if p.Search == nil {
 		return perRepetition * p.Rule.Min, perRepetition * p.Rule.Max
 	}
-	searching := len(p.Scenarios) * p.Search.Proposals * (1 + warmups)
+	searching := len(p.Scenarios) * p.Search.Proposals * (1 + p.UnmeasuredPerBlock())
 	confirming := p.Search.Budget - p.Search.Proposals
 	return searching + perRepetition*p.Rule.Min, searching + perRepetition*confirming/2
 }
@@ -68,7 +85,8 @@ func (p *Plan) Duration(trialTime time.Duration, groups int) (least, most float6
 	}
 	blocksAtOnce = min(parallel, len(p.Scenarios)*p.Rule.Min)
 	least = seconds * float64(leastTrials) / float64(blocksAtOnce)
-	// Past the minimum, a scenario gets one block at a time.
-	extra := seconds * float64(mostTrials-leastTrials) / float64(min(parallel, len(p.Scenarios)))
+	// Past the minimum, the blocks are taken to run in one more round.
+	laterAtOnce := min(parallel, len(p.Scenarios)*max(1, p.Rule.Max-p.Rule.Min))
+	extra := seconds * float64(mostTrials-leastTrials) / float64(laterAtOnce)
 	return least, least + extra, blocksAtOnce
 }

@@ -21,12 +21,13 @@ func hashOf(parts ...any) string {
 }
 
 func (p *Plan) computeHashes(spec *v1alpha1.BenchmarkSpec) {
-	kind := p.Kind.Spec
-	kind.Install = nil
-	p.revision = hashOf(spec.Workload, kind, spec.Placement, spec.EveryNode, p.Parser)
+	p.revision = hashOf(spec.Workload, p.Kind.HashedSpec(), spec.Placement, spec.EveryNode, p.Parser)
 	// Trials of a Benchmark that has neither keep their revision.
 	if data := dataInputs(spec.Inputs); len(data) > 0 || spec.RunID != "" {
 		p.revision = hashOf(p.revision, data, spec.RunID)
+	}
+	if spec.AllowThrottling {
+		p.revision = hashOf(p.revision, "allowThrottling")
 	}
 	p.criteria = hashOf(p.Timeout(), p.RequiredMetrics())
 	tunings := map[string]v1alpha1.NodeTuning{}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -25,12 +26,16 @@ func checkSchema(benchmark *v1alpha1.Benchmark) error {
 		checkDuration("deadline", spec.Deadline, "2h"),
 		checkDuration("ttlAfterFinished", spec.TTLAfterFinished, "24h"),
 		checkMetrics(spec.Metrics),
+		checkMetadata(spec.Workload.Metadata),
 		checkCount("warmups", spec.Warmups, 100),
 		checkCount("retries", spec.Retries, 10),
 		checkCount("reruns", ptr.Deref(spec.Reruns, 0), 10),
 		checkCount("parallelism", spec.Parallelism, math.MaxInt32),
 		checkCount("stopAfterFailures", ptr.Deref(spec.StopAfterFailures, 0), math.MaxInt32),
 		checkDirection("metric", spec.Metric.Better))
+	if _, err := results.ParsePercent(spec.GateLimit); spec.GateLimit != "" && err != nil {
+		errs = append(errs, fmt.Errorf("gateLimit: %w", err))
+	}
 	for _, metric := range spec.CustomMetrics {
 		errs = append(errs, checkDirection("customMetrics", metric.Better))
 	}

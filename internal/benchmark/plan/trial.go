@@ -24,9 +24,11 @@ type Slot struct {
 	Node                     string
 	Partners                 []string
 	Block, Attempt, Sequence int32
+	Blocks                   int32
 	Purpose                  v1alpha1.Purpose
 	// Group is empty for a trial that starts a group of its own.
 	Group      string
+	SetupHold  string
 	AvoidNodes []string
 	NotBefore  *metav1.MicroTime
 	Choice
@@ -64,10 +66,12 @@ func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 			Node:         slot.Node,
 			Partners:     slot.Partners,
 			Block:        slot.Block,
+			Blocks:       slot.Blocks,
 			Attempt:      slot.Attempt,
 			Sequence:     slot.Sequence,
 			Purpose:      slot.Purpose,
 			Group:        group,
+			SetupHold:    slot.SetupHold,
 			AvoidNodes:   slot.AvoidNodes,
 			NotBefore:    slot.NotBefore,
 		},

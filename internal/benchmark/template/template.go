@@ -71,6 +71,9 @@ func (t *Template) Render(data map[string]any) (map[string]any, error) {
 		if err != nil {
 			return nil, err
 		}
+		if err := checkIsSpec(root, t.shape); err != nil {
+			return nil, err
+		}
 		t.lastText = t.state.output.String()
 		t.lastYAML = root
 	}

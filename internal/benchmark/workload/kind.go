@@ -120,6 +120,15 @@ func (k *Kind) StateOf(object *unstructured.Unstructured) (State, string) {
 	return Active, ""
 }
 
+// SucceedsWithItsPod reports whether the object is a Job of one pod, which nothing can fail once that has succeeded.
+func (k *Kind) SucceedsWithItsPod(object *unstructured.Unstructured) bool {
+	job, err := Find("job", nil)
+	utilruntime.Must(err)
+	hasJobsRules := k.Spec.Succeeded == job.Spec.Succeeded && k.Spec.Failed == job.Spec.Failed
+	isJob := k.GVK == batchv1.SchemeGroupVersion.WithKind("Job")
+	return isJob && hasJobsRules && k.PodCount(object) == 1 && k.Deadline(object) == 0
+}
+
 // CountsLogOf reports whether the pod's log holds the result.
 func (k *Kind) CountsLogOf(pod *corev1.Pod) bool {
 	if k.Spec.Logs.Pods == "" {

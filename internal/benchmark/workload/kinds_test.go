@@ -68,7 +68,14 @@ var documentedKinds = map[string]documented{
 		other:     "{labels: {training.kubeflow.org/job-role: worker}}",
 	},
 	"pytorchjob": training("pytorchReplicaSpecs"),
-	"tfjob":      training("tfReplicaSpecs"),
+	"tfjob": {
+		spec:      "{tfReplicaSpecs: {Worker: {replicas: 2, template: %s}}}",
+		active:    conditions("Created", "Running"),
+		succeeded: conditions("Created", "Succeeded"),
+		failed:    conditions("Created", "Failed"),
+		result:    "{labels: {training.kubeflow.org/replica-type: worker}}",
+		other:     "{labels: {training.kubeflow.org/replica-type: ps}}",
+	},
 	"xgboostjob": training("xgbReplicaSpecs"),
 	"paddlejob":  training("paddleReplicaSpecs"),
 	"jaxjob":     training("jaxReplicaSpecs"),
@@ -163,6 +170,21 @@ func TestAJobCannotRetryByItself(t *testing.T) {
 		got := fmt.Sprint(object.Object["spec"])
 		if !strings.Contains(got, "map[backoffLimit:0 template:map[spec:map[restartPolicy:Never]]]") {
 			t.Errorf("the %s is %s", name, got)
+		}
+	}
+}
+
+func TestAnMPILauncherWaitsForItsWorkers(t *testing.T) {
+	_, object := objectOf(t, "mpijob", "launcherCreationPolicy: AtStartup")
+	if got, _, _ := unstructured.NestedString(object.Object, "spec", "launcherCreationPolicy"); got != "WaitForWorkersReady" {
+		t.Errorf("the policy is %q", got)
+	}
+}
+
+func TestATrainingJobKeepsItsWorkers(t *testing.T) {
+	for _, name := range []string{"pytorchjob", "tfjob", "xgboostjob", "paddlejob", "jaxjob"} {
+		if _, object := objectOf(t, name, "runPolicy: {cleanPodPolicy: All}"); !workload.LeavesPodsRunning(object) {
+			t.Errorf("the %s is %v", name, object)
 		}
 	}
 }

@@ -86,6 +86,19 @@ func (k *Kind) ChangePods(object *unstructured.Unstructured, change PodVisitor) 
 	return nil
 }
 
+// Containers returns the fields of each container and init container. A change to them changes the object.
+func (k *Kind) Containers(object *unstructured.Unstructured) []map[string]any {
+	var containers []map[string]any
+	for _, path := range k.Spec.PodTemplates {
+		for _, list := range []string{".spec.containers.*", ".spec.initContainers.*"} {
+			for _, m := range find(object.Object, split(path+list)) {
+				containers = append(containers, m.fields)
+			}
+		}
+	}
+	return containers
+}
+
 // PodCount is how many pods the object runs in all, going by the fields that
 // Kubernetes' conventions put above a pod template: replicas, and completions or parallelism.
 func (k *Kind) PodCount(object *unstructured.Unstructured) int {

@@ -28,6 +28,9 @@ type Bundle struct {
 	// Inputs has the TuningProfiles, SearchSpaces and WorkloadKinds.
 	Inputs plan.Inputs
 
+	// Wrapped is true if the Benchmark was made from a plain workload.
+	Wrapped bool
+
 	pods []*corev1.Pod
 	warn func(...string)
 }

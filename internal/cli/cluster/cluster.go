@@ -103,9 +103,18 @@ func (c *Client) Benchmarks(ctx context.Context, name string) ([]v1alpha1.Benchm
 		err := c.List(ctx, &list, client.InNamespace(c.Namespace))
 		return list.Items, ExplainNoKind(err)
 	}
-	var benchmark v1alpha1.Benchmark
-	if err := c.Get(ctx, c.Key(name), &benchmark); err != nil {
+	benchmark, err := c.Benchmark(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return []v1alpha1.Benchmark{*benchmark}, nil
+}
+
+// Benchmark returns one of the user's namespace.
+func (c *Client) Benchmark(ctx context.Context, name string) (*v1alpha1.Benchmark, error) {
+	benchmark := &v1alpha1.Benchmark{}
+	if err := c.Get(ctx, c.Key(name), benchmark); err != nil {
 		return nil, ExplainNoKind(err)
 	}
-	return []v1alpha1.Benchmark{benchmark}, nil
+	return benchmark, nil
 }

@@ -47,11 +47,14 @@ func (c *Client) Trials(ctx context.Context, benchmark *v1alpha1.Benchmark) ([]v
 }
 
 func (c *Client) trials(ctx context.Context, benchmark client.ObjectKey) ([]v1alpha1.Trial, error) {
+	ofBenchmark := client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name}
+	return c.listTrials(ctx, client.InNamespace(benchmark.Namespace), ofBenchmark)
+}
+
+func (c *Client) listTrials(ctx context.Context, selection ...client.ListOption) ([]v1alpha1.Trial, error) {
 	pages := pager.New(func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		page := &v1alpha1.TrialList{}
-		err := c.List(ctx, page,
-			client.InNamespace(benchmark.Namespace), client.MatchingLabels{v1alpha1.LabelBenchmark: benchmark.Name},
-			client.Limit(options.Limit), client.Continue(options.Continue))
+		err := c.List(ctx, page, append(selection, client.Limit(options.Limit), client.Continue(options.Continue))...)
 		return page, err
 	})
 	list, _, err := pages.List(ctx, metav1.ListOptions{})

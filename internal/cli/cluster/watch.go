@@ -34,7 +34,8 @@ var errDeleted = errors.New("it was deleted")
 
 // HasFinished reports whether the planner has no trial of the Benchmark left to run.
 func HasFinished(benchmark *v1alpha1.Benchmark) bool {
-	return meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished)
+	isCurrent := benchmark.Status.ObservedGeneration == benchmark.Generation
+	return isCurrent && meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished)
 }
 
 // AwaitFinished waits until a Benchmark has finished, and returns it.

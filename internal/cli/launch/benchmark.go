@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,17 +52,26 @@ func (l *Launch) applyBenchmark(
 	if err != nil {
 		return nil, err
 	}
-	applied := &v1alpha1.Benchmark{}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, applied); err != nil {
+	// The unstructured converter would bypass Text's UnmarshalJSON, and refuse a whole number.
+	encoded, err := object.MarshalJSON()
+	if err != nil {
 		return nil, err
 	}
-	if !l.options.ReplaceBuilds || slices.Equal(applied.Spec.Builds, wanted.Spec.Builds) {
+	applied := &v1alpha1.Benchmark{}
+	if err := json.Unmarshal(encoded, applied); err != nil {
+		return nil, err
+	}
+	merged := applied.DeepCopy()
+	// Server-side apply has kept what `cancel` wrote, and has merged the builds with those from kubectl.
+	applied.Spec.Cancelled = wanted.Spec.Cancelled
+	if l.options.ReplaceBuilds && !slices.Equal(applied.Spec.Builds, wanted.Spec.Builds) {
+		applied.Spec.Builds = wanted.Spec.Builds
+		applied.Spec.BuildValues = wanted.Spec.BuildValues
+	}
+	if equality.Semantic.DeepEqual(applied.Spec, merged.Spec) {
 		return applied, nil
 	}
-	// Server-side apply has merged the builds with those from kubectl.
-	patch := client.MergeFrom(applied.DeepCopy())
-	applied.Spec.Builds = wanted.Spec.Builds
-	applied.Spec.BuildValues = wanted.Spec.BuildValues
+	patch := client.MergeFrom(merged)
 	err = c.Patch(ctx, applied, patch, kube.FieldOwner)
 	return applied, err
 }

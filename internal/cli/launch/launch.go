@@ -46,6 +46,7 @@ type Launch struct {
 }
 
 // New changes nothing in the cluster. With GenerateName, it renames the bundle's Benchmarks.
+// It always renames one that was made from a plain workload, which must not become an edit of someone else's.
 func New(c *cluster.Client, b *bundle.Bundle, options Options) (*Launch, error) {
 	repeated := lo.FindDuplicatesBy(b.Benchmarks, func(b *v1alpha1.Benchmark) client.ObjectKey {
 		return client.ObjectKeyFromObject(b)
@@ -67,6 +68,9 @@ func New(c *cluster.Client, b *bundle.Bundle, options Options) (*Launch, error) 
 	}
 	if options.GenerateName {
 		return l, l.generateNames()
+	}
+	if b.Wrapped {
+		b.Benchmarks[0].Name = withSuffix(b.Benchmarks[0].Name)
 	}
 	return l, nil
 }

@@ -62,7 +62,8 @@ func checkRenamable(d *dependency, benchmarks []*v1alpha1.Benchmark) error {
 	}
 	mention := regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(d.document.Name) + `($|[^\w-])`)
 	isMentioned := slices.ContainsFunc(benchmarks, func(b *v1alpha1.Benchmark) bool {
-		return mention.MatchString(b.Spec.Workload.Template) || mention.MatchString(b.Spec.Workload.Server)
+		source := b.Spec.Workload
+		return slices.ContainsFunc([]string{source.Template, source.Server, source.Setup}, mention.MatchString)
 	})
 	if isMentioned {
 		return errors.New("because a template has its name, and references to this kind are not rewritten: apply it apart")

@@ -16,6 +16,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/cli/cluster"
+	"github.com/quietbench/quietbench/internal/cli/progress"
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/humanize"
@@ -50,20 +51,23 @@ type Run struct {
 }
 
 func newRun(c *cluster.Client, benchmark *v1alpha1.Benchmark, view results.View, warn func(...string)) *Run {
+	return &Run{Benchmark: benchmark, Gated: isGated(benchmark, view), client: c, view: view, warn: warn}
+}
+
+func isGated(benchmark *v1alpha1.Benchmark, view results.View) bool {
 	metrics := slices.Concat(results.MetricsOf(&benchmark.Spec), view.Metrics)
-	gated := view.FailIfWorse != nil || results.New(benchmark.Name, nil, metrics).Gated()
-	return &Run{Benchmark: benchmark, Gated: gated, client: c, view: view, warn: warn}
+	return view.FailIfWorse != nil || results.New(benchmark.Name, nil, metrics).Gated()
 }
 
 // Attach finds a Benchmark that was applied before.
 func Attach(
 	ctx context.Context, c *cluster.Client, name string, view results.View, warn func(...string),
 ) (*Run, error) {
-	benchmarks, err := c.Benchmarks(ctx, name)
+	benchmark, err := c.Benchmark(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	run := newRun(c, &benchmarks[0], view, warn)
+	run := newRun(c, benchmark, view, warn)
 	run.allowsEdits = !run.Gated
 	if cluster.HasFinished(run.Benchmark) {
 		// Follow reports it if the Trials cannot be listed.
@@ -74,14 +78,19 @@ func Attach(
 }
 
 // Follow waits until the Benchmark has finished. It calls show with each state on the way.
-func (r *Run) Follow(ctx context.Context, show func(*v1alpha1.Benchmark)) Outcome {
+func (r *Run) Follow(ctx context.Context, show func(progress.State)) Outcome {
+	soFar := interim{benchmark: r.Benchmark, view: r.view, listTrials: func() []v1alpha1.Trial {
+		// An error that lasts is reported at the end.
+		trials, _ := r.client.Trials(ctx, r.Benchmark)
+		return trials
+	}}
 	outcome := Outcome{Name: r.Benchmark.Name, Gated: r.Gated}
 	key := client.ObjectKeyFromObject(r.Benchmark)
 	finished, err := r.client.AwaitFinished(ctx, key, func(latest *v1alpha1.Benchmark) error {
 		if err := r.checkSame(latest); err != nil {
 			return err
 		}
-		show(latest)
+		show(soFar.stateAt(latest.Status))
 		return nil
 	})
 	if err != nil {
@@ -176,7 +185,7 @@ func (r *Run) Delete(ctx context.Context) error {
 	return err
 }
 
-// checkSame allows only an edit of suspend, which does not change what is measured.
+// checkSame allows only edits of suspend and cancelled, which do not change what is measured.
 func checkSame(given, latest *v1alpha1.Benchmark) error {
 	const advice = "so its results are not of what was given (--generate-name keeps runs apart)"
 	if latest.UID != given.UID {
@@ -184,6 +193,7 @@ func checkSame(given, latest *v1alpha1.Benchmark) error {
 	}
 	spec := latest.Spec
 	spec.Suspend = given.Spec.Suspend
+	spec.Cancelled = given.Spec.Cancelled
 	if latest.Generation != given.Generation && !equality.Semantic.DeepEqual(spec, given.Spec) {
 		return fmt.Errorf("the Benchmark %s was changed by someone else, %s", given.Name, advice)
 	}

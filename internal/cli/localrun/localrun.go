@@ -1,104 +1,101 @@
-// Package localrun measures settings by running a local command.
+// Package localrun runs commands on this machine: the trials of `run --local`, and the proposals of `tune`.
+// For trials it only takes the place of the cluster. What runs next, and what a log means, is decided as there.
 package localrun
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
+	"crypto/rand"
 	"errors"
-	"fmt"
-	"io"
-	"math"
-	"os/exec"
-	"strconv"
-	"strings"
-	"syscall"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/quietbench/quietbench/internal/benchmark/nexttrial"
+	"github.com/quietbench/quietbench/internal/benchmark/outcome"
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-const (
-	// tailBytes are enough for the last line, however much came before.
-	tailBytes = 4096
-	// gracePeriod lets an interrupted command put its settings back.
-	gracePeriod = 5 * time.Second
-)
-
-// ErrFailed marks a run that gave no number. Any other error means that no run can.
-var ErrFailed = errors.New("failed")
-
-// Measurer runs a command that reads settings as JSON and prints a number as its last line.
-type Measurer struct {
-	Args []string
-	// Timeout is 0 for none.
-	Timeout time.Duration
-	Stderr  io.Writer
+// Series is the trials of one Benchmark on this machine.
+type Series struct {
+	plan *plan.Plan
+	// hold stands for the machine. Its ID keeps these runs from being paired with those of another day.
+	hold   v1alpha1.HoldReference
+	trials []*v1alpha1.Trial
+	load   *loadMeter
 }
 
-// Measure runs the command once.
-func (m Measurer) Measure(ctx context.Context, settings v1alpha1.Settings) (float64, error) {
-	input, err := json.Marshal(settings)
+// NewSeries takes the plan of a Benchmark from NewBenchmark.
+func NewSeries(ctx context.Context, p *plan.Plan) *Series {
+	never := metav1.NewTime(time.Now().AddDate(100, 0, 0))
+	return &Series{plan: p, hold: v1alpha1.HoldReference{ID: rand.Text(), Expires: never}, load: newLoadMeter(ctx)}
+}
+
+// Run runs one trial after another until the stopping rule is met, and calls show before each and at the end.
+// Its error says why the Benchmark has failed, or is the context's.
+func (s *Series) Run(ctx context.Context, show func(v1alpha1.BenchmarkStatus)) error {
+	for ctx.Err() == nil {
+		decision := nexttrial.Next(nexttrial.Input{Plan: s.plan, Trials: s.trials, FreeGroups: 1, Now: time.Now()})
+		show(statusOf(decision))
+		if decision.Failure != "" {
+			return errors.New(decision.Failure)
+		}
+		if decision.Done {
+			return nil
+		}
+		for _, trial := range decision.Create {
+			if err := s.runTrial(ctx, trial); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+func statusOf(decision nexttrial.Decision) v1alpha1.BenchmarkStatus {
+	status := v1alpha1.BenchmarkStatus{Phase: v1alpha1.BenchmarkRunning, Trials: decision.Counts}
+	if decision.Done {
+		status.Phase = v1alpha1.BenchmarkSucceeded
+	}
+	return status
+}
+
+// runTrial adds the trial with its outcome. An error is no fault of the command, and the trial is then dropped.
+func (s *Series) runTrial(ctx context.Context, trial *v1alpha1.Trial) error {
+	started := time.Now()
+	ended, err := commandOf(s.plan.Benchmark, trial).run(ctx, s.plan.Timeout())
 	if err != nil {
-		return 0, err
+		return err
 	}
-	limited := ctx
-	if m.Timeout > 0 {
-		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, m.Timeout)
-		defer cancel()
+	defer ended.log.Close()
+	// On Linux, two shells have been started.
+	s.load.addOwn(ended.cpuTime + 2*ended.startup)
+
+	trial.CreationTimestamp = metav1.NewTime(started)
+	trial.Status = v1alpha1.TrialStatus{Hold: s.hold, StartTime: new(metav1.NewMicroTime(started))}
+	observed := outcome.Observation{Trial: trial, Plan: s.plan, Now: time.Now(), Measured: ended.metrics()}
+	end := ended.termination
+	var parsed outcome.ParsedLog
+	if end.Outcome == v1alpha1.OutcomeSucceeded {
+		if parsed, err = observed.ParseLog(ended.log.reader(), s.trials); err != nil {
+			end = outcome.Failed(v1alpha1.ReasonNoMetrics, "%v", err)
+		}
 	}
-	var output tail
-	cmd := exec.CommandContext(limited, m.Args[0], m.Args[1:]...)
-	cmd.Stdin = bytes.NewReader(append(input, '\n'))
-	cmd.Stdout = &output
-	cmd.Stderr = m.Stderr
-	// A process group of its own lets a timeout reach the command's children. Without a timeout
-	// it stays in ours, where it can ask for a password and gets the terminal's Ctrl-C.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: m.Timeout > 0}
-	cmd.Cancel = func() error { return signal(cmd, syscall.SIGINT) }
-	cmd.WaitDelay = gracePeriod
-	if err := cmd.Start(); err != nil {
-		return 0, err
+	trial.Status = observed.FinalStatus(*end, parsed)
+	if end.Outcome == v1alpha1.OutcomeFailed {
+		trial.Status.LogTail = ended.log.tail(outcome.LogTailBytes)
 	}
-	err = cmd.Wait()
-	if limited.Err() != nil {
-		// A process that ignored the interrupt would disturb the next run.
-		_ = signal(cmd, syscall.SIGKILL)
-	}
-	switch {
-	case ctx.Err() != nil:
-		return 0, context.Cause(ctx)
-	case err != nil && limited.Err() != nil:
-		return 0, fmt.Errorf("%w: it took longer than %v", ErrFailed, m.Timeout)
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return 0, fmt.Errorf("%w: %w", ErrFailed, err)
-	}
-	return lastLineAsNumber(string(output))
+	s.trials = append(s.trials, trial)
+	return nil
 }
 
-func lastLineAsNumber(output string) (float64, error) {
-	text := strings.TrimSpace(output)
-	line := strings.TrimSpace(text[strings.LastIndexAny(text, "\r\n")+1:])
-	value, err := strconv.ParseFloat(line, 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, fmt.Errorf("%w: the last line, %.80q, is not a number", ErrFailed, line)
+// Trials returns those that have ended. Each records the machine, and its average load so far.
+func (s *Series) Trials(ctx context.Context) []v1alpha1.Trial {
+	machine := s.load.record(ctx)
+	trials := make([]v1alpha1.Trial, len(s.trials))
+	for i, trial := range s.trials {
+		trials[i] = *trial
+		trials[i].Status.Nodes = []v1alpha1.NodeRecord{machine}
 	}
-	return value, nil
-}
-
-func signal(cmd *exec.Cmd, signal syscall.Signal) error {
-	if cmd.SysProcAttr.Setpgid {
-		return syscall.Kill(-cmd.Process.Pid, signal)
-	}
-	return cmd.Process.Signal(signal)
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(data []byte) (int, error) {
-	*t = append(*t, data...)
-	*t = (*t)[max(0, len(*t)-tailBytes):]
-	return len(data), nil
+	return trials
 }

@@ -9,7 +9,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -21,7 +23,7 @@ import (
 	"sigs.k8s.io/yaml"
 )
 
-// MaxBytes bounds one file. The largest operators' manifests are a few megabytes.
+// MaxBytes bounds one file, with its YAML aliases written out. The largest operators' manifests are a few megabytes.
 const MaxBytes = 32 << 20
 
 // Document is one object of a file.
@@ -41,6 +43,10 @@ func (d Document) Decode(object any) error {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && lacksQuotes(mismatch) {
 		return fmt.Errorf("%s: %s takes text, and YAML reads a %s there: put it in quotes", d, mismatch.Field, mismatch.Value)
 	}
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && lacksBar(mismatch) {
+		return fmt.Errorf("%s: %s takes text, and YAML reads a map there: add a bar, as in `%s: |`",
+			d, mismatch.Field, path.Ext(mismatch.Field)[1:])
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", d, err)
 	}
@@ -52,6 +58,11 @@ func (d Document) Decode(object any) error {
 
 func lacksQuotes(mismatch *json.UnmarshalTypeError) bool {
 	return mismatch.Type.Kind() == reflect.String && (mismatch.Value == "number" || mismatch.Value == "bool")
+}
+
+func lacksBar(mismatch *json.UnmarshalTypeError) bool {
+	isTemplate := strings.HasPrefix(mismatch.Field, "spec.workload.")
+	return isTemplate && mismatch.Type.Kind() == reflect.String && mismatch.Value == "object"
 }
 
 // Unstructured returns the object, whatever its kind.
@@ -93,6 +104,7 @@ func split(data []byte) ([]json.RawMessage, error) {
 	var objects []json.RawMessage
 	reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(data)))
 	offset := 0
+	room := MaxBytes - len(data)
 	for {
 		text, err := reader.Read()
 		if errors.Is(err, io.EOF) {
@@ -102,28 +114,43 @@ func split(data []byte) ([]json.RawMessage, error) {
 			return nil, err
 		}
 		offset += max(0, bytes.Index(data[offset:], bytes.TrimSuffix(text, newline)))
-		object, err := yamlToJSON(text)
+		object, aliased, err := yamlToJSON(text, room)
 		if err != nil {
 			// Parsed again below blank lines, the document gives an error with the file's line number.
 			linesAbove := bytes.Repeat(newline, bytes.Count(data[:offset], newline))
-			if _, located := yamlToJSON(append(linesAbove, text...)); located != nil {
+			if _, _, located := yamlToJSON(append(linesAbove, text...), room); located != nil {
 				return nil, located
 			}
 			return nil, err
 		}
+		room -= aliased
 		offset = min(len(data), offset+len(text)-1)
 		objects = append(objects, object)
 	}
 }
 
-var newline = []byte("\n")
+var (
+	newline = []byte("\n")
+	// templateWithoutBar finds a field of a workload that is followed by a map.
+	templateWithoutBar = regexp.MustCompile(`\bworkload: *\n( +\w+: [^|>\n]+\n)* +(template|server|setup): *\n`)
+)
 
-func yamlToJSON(text []byte) (json.RawMessage, error) {
-	object, err := yaml.YAMLToJSON(text)
-	if err != nil {
-		return nil, err
+// yamlToJSON converts a document whose aliases stand for at most room bytes, and returns for how many they do.
+func yamlToJSON(text []byte, room int) (object json.RawMessage, aliased int, err error) {
+	aliased, err = aliasBytes(text)
+	if aliased > room {
+		return nil, 0, errTooManyAliases
 	}
-	return object, checkDuplicateKeys(text)
+	if err == nil {
+		object, err = yaml.YAMLToJSON(text)
+	}
+	if err != nil && templateWithoutBar.Match(text) && bytes.Contains(text, []byte("{{")) {
+		return nil, 0, fmt.Errorf("%w: a workload's template is text, so add a bar, as in `template: |`", err)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	return object, aliased, checkDuplicateKeys(text)
 }
 
 func splitJSON(data []byte) (objects []json.RawMessage, ok bool) {

@@ -58,3 +58,26 @@ func TestSurprisesAndErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestAliasesCountAgainstTheLimit(t *testing.T) {
+	const head = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"
+	aliased := func(aliases int) string {
+		return head + "long: &s " + strings.Repeat("x", 200_000) + "\nlist: [" + strings.Repeat("*s, ", aliases) + "]\n"
+	}
+	nested := head + "l0: &l0 [x]\n"
+	for i := range 100 {
+		nested += fmt.Sprintf("l%d: &l%[1]d [*l%d, *l%[2]d]\n", i+1, i)
+	}
+	refused := "f: " + errTooManyAliases.Error()
+	for name, c := range map[string]struct{ text, want string }{
+		"a few":               {text: aliased(5), want: "a"},
+		"many":                {text: aliased(5000), want: refused},
+		"nested":              {text: nested, want: refused},
+		"over two documents":  {text: aliased(10) + "---\n" + aliased(160), want: refused},
+		"inside their anchor": {text: head + "a: &a [*a]", want: "f: yaml: anchor 'a' value contains itself"},
+	} {
+		if got := read(c.text); got != c.want {
+			t.Errorf("%s: got %.200s", name, got)
+		}
+	}
+}

@@ -5,9 +5,14 @@ package override
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 
+	"k8s.io/utils/ptr"
+
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -18,9 +23,16 @@ type Overrides struct {
 	Builds []Build
 	Params []Param
 	Parser parse.Options
+	// Repetitions is 0, and Warmups nil, to keep the Benchmark's.
+	Repetitions int32
+	Warmups     *int32
 	// Metrics and Minimize mean what they do in a results.View.
 	Metrics  []v1alpha1.ComparedMetric
 	Minimize bool
+	// GateLimit is the limit at which the results will be gated, or nil.
+	GateLimit *float64
+	// ComparesOtherwise is set if the results will be read with a baseline or a direction that the planner does not know.
+	ComparesOtherwise bool
 }
 
 // Apply changes the Benchmarks.
@@ -43,11 +55,29 @@ func (o Overrides) applyTo(spec *v1alpha1.BenchmarkSpec) error {
 	if err := setBuilds(spec, o.Builds); err != nil {
 		return err
 	}
+	if o.Repetitions > 0 {
+		spec.Repetitions = v1alpha1.Repetitions{Min: o.Repetitions, Max: o.Repetitions}
+	}
+	o.setQuestion(spec)
+	spec.Warmups = ptr.Deref(o.Warmups, spec.Warmups)
 	spec.Parser = cmp.Or(o.Parser.Parser, spec.Parser)
 	if len(o.Parser.Custom) > 0 {
 		spec.CustomMetrics = o.Parser.Custom
 	}
 	return o.setMetrics(spec)
+}
+
+// setQuestion tells the planner when it may stop.
+func (o Overrides) setQuestion(spec *v1alpha1.BenchmarkSpec) {
+	repetitions := &spec.Repetitions
+	isFixed := repetitions.Min > 0 && repetitions.Min == repetitions.Max
+	switch {
+	case o.ComparesOtherwise && !isFixed:
+		// That the Benchmark's own comparison is clear, or decided, says nothing of the one that will be printed.
+		repetitions.Precision = cmp.Or(repetitions.Precision, plan.DefaultPrecision)
+	case !o.ComparesOtherwise && o.GateLimit != nil:
+		spec.GateLimit = strconv.FormatFloat(math.Round(*o.GateLimit*1e8)/1e6, 'f', -1, 64) + "%"
+	}
 }
 
 // setMetrics makes the planner repeat until the metrics that will be printed are precise enough.
@@ -75,5 +105,5 @@ func (o Overrides) setMetrics(spec *v1alpha1.BenchmarkSpec) error {
 // reads reports whether a template may read a value, as {{ .name }} or {{ index . "name" }}.
 func reads(workload v1alpha1.Workload, name string) bool {
 	use := regexp.MustCompile("(?s){{(?:[^}]|}[^}])*[.\"`]" + regexp.QuoteMeta(name) + `\b`)
-	return use.MatchString(workload.Template) || use.MatchString(workload.Server)
+	return slices.ContainsFunc([]string{workload.Template, workload.Server, workload.Setup}, use.MatchString)
 }

@@ -93,3 +93,22 @@ func TestMetricsDropNoLimitAndKeepTheTunersGoal(t *testing.T) {
 		}
 	}
 }
+
+func TestAComparisonThatThePlannerDoesNotKnowIsRunToAPrecision(t *testing.T) {
+	for own, want := range map[v1alpha1.Repetitions]v1alpha1.Repetitions{
+		{}:                {Precision: "2%"},
+		{Precision: "1%"}: {Precision: "1%"},
+		{Min: 4, Max: 4}:  {Min: 4, Max: 4},
+	} {
+		spec := v1alpha1.BenchmarkSpec{Repetitions: own}
+		Overrides{GateLimit: new(0.03), ComparesOtherwise: true}.setQuestion(&spec)
+		if spec.Repetitions != want || spec.GateLimit != "" {
+			t.Errorf("%+v became %+v, with the gate at %q", own, spec.Repetitions, spec.GateLimit)
+		}
+	}
+	var spec v1alpha1.BenchmarkSpec
+	Overrides{GateLimit: new(0.03)}.setQuestion(&spec)
+	if spec.Repetitions.Precision != "" || spec.GateLimit != "3%" {
+		t.Errorf("its own comparison has %+v, with the gate at %q", spec.Repetitions, spec.GateLimit)
+	}
+}

@@ -21,6 +21,7 @@ type Variant struct {
 	Build   string          `json:"build"`
 	Object  map[string]any  `json:"object"`
 	Server  map[string]any  `json:"server,omitempty"`
+	Setup   map[string]any  `json:"setup,omitempty"`
 }
 
 // Variants renders every variant of the plans, on all cores, and returns what encode makes of each.
@@ -69,6 +70,9 @@ func encodeVariant(p *plan.Plan, variant *matrix.Variant, encode func(Variant) (
 	}
 	if rendered.Server != nil {
 		shown.Server = rendered.Server.Object
+	}
+	if rendered.Setup != nil {
+		shown.Setup = rendered.Setup.Object
 	}
 	return encode(shown)
 }

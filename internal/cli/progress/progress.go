@@ -1,4 +1,4 @@
-// Package progress shows how far a Benchmark has come, and the time left.
+// Package progress shows how far a Benchmark has come, the time left, and the comparison so far.
 package progress
 
 import (
@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"golang.org/x/term"
 
 	"github.com/quietbench/quietbench/internal/results/humanize"
@@ -23,7 +24,20 @@ const (
 	refreshInterval = 500 * time.Millisecond
 )
 
-// Display redraws one line on a terminal. Elsewhere it adds a line when something has changed.
+// State is a Benchmark at one moment.
+type State struct {
+	Name   string
+	Status v1alpha1.BenchmarkStatus
+	// SoFar is the comparison of the trials that have finished. It may be empty.
+	SoFar string
+}
+
+// HasEnded reports whether no trial is left to run.
+func (s State) HasEnded() bool {
+	return s.Status.Phase == v1alpha1.BenchmarkSucceeded || s.Status.Phase == v1alpha1.BenchmarkFailed
+}
+
+// Display redraws a few lines on a terminal. Elsewhere it adds a line when something has changed.
 type Display struct {
 	out io.Writer
 	// columns is 0 if out is not a terminal.
@@ -33,16 +47,19 @@ type Display struct {
 	finishedAtStart, finished int32
 	// started is the time of the first update, and advanced that of the last one that changed finished.
 	started, advanced time.Time
-	shown             string
-	shownAt           time.Time
+	// shown is the last line added, without the time left.
+	shown   string
+	shownAt time.Time
+	// drawn counts the lines on the terminal.
+	drawn int
 }
 
-// Start keeps a display current in the background. Pass each new state of the Benchmark to show, and then call stop.
-func Start(out io.Writer) (show func(*v1alpha1.Benchmark), stop func()) {
-	states := make(chan *v1alpha1.Benchmark)
+// Start keeps a display current in the background. Pass each new state to show, and then call stop.
+func Start(out io.Writer) (show func(State), stop func()) {
+	states := make(chan State)
 	var running sync.WaitGroup
 	running.Go(func() { follow(out, states) })
-	show = func(benchmark *v1alpha1.Benchmark) { states <- benchmark }
+	show = func(state State) { states <- state }
 	stop = func() {
 		close(states)
 		running.Wait()
@@ -50,9 +67,8 @@ func Start(out io.Writer) (show func(*v1alpha1.Benchmark), stop func()) {
 	return show, stop
 }
 
-func follow(out io.Writer, states <-chan *v1alpha1.Benchmark) {
+func follow(out io.Writer, states <-chan State) {
 	d := New(out)
-	defer d.Close()
 	refresh := time.NewTicker(refreshInterval)
 	defer refresh.Stop()
 	latest, open := <-states
@@ -76,9 +92,9 @@ func New(out io.Writer) *Display {
 	return d
 }
 
-// Update shows the Benchmark as it is now.
-func (d *Display) Update(benchmark *v1alpha1.Benchmark, now time.Time) {
-	finished := benchmark.Status.Trials.Finished()
+// Update shows the state.
+func (d *Display) Update(state State, now time.Time) {
+	finished := state.Status.Trials.Finished()
 	if d.started.IsZero() {
 		d.started = now
 		d.finishedAtStart = finished
@@ -89,42 +105,43 @@ func (d *Display) Update(benchmark *v1alpha1.Benchmark, now time.Time) {
 		d.finished = finished
 	}
 	if d.columns == 0 {
-		d.addLine(benchmark, now)
+		d.addLine(state, now)
 	} else {
-		d.redraw(benchmark, now)
+		d.redraw(state, now)
 	}
 }
 
-func (d *Display) addLine(benchmark *v1alpha1.Benchmark, now time.Time) {
-	status := benchmark.Status
-	facts := describe(status)
-	ended := status.Phase == v1alpha1.BenchmarkSucceeded || status.Phase == v1alpha1.BenchmarkFailed
-	if facts != d.shown && (ended || now.Sub(d.shownAt) >= logInterval) {
-		fmt.Fprintf(d.out, "%s: %s%s\n", benchmark.Name, facts, d.timeLeft(status.Trials, now))
-		d.shown = facts
+func (d *Display) addLine(state State, now time.Time) {
+	counts := describeCounts(state.Status)
+	details := lo.Map(state.details(), func(detail string, _ int) string { return "; " + detail })
+	rest := strings.Join(details, "")
+	if counts+rest != d.shown && (state.HasEnded() || now.Sub(d.shownAt) >= logInterval) {
+		fmt.Fprintf(d.out, "%s: %s%s%s\n", state.Name, counts, d.timeLeft(state.Status.Trials, now), rest)
+		d.shown = counts + rest
 		d.shownAt = now
 	}
 }
 
-func (d *Display) redraw(benchmark *v1alpha1.Benchmark, now time.Time) {
-	counts := benchmark.Status.Trials
-	facts := describe(benchmark.Status)
+func (d *Display) redraw(state State, now time.Time) {
+	const up, clearBelow = "\x1b[A", "\r\x1b[J"
+	counts := state.Status.Trials
 	filled := min(barWidth, int(barWidth*int64(counts.Finished())/int64(max(1, counts.Expected))))
 	bar := strings.Repeat("█", filled) + strings.Repeat("░", barWidth-filled)
-	line := []rune(fmt.Sprintf("%s %s %s%s", benchmark.Name, bar, facts, d.timeLeft(counts, now)))
-	// A line that wraps cannot be redrawn.
-	fmt.Fprintf(d.out, "\r%s\x1b[K", string(line[:min(len(line), d.columns-1)]))
-	d.shown = facts
-}
+	first := fmt.Sprintf("%s %s %s%s", state.Name, bar, describeCounts(state.Status), d.timeLeft(counts, now))
 
-// Close ends the line.
-func (d *Display) Close() {
-	if d.columns > 0 && d.shown != "" {
-		fmt.Fprintln(d.out)
+	screen := strings.Repeat(up, d.drawn) + clearBelow
+	d.drawn = 0
+	for _, text := range append([]string{first}, state.details()...) {
+		// A line that the terminal wraps could not be counted.
+		for _, line := range lo.ChunkString(text, max(1, d.columns-1)) {
+			screen += line + "\n"
+			d.drawn++
+		}
 	}
+	fmt.Fprint(d.out, screen)
 }
 
-func describe(status v1alpha1.BenchmarkStatus) string {
+func describeCounts(status v1alpha1.BenchmarkStatus) string {
 	if status.Phase == "" {
 		return "waiting for the planner"
 	}
@@ -136,13 +153,22 @@ func describe(status v1alpha1.BenchmarkStatus) string {
 	if counts.Disturbed > 0 {
 		parts = append(parts, fmt.Sprintf("%d disturbed", counts.Disturbed))
 	}
-	switch {
-	case status.Phase == v1alpha1.BenchmarkSuspended:
+	if status.Phase == v1alpha1.BenchmarkSuspended {
 		parts = append(parts, "suspended")
-	case status.Message != "" && status.Phase != v1alpha1.BenchmarkFailed:
-		parts = append(parts, "waiting: "+humanize.Printable(status.Message))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// details has the comparison so far, and what the Benchmark waits for.
+func (s State) details() []string {
+	var details []string
+	if s.SoFar != "" {
+		details = append(details, "so far: "+humanize.Printable(s.SoFar))
+	}
+	if s.Status.Message != "" && !s.HasEnded() {
+		details = append(details, "waiting: "+humanize.Printable(s.Status.Message))
+	}
+	return details
 }
 
 // timeLeft extrapolates from the pace since the display started, and counts down between trials.

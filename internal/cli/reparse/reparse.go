@@ -2,7 +2,6 @@
 package reparse
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,27 +28,9 @@ type Result struct {
 //
 // The archive is reached at address or, if that is empty, at the URL that each run records.
 func FromArchive(ctx context.Context, doc *results.Document, options parse.Options, address string) (Result, error) {
-	archives := map[string]*archive.Archive{}
-	defer func() {
-		for _, opened := range archives {
-			opened.Close()
-		}
-	}()
-	return fromLogs(doc, options, func(url string) (io.ReadCloser, error) {
-		recorded, key, err := archive.Split(url)
-		if err != nil {
-			return nil, err
-		}
-		address := cmp.Or(address, recorded)
-		if archives[address] == nil {
-			opened, err := archive.Open(ctx, address)
-			if err != nil {
-				return nil, err
-			}
-			archives[address] = opened
-		}
-		return archives[address].Get(ctx, key)
-	})
+	logs := archive.NewFetcher(address)
+	defer logs.Close()
+	return fromLogs(doc, options, func(url string) (io.ReadCloser, error) { return logs.Fetch(ctx, url) })
 }
 
 type openLog func(url string) (io.ReadCloser, error)
@@ -79,7 +60,7 @@ func fromLogs(doc *results.Document, options parse.Options, open openLog) (Resul
 
 // dependsOnLog reports whether the run is part of the results, and its log decided its outcome.
 func dependsOnLog(r *results.RunRecord) bool {
-	if r.Superseded || r.Purpose == v1alpha1.PurposeWarmup {
+	if r.Superseded || r.Purpose == v1alpha1.PurposeWarmup || r.Purpose == v1alpha1.PurposeSetup {
 		return false
 	}
 	return r.Outcome == v1alpha1.OutcomeSucceeded || r.Reason == v1alpha1.ReasonNoMetrics

@@ -38,6 +38,8 @@ type Imported struct {
 	Profile *v1alpha1.TuningProfile
 	// LeftOut names what could not be carried over.
 	LeftOut []string
+	// Warnings name what was carried over, and does not reach every pod.
+	Warnings []string
 }
 
 // ImportAll converts each path: a tuned.conf or its directory, a sysctl.d file
@@ -60,7 +62,10 @@ func (im Importer) ImportAll(paths []string) ([]Imported, error) {
 	return all, nil
 }
 
-var iniSection = regexp.MustCompile(`(?m)^\s*\[`)
+var (
+	iniSection  = regexp.MustCompile(`(?m)^\s*\[`)
+	tunedObject = regexp.MustCompile(`apiVersion"?: *["']?tuned\.openshift\.io/`)
+)
 
 func (im Importer) importPath(path string) (Imported, error) {
 	path, err := im.locate(path)
@@ -77,6 +82,8 @@ func (im Importer) importPath(path string) (Imported, error) {
 	name := strings.TrimSuffix(filepath.Base(path), ".conf")
 	var converted *tunedconf.Import
 	switch {
+	case tunedObject.MatchString(text):
+		err = errors.New("this is OpenShift's Tuned object: `quietbench import cpe` reads it")
 	case filepath.Base(path) == profileFile:
 		name = filepath.Base(filepath.Dir(path))
 		siblings := filepath.Dir(filepath.Dir(path))
@@ -89,7 +96,8 @@ func (im Importer) importPath(path string) (Imported, error) {
 	if err != nil {
 		return Imported{}, err
 	}
-	return Imported{Profile: newTuningProfile(objectName(name), converted.Spec), LeftOut: converted.LeftOut}, nil
+	profile := newTuningProfile(objectName(name), converted.Spec)
+	return Imported{Profile: profile, LeftOut: converted.LeftOut, Warnings: converted.Warnings()}, nil
 }
 
 // locate returns the absolute path of the file or sysctl.d directory that the user means.

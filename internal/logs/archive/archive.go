@@ -1,22 +1,26 @@
-// Package archive keeps raw logs in a directory or an S3-compatible bucket.
+// Package archive keeps raw logs in a directory, or in a bucket of S3, Google Cloud Storage or Azure.
 //
 // A log is stored whole or not at all, so a failed Put can simply be repeated.
 // Nothing is ever deleted.
 package archive
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
 	"gocloud.dev/blob"
+	_ "gocloud.dev/blob/azureblob" // registers azblob://
 	"gocloud.dev/blob/fileblob"
-	_ "gocloud.dev/blob/s3blob" // registers s3://
+	_ "gocloud.dev/blob/gcsblob" // registers gs://
+	_ "gocloud.dev/blob/s3blob"  // registers s3://
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -35,9 +39,10 @@ type Archive struct {
 	root url.URL
 }
 
-// Open takes file:///directory or s3://bucket/prefix, and does not contact the
-// server. S3 takes gocloud.dev's options (region, endpoint, use_path_style) in
-// the query, and credentials from the environment.
+var bucketSchemes = []string{"s3", "gs", "azblob"}
+
+// Open takes file:///directory or SCHEME://bucket/prefix, and does not contact the store.
+// A bucket takes gocloud.dev's options in the query, and credentials as its cloud's SDK does.
 func Open(ctx context.Context, address string) (*Archive, error) {
 	u, err := url.Parse(address)
 	if err != nil {
@@ -47,13 +52,14 @@ func Open(ctx context.Context, address string) (*Archive, error) {
 	switch {
 	case u.User != nil:
 		return nil, errors.New("the archive's address must not hold credentials: " +
-			"set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+			"set them in the environment, such as AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	case u.Scheme == "file" && u.Host == "" && path.IsAbs(u.Path):
 		a.bucket, err = openDirectory(u.Path)
-	case u.Scheme == "s3" && u.Host != "":
-		a.bucket, err = openS3(ctx, *u)
+	case slices.Contains(bucketSchemes, u.Scheme) && u.Host != "":
+		a.bucket, err = openBucket(ctx, *u)
 	default:
-		return nil, fmt.Errorf("the archive's address is %q: write file:///directory or s3://bucket/prefix", address)
+		return nil, fmt.Errorf("the archive's address is %q: "+
+			"write file:///directory, s3://bucket/prefix, gs://bucket/prefix or azblob://container/prefix", address)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening the archive %s: %w", &a.root, err)
@@ -70,11 +76,20 @@ func openDirectory(dir string) (*blob.Bucket, error) {
 	})
 }
 
-func openS3(ctx context.Context, address url.URL) (*blob.Bucket, error) {
-	// Otherwise the SDK logs a warning for each object that was sent in parts.
-	const checksumOption = "response_checksum_validation"
-	if !address.Query().Has(checksumOption) {
-		address.RawQuery += "&" + checksumOption + "=when_required"
+// withoutChecksums makes S3's newer checksums opt-in. Many compatible stores refuse them
+// in a request, and the SDK logs a warning for each response that lacks them.
+func withoutChecksums(query url.Values) string {
+	for _, option := range []string{"request_checksum_calculation", "response_checksum_validation"} {
+		if !query.Has(option) {
+			query.Set(option, "when_required")
+		}
+	}
+	return query.Encode()
+}
+
+func openBucket(ctx context.Context, address url.URL) (*blob.Bucket, error) {
+	if address.Scheme == "s3" {
+		address.RawQuery = withoutChecksums(address.Query())
 	}
 	bucket, err := blob.OpenBucket(ctx, address.String())
 	if err != nil {
@@ -117,17 +132,25 @@ func (a *Archive) write(ctx context.Context, key string, log io.Reader) error {
 	ctx, abort := context.WithTimeout(ctx, putTimeout)
 	defer abort()
 	options := &blob.WriterOptions{ContentType: "text/plain; charset=utf-8", MaxConcurrency: 1}
-	w, err := a.bucket.NewWriter(ctx, key, options)
-	if err != nil {
-		return err
+	source := &abortingReader{log: log, abort: abort}
+	err := a.bucket.Upload(ctx, key, source, options)
+	return cmp.Or(source.err, err)
+}
+
+// abortingReader ends an upload whose log cannot be read. Some stores would keep the part that was.
+type abortingReader struct {
+	log   io.Reader
+	abort context.CancelFunc
+	err   error
+}
+
+func (r *abortingReader) Read(p []byte) (int, error) {
+	n, err := r.log.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.err = err
+		r.abort()
 	}
-	if _, err := io.Copy(w, log); err != nil {
-		// Closing alone would store the part that was read.
-		abort()
-		_ = w.Close()
-		return err
-	}
-	return w.Close()
+	return n, err
 }
 
 // Get streams a log from the archive. The caller closes it.

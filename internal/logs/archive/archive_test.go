@@ -79,7 +79,7 @@ func TestDirectory(t *testing.T) {
 
 func TestBadAddresses(t *testing.T) {
 	for _, address := range []string{
-		"", "/logs", "file://logs", "gs://bucket", "s3://", "s3://id:secret@bucket", "s3://id:secret@bucket/%",
+		"", "/logs", "file://logs", "ftp://bucket", "gs://", "s3://", "s3://id:secret@bucket", "s3://id:secret@bucket/%",
 	} {
 		if _, err := Open(t.Context(), address); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("Open(%q): %v", address, err)
@@ -96,11 +96,8 @@ type seaweed struct {
 	endpoint string
 }
 
-func newSeaweed(t *testing.T) seaweed {
-	t.Helper()
-	weed, err := programs.Find(t.Context(), "weed")
-	lab.Check(t, err)
-	dir := t.TempDir()
+// useTestAWS keeps the SDK from reading this machine's credentials, and from asking a metadata server.
+func useTestAWS(t *testing.T) {
 	for name, value := range map[string]string{
 		"AWS_ACCESS_KEY_ID":           "test",
 		"AWS_SECRET_ACCESS_KEY":       "test-secret",
@@ -113,6 +110,14 @@ func newSeaweed(t *testing.T) seaweed {
 	} {
 		t.Setenv(name, value)
 	}
+}
+
+func newSeaweed(t *testing.T) seaweed {
+	t.Helper()
+	weed, err := programs.Find(t.Context(), "weed")
+	lab.Check(t, err)
+	dir := t.TempDir()
+	useTestAWS(t)
 	s := seaweed{command: []string{
 		weed, "-logtostderr", "server", "-master.peers=none", "-s3", "-dir=" + dir, "-ip=127.0.0.1",
 		"-master.telemetry=false", "-s3.port.iceberg=0",

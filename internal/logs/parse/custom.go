@@ -18,14 +18,15 @@ import (
 // document decoded, at many times its size.
 const maxCustomDocument = 2 << 20
 
-// groupedNumber has commas that can only separate thousands: 1,234 is not one.
-var groupedNumber = regexp.MustCompile(`^-?\d{1,3}(?:(?:,\d{3})+\.\d+|(?:,\d{3}){2,})$`)
-
 // customMetric looks for one user-defined number. The last match counts.
 type customMetric struct {
 	v1alpha1.CustomMetric
 	regex *regexp.Regexp
 	path  *jsonpath.JSONPath
+	// literals are the regex's fixed texts.
+	literals []string
+	// inMatches and inLog are what the numbers so far say of commas.
+	inMatches, inLog commaUse
 
 	// text is the last match, unless err says why there is none.
 	text string
@@ -71,6 +72,7 @@ func (c *customMetric) compileRegex() error {
 		return errors.New(`the regex needs a group around the number, as in rate: ([\d.]+)`)
 	}
 	c.regex = regex
+	c.literals = literalsOf(c.Regex)
 	return nil
 }
 
@@ -108,8 +110,17 @@ func (c *customMetric) line(line string) {
 	if c.regex == nil {
 		return
 	}
-	if match := c.regex.FindStringSubmatch(line); match != nil {
-		c.found(match[1])
+	c.inLog.noteLine(line)
+	match := c.regex.FindStringSubmatchIndex(line)
+	if match == nil {
+		return
+	}
+	// A group that took no part in the match is at -1.
+	start, end := max(0, match[2]), max(0, match[3])
+	c.found(line[start:end])
+	if whole := wholeNumber(line, start, end, c.literals); whole != c.text {
+		c.err = fmt.Errorf(`the group takes only %q of %q: write it as ([\d,.]+), or put the separator in the regex`,
+			shorten(c.text), shorten(whole))
 	}
 }
 
@@ -145,19 +156,20 @@ func (c *customMetric) document(text []byte, incomplete error) {
 func (c *customMetric) found(text string) {
 	c.text = text
 	c.err = nil
+	c.inMatches.note(strings.TrimSpace(text))
 }
 
 func (c *customMetric) result() (v1alpha1.Metric, error) {
 	if c.err != nil {
 		return v1alpha1.Metric{}, c.err
 	}
-	text := strings.TrimSpace(c.text)
-	if groupedNumber.MatchString(text) {
-		text = strings.ReplaceAll(text, ",", "")
+	text, err := plainNumber(strings.TrimSpace(c.text), c.inMatches, c.inLog)
+	if err != nil {
+		return v1alpha1.Metric{}, err
 	}
 	metric := ReadMetric(c.Name, text, c.Unit)
 	if !finite(metric.Value) {
-		return v1alpha1.Metric{}, fmt.Errorf("%q is not a finite number with a decimal point", shorten(c.text))
+		return v1alpha1.Metric{}, fmt.Errorf("%q is not a finite number", shorten(c.text))
 	}
 	metric.Better = cmp.Or(c.Better, metric.Better)
 	return metric, nil

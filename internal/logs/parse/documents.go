@@ -13,6 +13,9 @@ var (
 	errDocumentCutOff   = errors.New("the run was cut off: its JSON never closes")
 	errDocumentTooLarge = errors.New("the JSON is larger than 16 MiB: print fewer intervals, or text")
 
+	opensDocument = startsWith("[{", "[ {", `{ "`)
+	// notFinite is how C++ and Python write numbers that JSON lacks.
+	notFinite = regexp.MustCompile(`(":\s*)-?(?:NaN|Infinity)\b`)
 	// jsonLine tells a document's lines from messages that land between them.
 	jsonLine = regexp.MustCompile(`^(?:["{}\],]|\[(?:$|[\[\]{"])|\[?(?:-?\d[\d.eE+-]*|true|false|null)(?:$|,|\],?$))`)
 )
@@ -22,6 +25,8 @@ type documents struct {
 	// text is the open document so far, and depth the number of its open brackets.
 	text  []byte
 	depth int
+	// inMessage is set if other text comes before the document in its first line.
+	inMessage bool
 }
 
 // documentVisitor gets a document, or the start of one and why there is no more.
@@ -32,7 +37,9 @@ func (d *documents) line(line string, visit documentVisitor) {
 		d.abandon(errDocumentCutOff, visit)
 	}
 	if d.depth == 0 {
-		line = documentStart(line)
+		start := documentStart(line)
+		d.inMessage = len(start) < len(line)
+		line = start
 	} else if !jsonLine.MatchString(line) {
 		return
 	}
@@ -52,7 +59,7 @@ func (d *documents) expectsValue() bool { return bytes.ContainsAny(d.text[len(d.
 
 // documentStart returns the part of a line that opens a document, if any does.
 func documentStart(line string) string {
-	if line == "{" || line == "[" || strings.HasPrefix(line, "[{") || strings.HasPrefix(line, `{ "`) {
+	if line == "{" || line == "[" || opensDocument(line) {
 		return line
 	}
 	if i := strings.Index(line, `{"`); i >= 0 {
@@ -75,13 +82,16 @@ func (d *documents) scan(line string) int {
 			d.depth++
 		case c == '}' || c == ']':
 			d.depth--
-			if d.depth == 0 {
+			if d.depth == 0 || startsMessage(line[i+1:]) {
 				return i + 1
 			}
 		}
 	}
 	return len(line)
 }
+
+// startsMessage reports whether the text after a closing bracket is no JSON, as when stderr is written to in mid-line.
+func startsMessage(rest string) bool { return rest != "" && !strings.ContainsAny(rest[:1], ",]} \t") }
 
 // abandon ends the open document, if there is one, and passes it on as incomplete.
 func (d *documents) abandon(why error, visit documentVisitor) {
@@ -91,5 +101,8 @@ func (d *documents) abandon(why error, visit documentVisitor) {
 	d.text = d.text[:0]
 	d.depth = 0
 }
+
+// withNulls puts null in place of NaN and Infinity.
+func withNulls(text []byte) []byte { return notFinite.ReplaceAll(text, []byte("${1}null")) }
 
 func hasKey(text []byte, key string) bool { return bytes.Contains(text, []byte(`"`+key+`"`)) }

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -10,7 +11,7 @@ import (
 
 var fioTool = &tool{
 	name:       "fio",
-	detect:     func(line string) bool { return fioBanner(line) || fioFailure(line) },
+	detect:     func(line string) bool { return fioBanner(line) || fioFailure(line) || fioServer(line) },
 	newParser:  func() parser { return &fio{} },
 	detectJSON: func(text []byte) bool { return hasKey(text, "fio version") },
 	emptyHint:  "the run failed, or printed the terse format: use --output-format=normal or json",
@@ -23,7 +24,10 @@ var (
 
 	fioJob        = regexp.MustCompile(`\(groupid=(\d+), jobs=\d+\): err= *(-?\d+)`)
 	fioRates      = regexp.MustCompile(`^(read|write|trim|mixed) *: IOPS=([\d.]+)([kM]?), BW=([\d.]+)(\w+/s)`)
-	fioLatency    = regexp.MustCompile(`^lat \((\w+)\): min=.* avg= *([\d.]+)`)
+	fioRuntime    = regexp.MustCompile(`/(\d+)msec\)`)
+	fioIssued     = regexp.MustCompile(`^issued rwts?: total=(\d+),(\d+),(\d+)`)
+	fioVersion2   = regexp.MustCompile(`^(?:read|write|trim|mixed) *: io=.* iops=`)
+	fioLatency    = regexp.MustCompile(`^(?:lat|sync) \((\w+)\): min=.* avg= *([\d.]+)`)
 	fioHeading    = regexp.MustCompile(`^(\w+) percentiles \((\w+)\)`)
 	fioPercentile = regexp.MustCompile(`([\d.]+)th=\[ *(\d+)\]`)
 
@@ -31,10 +35,22 @@ var (
 	fioPercentiles = []float64{50, 95, 99, 99.9}
 )
 
+// fioSync stands beside the directions for fsync and its like, which have latencies but no rates.
+const fioSync = "sync"
+
+// fioServer accepts the line that --client prints for each server.
+func fioServer(line string) bool {
+	return strings.HasPrefix(line, "hostname=") && strings.Contains(line, ", fio=")
+}
+
 // fioFlow is one direction of I/O. Its latencies are in nanoseconds.
 type fioFlow struct {
 	iops, bandwidth, latency float64
 	percentiles              map[float64]float64
+	// isSum is set for a mixed flow that repeats the job's other flows, as with unified_rw_reporting=both.
+	isSum bool
+	// milliseconds is how long the flow ran.
+	milliseconds float64
 }
 
 // fioGroups holds each job's flows, by reporting group and then by direction.
@@ -53,23 +69,32 @@ func (g fioGroups) report(out *output) {
 				continue
 			}
 			sum := sumFioFlows(flows[direction])
-			total.iops += sum.iops
-			total.bandwidth += sum.bandwidth
-			out.add(direction+"_iops", sum.iops, perSecond, "group", group)
-			out.add(direction+"_bandwidth", sum.bandwidth, bytesPerSecond, "group", group)
-			if sum.latency > 0 {
-				out.add(direction+"_latency_mean", sum.latency, "ns", "group", group)
-			}
-			for _, percent := range slices.Sorted(maps.Keys(sum.percentiles)) {
-				// A list of the user's own is short, and all of it is wanted.
-				if len(sum.percentiles) < 10 || slices.Contains(fioPercentiles, percent) {
-					name := direction + "_" + percentileName(fmt.Sprint(percent))
-					out.add(name, sum.percentiles[percent], "ns", "group", group)
+			for _, flow := range flows[direction] {
+				if !flow.isSum {
+					total.iops += flow.iops
+					total.bandwidth += flow.bandwidth
 				}
 			}
+			out.add(direction+"_iops", sum.iops, perSecond, "group", group)
+			out.add(direction+"_bandwidth", sum.bandwidth, bytesPerSecond, "group", group)
+			sum.reportLatencies(direction, group, out)
 		}
+		sumFioFlows(flows[fioSync]).reportLatencies(fioSync, group, out)
 		out.headline("iops", total.iops, perSecond, "group", group)
 		out.headline("bandwidth", total.bandwidth, bytesPerSecond, "group", group)
+	}
+}
+
+func (f fioFlow) reportLatencies(direction, group string, out *output) {
+	if f.latency > 0 {
+		out.add(direction+"_latency_mean", f.latency, "ns", "group", group)
+	}
+	for _, percent := range slices.Sorted(maps.Keys(f.percentiles)) {
+		// A list of the user's own is short, and all of it is wanted.
+		if len(f.percentiles) < 10 || slices.Contains(fioPercentiles, percent) {
+			name := direction + "_" + percentileName(fmt.Sprint(percent))
+			out.add(name, f.percentiles[percent], "ns", "group", group)
+		}
 	}
 }
 
@@ -90,8 +115,15 @@ func sumFioFlows(flows []*fioFlow) fioFlow {
 
 type fio struct {
 	groups fioGroups
-	// group is the current group's ID.
-	group string
+	// firstJob is a name.
+	firstJob string
+	// groupIDs are those of the groups, and group is the index of the current one.
+	groupIDs []string
+	group    int
+	// jobFlows are the current job's, by direction. It is nil outside of a job.
+	jobFlows map[string]*fioFlow
+	// servers counts those of --client, and reports how many have sent their part of the report.
+	servers, reports int
 	// kept counts the jobs and flows that are in memory until the report ends.
 	kept int
 	// flow is the one whose details are being read.
@@ -116,13 +148,30 @@ func (p *fio) line(line string, out *output) {
 	case fioStart(line):
 		p.end(out)
 		out.running = true
+	case fioServer(line):
+		if p.summed {
+			p.end(out)
+		}
+		p.servers++
+		out.running = true
+	case strings.HasPrefix(line, "All clients: (groupid="):
+		// This repeats the jobs, without their groups and percentiles.
+		p.jobFlows = nil
+		if p.servers == 0 {
+			out.fail("the log lacks its start, which lists the servers")
+		}
 	case strings.Contains(line, ": (groupid="):
 		p.job(line, out)
 	case strings.HasPrefix(line, "Run status group"):
-		p.summed = true
-		p.flow = nil
-		out.complete()
-	case len(p.groups) > 0 && !p.summed:
+		p.jobFlows = nil
+		if strings.HasPrefix(line, "Run status group 0 ") {
+			p.reports++
+		}
+		if p.servers <= 1 || p.reports >= p.servers {
+			p.summed = true
+			out.complete()
+		}
+	case p.jobFlows != nil:
 		p.detail(line, out)
 	}
 }
@@ -135,12 +184,17 @@ func (p *fio) job(line string, out *output) {
 	}
 	if p.summed {
 		// --status-interval prints running totals: the last report counts.
-		*p = fio{}
+		*p = fio{servers: p.servers}
 	}
-	if len(p.groups) == 0 || m[1] != p.group {
+	name, _, _ := strings.Cut(line, ": (groupid=")
+	p.firstJob = cmp.Or(p.firstJob, shorten(name))
+	p.group = slices.Index(p.groupIDs, m[1])
+	if p.group < 0 {
+		p.group = len(p.groups)
 		p.groups = append(p.groups, map[string][]*fioFlow{})
-		p.group = m[1]
+		p.groupIDs = append(p.groupIDs, m[1])
 	}
+	p.jobFlows = map[string]*fioFlow{}
 	p.flow = nil
 	out.running = true
 	p.countKept(out)
@@ -157,18 +211,54 @@ func (p *fio) countKept(out *output) {
 // detail reads a line below a job's heading.
 func (p *fio) detail(line string, out *output) {
 	if m := fioRates.FindStringSubmatch(line); m != nil {
-		p.flow = &fioFlow{
-			iops:        number(m[2]) * units[m[3]+"B"].factor,
-			bandwidth:   inBaseUnit(m[4], m[5]),
-			percentiles: map[float64]float64{},
+		flow := &fioFlow{
+			iops:      number(m[2]) * units[m[3]+"B"].factor,
+			bandwidth: inBaseUnit(m[4], m[5]),
+			isSum:     m[1] == "mixed" && len(p.jobFlows) > 0,
 		}
-		group := p.groups[len(p.groups)-1]
-		group[m[1]] = append(group[m[1]], p.flow)
-		p.unit = ""
-		p.countKept(out)
+		if runtime := fioRuntime.FindStringSubmatch(line); runtime != nil {
+			flow.milliseconds = number(runtime[1])
+		}
+		p.startFlow(m[1], flow, out)
+	} else if strings.HasPrefix(line, "fsync/fdatasync/") {
+		// The rate only weights the job's mean latency.
+		p.startFlow(fioSync, &fioFlow{iops: 1}, out)
+	} else if m := fioIssued.FindStringSubmatch(line); m != nil {
+		p.issued(number(m[1]), number(m[2]), number(m[3]))
+	} else {
+		p.otherDetail(line, out)
 	}
-	if p.flow != nil {
+}
+
+func (p *fio) otherDetail(line string, out *output) {
+	switch {
+	case fioVersion2.MatchString(line):
+		out.fail("this version of fio is too old for its text to be read: use 3.0 or later, or --output-format=json")
+	case strings.HasPrefix(line, "mixed:"):
+		// Some versions print an empty sum, whose details must not count for the flow before it.
+		p.flow = nil
+	case p.flow != nil:
 		p.latencies(line)
+	}
+}
+
+func (p *fio) startFlow(direction string, flow *fioFlow, out *output) {
+	flow.percentiles = map[float64]float64{}
+	group := p.groups[p.group]
+	group[direction] = append(group[direction], flow)
+	p.jobFlows[direction] = flow
+	p.flow = flow
+	p.unit = ""
+	p.countKept(out)
+}
+
+// issued works out the rates below 1, which fio prints as 0.
+func (p *fio) issued(reads, writes, trims float64) {
+	for i, count := range []float64{reads, writes, trims, reads + writes + trims} {
+		flow := p.jobFlows[fioDirections[i]]
+		if flow != nil && flow.iops == 0 && flow.milliseconds > 0 {
+			flow.iops = 1000 * count / flow.milliseconds
+		}
 	}
 }
 
@@ -179,7 +269,7 @@ func (p *fio) latencies(line string) {
 	}
 	if m := fioHeading.FindStringSubmatch(line); m != nil {
 		// Completion latencies are preferred to total ones.
-		wanted := m[1] == "clat" || m[1] == "lat" && len(p.flow.percentiles) == 0
+		wanted := m[1] == "clat" || m[1] == fioSync || m[1] == "lat" && len(p.flow.percentiles) == 0
 		p.unit = ""
 		if wanted {
 			p.unit = m[2]
@@ -187,7 +277,6 @@ func (p *fio) latencies(line string) {
 		return
 	}
 	if p.unit == "" || line[0] != '|' {
-		p.unit = ""
 		return
 	}
 	const maxPercentiles = 20
@@ -199,6 +288,7 @@ func (p *fio) latencies(line string) {
 
 func (p *fio) end(out *output) {
 	if p.summed {
+		out.test = p.firstJob
 		p.groups.report(out)
 	} else if len(p.groups) > 0 {
 		out.fail("the run was cut off in the middle of its report")

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+
+	"github.com/samber/lo"
 )
 
 type fioJSONFlow struct {
@@ -25,6 +27,7 @@ type fioJSONJob struct {
 	Group                    int    `json:"groupid"`
 	Error                    int
 	Read, Write, Trim, Mixed fioJSONFlow
+	Sync                     fioJSONFlow
 }
 
 func (f fioJSONFlow) flow() *fioFlow {
@@ -66,15 +69,23 @@ func (p *fio) document(text []byte, out *output) error {
 			started = min(started, doc.Printed-f.Milliseconds)
 			if f.IOPS > 0 {
 				direction := fioDirections[d]
-				group[direction] = append(group[direction], f.flow())
+				flow := f.flow()
+				flow.isSum = direction == "mixed" && job.Read.IOPS+job.Write.IOPS+job.Trim.IOPS > 0
+				group[direction] = append(group[direction], flow)
 			}
+		}
+		if job.Sync.Latency.Mean > 0 {
+			flow := job.Sync.flow()
+			// The rate only weights the job's mean latency.
+			flow.iops = 1
+			group[fioSync] = append(group[fioSync], flow)
 		}
 	}
 	// A report that overlaps the last one is a later total of the same run.
 	if p.printed > 0 && started >= p.printed {
 		p.end(out)
 	}
-	*p = fio{groups: groups, summed: true, printed: doc.Printed}
+	*p = fio{groups: groups, firstJob: shorten(lo.FirstOrEmpty(jobs).Name), summed: true, printed: doc.Printed}
 	out.complete()
 	return nil
 }

@@ -21,6 +21,9 @@ var (
 	iperf3Total   = regexp.MustCompile(`\[ *(\d+|SUM)\](?:\[([TR]X)-[CS]\])? +[\d.]+-[\d.]+ +sec` +
 		` +\S+ \w+ +([\d.]+) ([KMGT]?)(bits|Bytes)/sec` +
 		`(?: +([\d.]+) ms +\S+ \(([\d.e+-]+)%\)| +(\d+))? +(sender|receiver)$`)
+	// iperf3OldUDP is the one total that versions before 3.2 print for UDP.
+	iperf3OldUDP = regexp.MustCompile(`\] +0\.00-[\d.]+ +sec +\S+ \w+ +([\d.]+) ([KMGT]?)(bits|Bytes)/sec` +
+		` +([\d.]+) ms +(\d+)/(\d+) +\(\S+%\)$`)
 )
 
 func iperf3Start(line string) bool {
@@ -62,9 +65,27 @@ func (f iperf3Flow) report(direction string, out *output) {
 	out.complete()
 }
 
+// atReceiver takes the loss off a rate that is the sender's.
+func (f iperf3Flow) atReceiver() iperf3Flow {
+	if f.Rate != nil && f.LostPercent != nil {
+		f.Rate = new(*f.Rate * (1 - *f.LostPercent/100))
+	}
+	return f
+}
+
+// iperfBitRate converts a printed rate, whose prefix is binary for bytes and decimal for bits.
+func iperfBitRate(rate, prefix, unit string) float64 {
+	if unit == "Bytes" {
+		return 8 * inBaseUnit(rate, binaryPrefix(prefix)+"B/s")
+	}
+	return inBaseUnit(rate, prefix+"bit/s")
+}
+
 type iperf3 struct {
 	// With several streams, the SUM line comes last and so replaces theirs.
 	forward, reverse iperf3Flow
+	// oldUDP counts only if the test ends without a receiver's total, as a first interval looks the same.
+	oldUDP iperf3Flow
 	// parallel is set while a SUM line is due.
 	parallel bool
 	// quoting is set within the server's output, which a client can print.
@@ -96,14 +117,30 @@ func (p *iperf3) line(line string, out *output) {
 	case strings.HasSuffix(line, "Server output:"):
 		p.quoting = true
 	case strings.HasSuffix(line, "iperf Done."):
+		if p.forward.Rate == nil {
+			p.forward = p.oldUDP.atReceiver()
+		}
 		p.report(out)
 	case strings.HasSuffix(line, "sender"), strings.HasSuffix(line, "receiver"):
 		isOwnTotal := !p.quoting || strings.Contains(line, "X-C]")
 		if m := iperf3Total.FindStringSubmatch(line); m != nil && isOwnTotal {
 			p.total(m)
 		}
-	case !p.quoting && strings.Contains(line, "[SUM]"):
-		p.parallel = true
+	case !p.quoting:
+		p.parallel = p.parallel || strings.Contains(line, "[SUM]")
+		if strings.HasSuffix(line, "%)") {
+			p.oldUDPTotal(line)
+		}
+	}
+}
+
+func (p *iperf3) oldUDPTotal(line string) {
+	if m := iperf3OldUDP.FindStringSubmatch(line); m != nil {
+		p.oldUDP = iperf3Flow{
+			Rate:        new(iperfBitRate(m[1], m[2], m[3])),
+			Jitter:      new(number(m[4])),
+			LostPercent: new(100 * number(m[5]) / number(m[6])),
+		}
 	}
 }
 
@@ -126,11 +163,7 @@ func (p *iperf3) total(m []string) {
 	if side == "sender" {
 		return
 	}
-	if unit == "Bytes" {
-		flow.Rate = new(8 * inBaseUnit(rate, binaryPrefix(prefix)+"B/s"))
-	} else {
-		flow.Rate = new(inBaseUnit(rate, prefix+"bit/s"))
-	}
+	flow.Rate = new(iperfBitRate(rate, prefix, unit))
 	if jitter != "" {
 		flow.Jitter = new(number(jitter))
 		flow.LostPercent = new(number(lost))
@@ -186,8 +219,8 @@ func (*iperf3) document(text []byte, out *output) error {
 	if doc.Error != "" {
 		out.runFailed(doc.Error)
 	}
-	// Old versions give only the sum for UDP.
-	forward := cmp.Or(doc.End.Received, doc.End.Sum)
+	// Old versions give only the sum for UDP, which has the sender's rate.
+	forward := cmp.Or(doc.End.Received, doc.End.Sum.atReceiver())
 	forward.Retransmits = doc.End.Sent.Retransmits
 	reverse := doc.End.ReceivedReverse
 	reverse.Retransmits = doc.End.SentReverse.Retransmits

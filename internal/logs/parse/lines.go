@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"encoding/csv"
 	"slices"
 	"strings"
 )
@@ -43,6 +44,33 @@ func numericRow(line string) []string {
 		return nil
 	}
 	return fields
+}
+
+// tableCells returns the cells of a whole row of a Markdown table, or nil. The first bar may be missing.
+func tableCells(line string) []string {
+	row, isWhole := strings.CutSuffix(line, "|")
+	if !isWhole {
+		return nil
+	}
+	const escapedBar = "\x00"
+	row = strings.ReplaceAll(strings.TrimPrefix(row, "|"), `\|`, escapedBar)
+	cells := strings.Split(row, "|")
+	for i, cell := range cells {
+		cells[i] = strings.ReplaceAll(strings.TrimSpace(cell), escapedBar, "|")
+	}
+	return cells
+}
+
+// isRule reports whether a line only draws a table.
+func isRule(line string) bool { return strings.Trim(line, "|-: ") == "" }
+
+// csvCells returns the cells of a line of CSV, or nil.
+func csvCells(line string) []string {
+	cells, err := csv.NewReader(strings.NewReader(line)).Read()
+	if err != nil {
+		return nil
+	}
+	return cells
 }
 
 // jobAborted accepts what MPI launchers, shells and Python print when a process dies.

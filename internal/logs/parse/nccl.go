@@ -21,6 +21,8 @@ type nccl struct {
 	columns []string
 	// averaged is set after the line with the average, which is the headline.
 	averaged bool
+	// algorithmSum adds up the algorithm bandwidth of the rows.
+	algorithmSum, rows float64
 }
 
 func (p *nccl) line(line string, out *output) {
@@ -30,12 +32,12 @@ func (p *nccl) line(line string, out *output) {
 	case strings.HasPrefix(line, "# nThread "):
 		out.begin()
 	case ncclHeader(line):
-		p.columns = strings.Fields(line[1:])
+		*p = nccl{columns: strings.Fields(line[1:])}
 		out.running = true
 	case key == "# Out of bounds values" && firstField(value) != "0":
 		out.runFailed(line)
 	case key == "# Avg bus bandwidth":
-		out.headline("bus_bandwidth_mean", number(firstField(value)), "GB/s")
+		p.average(number(firstField(value)), out)
 		p.averaged = true
 	case p.averaged:
 		// A line always follows, and shows that no digit was lost.
@@ -43,6 +45,18 @@ func (p *nccl) line(line string, out *output) {
 		out.complete()
 	default:
 		p.row(numericRow(line), out)
+	}
+}
+
+// average reports the headline. With one rank nothing crosses a bus, and most collectives have a bus bandwidth of 0.
+func (p *nccl) average(busBandwidth float64, out *output) {
+	switch {
+	case busBandwidth != 0 || p.rows == 0:
+		out.headline("bus_bandwidth_mean", busBandwidth, "GB/s")
+	case p.algorithmSum == 0:
+		out.fail("the bus bandwidth is 0, as it is with one rank, and the sizes are too small for another bandwidth")
+	default:
+		out.headline("algorithm_bandwidth_mean", p.algorithmSum/p.rows, "GB/s")
 	}
 }
 
@@ -61,6 +75,10 @@ func (p *nccl) row(cells []string, out *output) {
 	} {
 		if i := slices.Index(p.columns, c.heading) - missing; i > 0 {
 			out.add(c.name, number(cells[i]), c.unit, "size", cells[0])
+			if c.heading == "algbw" {
+				p.algorithmSum += number(cells[i])
+				p.rows++
+			}
 		}
 	}
 }

@@ -41,7 +41,9 @@ func (p *osu) line(line string, out *output) {
 		out.runFailed(line)
 	case strings.HasPrefix(line, "# Datatype: "):
 		p.datatype = strings.TrimSuffix(strings.TrimPrefix(line, "# Datatype: "), ".")
-	case isComment && (strings.HasPrefix(header, "Size") || strings.Contains(header, "(us)")):
+	// The headings of the non-blocking barrier are no comment.
+	case isComment && (strings.HasPrefix(header, "Size") || strings.Contains(header, "(us)")),
+		strings.HasPrefix(line, "Overall(us)"):
 		p.end(out)
 		p.columns = parseHeadings(osuRates.Replace(header))
 	case startsWithDigit(line) && len(p.columns) > 0:

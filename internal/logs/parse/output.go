@@ -20,9 +20,14 @@ const (
 // output collects what a parser finds. The first failure is final.
 type output struct {
 	headlines, others []v1alpha1.Metric
+	// test, if set, says what the tool was run on. It becomes a label in a log of several tests, which are no repeats.
+	test string
 	// running is set between the start of a run and its complete result.
-	running    bool
+	running bool
+	// format is that of the results now being read, for a parser that calls dropCopies.
+	format     format
 	lineNumber int
+	lineAbove  string
 	err        error
 }
 
@@ -60,9 +65,11 @@ func (o *output) put(list *[]v1alpha1.Metric, m v1alpha1.Metric, labels []string
 	default:
 		m.Name = shorten(m.Name)
 		m.Unit = shorten(m.Unit)
+		setLabel(&m, "test", o.test)
 		for i := 0; i+1 < len(labels); i += 2 {
 			setLabel(&m, labels[i], labels[i+1])
 		}
+		setLabel(&m, formatLabel, string(o.format))
 		*list = append(*list, m)
 	}
 }
@@ -120,16 +127,21 @@ func (o *output) result() ([]v1alpha1.Metric, error) {
 	if o.err != nil {
 		return nil, o.err
 	}
+	if o.test != "" {
+		o.dropNeedlessLabels("test")
+	}
 	metrics := slices.Concat(o.headlines, o.others)
 	numberRepeats(metrics)
 	return metrics, nil
 }
 
+func identity(m v1alpha1.Metric) string { return fmt.Sprint(m.Name, m.Labels) }
+
 // numberRepeats gives the label "run" to metrics that nothing else tells apart.
 func numberRepeats(metrics []v1alpha1.Metric) {
 	repeats := map[string][]int{}
 	for i, m := range metrics {
-		key := fmt.Sprint(m.Name, m.Labels)
+		key := identity(m)
 		repeats[key] = append(repeats[key], i)
 	}
 	for _, indexes := range repeats {

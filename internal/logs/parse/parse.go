@@ -4,8 +4,8 @@
 // lines. Values come out in base units. A run that failed or was cut off is an
 // error and never a number, even if the tool printed one.
 //
-// To add a tool, write a file like stream.go, list the tool in registry.go, and
-// put a sample of its output in testdata/TOOL_CASE.txt.
+// To add a tool, write a file like stream.go, list the tool in registry.go,
+// and put a sample of its output in testdata/TOOL_CASE.txt.
 package parse
 
 import (

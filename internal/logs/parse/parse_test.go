@@ -129,7 +129,10 @@ func TestCutOffLogsGiveNoOtherNumber(t *testing.T) {
 	// Nothing marks the end of these tools' tables.
 	openEnded := []string{"codait", "gloo", "osu"}
 	// These print a whole result, and then a better one.
-	refined := []string{"hyperfine_json.txt", "fio_status-interval.txt"}
+	refined := []string{"hyperfine_json.txt", "fio_status-interval.txt", "hyperfine_exports.txt",
+		"jmh_text-and-json.txt", "google-benchmark_aggregates-only.txt"}
+	// Nothing marks the end of this one's only line.
+	refined = append(refined, "go-test_other-program.txt")
 	for _, s := range samples(t) {
 		if s.failure != "" || slices.Contains(openEnded, s.tool) || slices.Contains(refined, s.name) {
 			continue
@@ -198,7 +201,7 @@ func TestCustomMetrics(t *testing.T) {
 	for want, metric := range map[string]v1alpha1.CustomMetric{
 		"nothing in the log matches": {JSONPath: ".missing"},
 		"finds 2 values":             {JSONPath: "all[*]"},
-		`"1,234" is not`:             {Regex: `odd (\S+)`},
+		`only "234" of "1,234"`:      {Regex: `odd.*?(\d+)$`},
 		"no union":                   {JSONPath: ".all[0,0][0,0]"},
 		"no range":                   {JSONPath: "{range .all[*]}"},
 		"needs a group":              {Regex: `took \d+`},

@@ -22,6 +22,8 @@ type pgbench struct {
 	noEnd
 	// shortfall counts transactions that were asked for and are not accounted for.
 	shortfall float64
+	// processed counts the transactions that succeeded.
+	processed float64
 }
 
 func (p *pgbench) line(line string, out *output) {
@@ -34,12 +36,16 @@ func (p *pgbench) line(line string, out *output) {
 	case key == "transaction type":
 		out.running = true
 	case key == "number of transactions actually processed":
-		if done, wanted, ok := strings.Cut(value, "/"); ok && number(done) < number(wanted) {
-			p.shortfall = number(wanted) - number(done)
+		done, wanted := keyValue(value, "/")
+		p.processed = number(done)
+		if p.processed < number(wanted) {
+			p.shortfall = number(wanted) - p.processed
 		}
 	case key == "number of failed transactions":
-		p.shortfall -= number(firstField(value))
-		out.addCost("failed_transactions", number(firstField(value)))
+		failed := number(firstField(value))
+		p.shortfall -= failed
+		checkErrorShare(failed, p.processed+failed, "failed transactions", out)
+		out.addCost("failed_transactions", failed)
 	case key == "number of transactions skipped":
 		p.shortfall -= number(firstField(value))
 	case key == "latency average":

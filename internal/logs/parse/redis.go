@@ -33,6 +33,8 @@ type redis struct {
 	test string
 	// columns name the latencies of the next row, or of all rows of a CSV.
 	columns []string
+	// latenciesDue is set by the heading of the latencies. Valkey has a table of rates with the same columns.
+	latenciesDue bool
 }
 
 func (p *redis) line(line string, out *output) {
@@ -44,7 +46,10 @@ func (p *redis) line(line string, out *output) {
 	case strings.HasPrefix(line, "====== ") && strings.HasSuffix(line, " ======"):
 		p.test = strings.Trim(line, "= ")
 		out.running = true
-	case strings.HasPrefix(line, "avg ") && strings.Contains(line, " p50 "):
+	case strings.HasPrefix(line, "latency summary"):
+		p.latenciesDue = true
+	case p.latenciesDue && strings.HasPrefix(line, "avg "):
+		p.latenciesDue = false
 		p.columns = strings.Fields(line)
 	case startsWithDigit(line) && len(strings.Fields(line)) == len(p.columns):
 		p.latencies(strings.Fields(line), out)

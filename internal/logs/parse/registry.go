@@ -9,9 +9,12 @@ import (
 
 // tools is the registry. To add a tool, write its file and list it here.
 var tools = []*tool{
-	codaitTool, coremarkTool, fioTool, fmtrainTool, fmworkTool, glooTool, goTestTool, gromacsTool,
-	hyperfineTool, iperf3Tool, linpackTool, megatronTool, mlperfTool, ncclTool, osuTool, pgbenchTool,
-	redisTool, streamTool, stressNGTool, sysbenchTool, timeTool, tpccTool, wrkTool,
+	abTool, actionBenchmarkTool, bencherTool, benchmarkDotNetTool, cargoBenchTool, codaitTool, coremarkTool,
+	criterionTool, fioTool, fmtrainTool, fmworkTool, fortioTool, glooTool, googleBenchmarkTool, goTestTool,
+	gromacsTool, heyTool, hyperfineTool, iperf2Tool, iperf3Tool, jmhTool, k6Tool, linpackTool, llamaBenchTool,
+	locustTool, megatronTool, memtierTool, mlperfTool, ncclTool, netperfTool, ohaTool, osuTool, perfStatTool,
+	perftestTool, pgbenchTool, pytestTool, redisTool, streamTool, stressNGTool, sysbenchTool, timeTool, tpccTool,
+	vegetaTool, vllmTool, wrkTool, ycsbTool,
 }
 
 // tool describes one program's output.
@@ -26,6 +29,14 @@ type tool struct {
 	// detectJSON is for tools whose parser is a jsonParser. It also sees
 	// documents that were cut off.
 	detectJSON func(text []byte) bool
+	// confirmJSON is for a format without a key of its own, which any program might print. It decides whether
+	// a document starts the parser, unless the user has named it.
+	confirmJSON func(text []byte) bool
+	// lookBack has tests for lines that the parser needs, though they come before those that detect accepts.
+	// The parser starts with the last line that each has accepted. They must be cheap too.
+	lookBack []func(line string) bool
+	// modes are further names in lower case, each of which tells the parser something that the log does not.
+	modes map[string]func() parser
 	// rank is 1 for a program that wraps others, such as time. Its metrics then come after theirs.
 	rank int
 	// emptyHint is the likely cause of a log without a result.
@@ -60,6 +71,7 @@ func Names() []string {
 	for _, t := range tools {
 		names = append(names, t.name)
 	}
+	slices.Sort(names)
 	return names
 }
 
@@ -73,6 +85,11 @@ func lookup(name string) (*tool, error) {
 	for _, t := range tools {
 		if t.name == lower || slices.Contains(t.aliases, lower) {
 			return t, nil
+		}
+		if newParser, ok := t.modes[lower]; ok {
+			inMode := *t
+			inMode.newParser = newParser
+			return &inMode, nil
 		}
 	}
 	return nil, fmt.Errorf("unknown parser %q: use one of %s, or %s", name, strings.Join(Names(), ", "), None)

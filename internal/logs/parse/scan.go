@@ -14,10 +14,15 @@ type logScan struct {
 	// waiting tools start at the first line that they recognize.
 	waiting []*tool
 	active  []*toolScan
+	// earlier has a line for each of a waiting tool's lookBack tests.
+	earlier map[*tool][]string
 	// named is set if the user chose the tool.
 	named     bool
 	custom    []*customMetric
 	documents documents
+	// last is the latest text, and lastNumber its line. above is what a terminal would show in the line before.
+	last, above string
+	lastNumber  int
 }
 
 // toolScan is one tool's parser, and what it has found.
@@ -28,7 +33,7 @@ type toolScan struct {
 }
 
 func newLogScan(options Options) (*logScan, error) {
-	s := &logScan{}
+	s := &logScan{earlier: map[*tool][]string{}}
 	switch {
 	case options.Parser == "":
 		s.waiting = slices.Clone(tools)
@@ -46,7 +51,29 @@ func newLogScan(options Options) (*logScan, error) {
 }
 
 func (s *logScan) start(t *tool) {
-	s.active = append(s.active, &toolScan{tool: t, parser: t.newParser()})
+	r := &toolScan{tool: t, parser: t.newParser()}
+	for _, line := range s.earlier[t] {
+		if line != "" {
+			r.line(line, &r.out)
+		}
+	}
+	s.active = append(s.active, r)
+}
+
+// remember keeps a line for the waiting tools that would look back at it.
+func (s *logScan) remember(line string) {
+	for _, t := range s.waiting {
+		for i, accepts := range t.lookBack {
+			if !accepts(line) {
+				continue
+			}
+			if s.earlier[t] == nil {
+				s.earlier[t] = make([]string, len(t.lookBack))
+			}
+			s.earlier[t][i] = line
+			break
+		}
+	}
 }
 
 // startRecognized starts each waiting tool that recognizes its own output.
@@ -69,10 +96,16 @@ func (s *logScan) line(number int, indented string) {
 	if line == "" {
 		return
 	}
+	if number != s.lastNumber {
+		s.above = s.last
+	}
+	s.last, s.lastNumber = line, number
 	s.startRecognized(func(t *tool) bool { return t.detect != nil && t.detect(line) })
+	s.remember(line)
 	for _, r := range s.active {
 		if r.out.err == nil {
 			r.out.lineNumber = number
+			r.out.lineAbove = s.above
 			r.line(line, &r.out)
 		}
 	}
@@ -84,10 +117,17 @@ func (s *logScan) document(text []byte, incomplete error) {
 		c.document(text, incomplete)
 	}
 	recognizes := func(t *tool) bool { return t.detectJSON != nil && t.detectJSON(text) }
-	s.startRecognized(recognizes)
+	// A user with custom metrics has said how to read such JSON, and JSON within a message is no report.
+	mayGuess := len(s.custom) == 0 && !s.documents.inMessage && incomplete == nil
+	s.startRecognized(func(t *tool) bool {
+		return recognizes(t) && (t.confirmJSON == nil || mayGuess && t.confirmJSON(text))
+	})
 	for _, r := range s.active {
 		p, ok := r.parser.(jsonParser)
 		if !ok || !recognizes(r.tool) {
+			continue
+		}
+		if r.confirmJSON != nil && !s.named && (s.documents.inMessage || incomplete == nil && !r.confirmJSON(text)) {
 			continue
 		}
 		r.out.lineNumber = 0

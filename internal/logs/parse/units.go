@@ -31,6 +31,7 @@ var units = func() map[string]scale {
 			units[prefix+name] = scale{base: base, factor: factor}
 		}
 	}
+	define(seconds, 1e-12, "", "ps")
 	define(seconds, 1e-9, "", "ns", "nsec", "nanoseconds")
 	define(seconds, 1e-6, "", "us", "µs", "μs", "usec", "microseconds")
 	define(seconds, 1e-3, "", "ms", "msec", "milliseconds")
@@ -118,4 +119,10 @@ func binaryPrefix(prefix string) string {
 // percentileName gives latency_p99 for "99.00", and latency_p99.9 for "99.90".
 func percentileName(percent string) string {
 	return "latency_p" + strconv.FormatFloat(number(percent), 'f', -1, 64)
+}
+
+// IsKnownUnit reports whether values in the unit can be converted to a base unit.
+func IsKnownUnit(unit string) bool {
+	_, known := scaleOf(unit)
+	return known
 }

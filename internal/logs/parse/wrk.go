@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"fmt"
 	"regexp"
 	"strings"
 )
@@ -16,10 +15,6 @@ var wrkTool = &tool{
 func wrkBanner(line string) bool {
 	return strings.HasPrefix(line, "Running ") && strings.Contains(line, " test @ ")
 }
-
-// wrkErrorShare is the share of errors above which the rate is not that of the
-// service: errors are usually much faster or much slower than answers.
-const wrkErrorShare = 0.01
 
 var (
 	wrkLatency  = regexp.MustCompile(`^(Latency|[\d.]+%) +([\d.]+)(us|ms|s|m|h)\b`)
@@ -39,15 +34,17 @@ func (p *wrk) line(line string, out *output) {
 		out.runFailed(line)
 	case wrkBanner(line):
 		*p = wrk{}
+		_, out.test, _ = strings.Cut(shorten(line), " @ ")
 		out.begin()
+	case strings.Contains(line, " threads and ") && strings.HasSuffix(line, " connections"):
+		_, connections, _ := strings.Cut(line, " and ")
+		out.test = shorten(out.test + " -c " + firstField(connections))
 	case key == "Non-2xx or 3xx responses", key == "Socket errors":
 		for _, count := range wrkCount.FindAllString(value, -1) {
 			p.errors += number(count)
 		}
 	case key == "Requests/sec":
-		if p.errors > wrkErrorShare*p.requests {
-			out.runFailed(fmt.Sprintf("%.0f error responses and socket errors in %.0f requests", p.errors, p.requests))
-		}
+		checkErrorShare(p.errors, p.requests, "error responses and socket errors", out)
 		out.headline("throughput", number(value), perSecond)
 		out.addCost("errors", p.errors)
 	case key == "Transfer/sec":

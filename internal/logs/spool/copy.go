@@ -36,6 +36,11 @@ type logCopy struct {
 	clock  clock.PassiveClock
 	source Source
 	file   *os.File
+	space  *space
+	// taken is this copy's part of space.
+	taken int64
+	// dropped is set once the log has found no room. It is not tried again, since it may be rotated meanwhile.
+	dropped bool
 	// size counts the whole lines in file.
 	size     atomic.Int64
 	position position
@@ -57,7 +62,7 @@ func (c *logCopy) follow(ctx context.Context) {
 	go func() {
 		defer close(c.stopped)
 		// A stream also ends when the kubelet restarts or rotates, so its end proves nothing.
-		for !errors.Is(c.fetch(ctx, true), ErrTooLong) {
+		for !errors.Is(c.fetch(ctx, true), ErrTooLong) && !c.dropped {
 			select {
 			case <-time.After(time.Second):
 			case <-ctx.Done():
@@ -104,6 +109,9 @@ func (c *logCopy) awaitCaughtUp() {
 }
 
 func (c *logCopy) fetch(ctx context.Context, follow bool) error {
+	if c.dropped {
+		return ErrFull
+	}
 	options := &corev1.PodLogOptions{Container: c.source.Container, Follow: follow, Timestamps: true}
 	if !c.position.at.IsZero() {
 		options.SinceTime = &metav1.Time{Time: c.position.at}
@@ -179,9 +187,27 @@ func (c *logCopy) append(stream io.Reader, lines *lineFilter, whole bool) error 
 }
 
 func (c *logCopy) writeAt(data []byte, offset int64) error {
-	if offset+int64(len(data)) > MaxBytes {
+	end := offset + int64(len(data))
+	if end > MaxBytes {
 		return ErrTooLong
 	}
+	growth := max(0, end-c.taken)
+	if !c.space.take(growth) {
+		return errors.Join(ErrFull, c.drop())
+	}
+	c.taken += growth
 	_, err := c.file.WriteAt(data, offset)
 	return err
+}
+
+// drop empties the copy, so that the other logs can use its space.
+func (c *logCopy) drop() error {
+	c.dropped = true
+	c.size.Store(0)
+	if err := c.file.Truncate(0); err != nil {
+		return err
+	}
+	c.space.release(c.taken)
+	c.taken = 0
+	return nil
 }

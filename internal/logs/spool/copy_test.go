@@ -24,7 +24,7 @@ func TestABrokenStreamLosesAndRepeatsNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c := &logCopy{file: file}
+		c := &logCopy{file: file, space: &space{limit: MaxTotalBytes}}
 		broken := io.MultiReader(strings.NewReader(stamped[:cut]), iotest.ErrReader(errors.New("reset")))
 		if c.append(broken, newLineFilter(c.position), false) == nil {
 			t.Fatal("the break was not reported")

@@ -39,6 +39,7 @@ type containerKey struct {
 type Spool struct {
 	pods  corev1client.PodsGetter
 	clock clock.PassiveClock
+	space *space
 
 	mu       sync.Mutex
 	copies   map[types.NamespacedName]map[containerKey]*logCopy
@@ -50,6 +51,7 @@ func New(pods corev1client.PodsGetter, clock clock.PassiveClock) *Spool {
 	return &Spool{
 		pods:     pods,
 		clock:    clock,
+		space:    &space{limit: MaxTotalBytes},
 		copies:   map[types.NamespacedName]map[containerKey]*logCopy{},
 		expected: sets.New[types.NamespacedName](),
 	}
@@ -85,6 +87,7 @@ func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, err
 		clock:    s.clock,
 		source:   source,
 		file:     file,
+		space:    s.space,
 		coverage: coverage{expected: s.expected.Has(trial)},
 	}
 	return s.copies[trial][key], nil
@@ -157,6 +160,7 @@ func (s *Spool) Forget(trial types.NamespacedName) {
 	for _, log := range copies {
 		log.stop()
 		log.file.Close()
+		s.space.release(log.taken)
 	}
 }
 

@@ -19,18 +19,22 @@ import (
 type layout struct {
 	usageDir, usageFile, usageKey string
 	usageUnit                     time.Duration
-	throttlingDir                 string
-	cpusDir, cpusFile             string
+	// The part of the usage that was spent in the kernel, in the same directory and unit.
+	systemFile, systemKey string
+	throttlingDir         string
+	cpusDir, cpusFile     string
 }
 
 var (
 	v1 = layout{
 		usageDir: "cpuacct", usageFile: "cpuacct.usage", usageUnit: time.Nanosecond,
+		systemFile:    "cpuacct.usage_sys",
 		throttlingDir: "cpu",
 		cpusDir:       "cpuset", cpusFile: "cpuset.effective_cpus",
 	}
 	v2 = layout{
 		usageDir: ".", usageFile: "cpu.stat", usageKey: "usage_usec", usageUnit: time.Microsecond,
+		systemFile: "cpu.stat", systemKey: "system_usec",
 		throttlingDir: ".",
 		cpusDir:       ".", cpusFile: "cpuset.cpus.effective",
 	}
@@ -61,25 +65,51 @@ func (c cgroups) usage(group string) (time.Duration, error) {
 	return time.Duration(n) * c.usageUnit, err
 }
 
-// nodeUsage returns the node's CPU time, without interrupts as far as it can: a
-// benchmark causes them, and they are not charged to it. A root that is not the
-// machine's, as when the node is a container, counts none.
-func (c cgroups) nodeUsage(interrupts time.Duration) (time.Duration, error) {
-	switch {
-	case c.layout == v2 && !c.has("cgroup.type"):
-		// Only the machine's root lacks that file. It only estimates its usage, and its own tasks are the kernel's threads.
-		var sum time.Duration
-		for _, group := range c.children(".") {
-			used, _ := c.usage(group) // It may have just been removed.
-			sum += used
-		}
-		return sum, nil
-	case c.layout == v1 && c.has(path.Join(c.usageDir, "release_agent")):
-		// Only the machine's root has that file.
-		used, err := c.usage(".")
-		return used - interrupts, err
+// systemTime returns the part of a group's usage that was spent in the kernel, or 0 if the group has gone.
+func (c cgroups) systemTime(group string) time.Duration {
+	n, _ := readNumber(c, path.Join(c.usageDir, group, c.systemFile), c.systemKey)
+	return time.Duration(n) * c.usageUnit
+}
+
+// isMachineRoot is false for a node that is a container, whose root is one cgroup among others.
+func (c cgroups) isMachineRoot() bool {
+	if c.layout == v2 {
+		return !c.has("cgroup.type")
 	}
-	return c.usage(".")
+	return c.has(path.Join(c.usageDir, "release_agent"))
+}
+
+// processUsage returns the CPU time of the node's processes. kernel is that of the kernel's threads and interrupts.
+func (c cgroups) processUsage(kernel time.Duration) (time.Duration, error) {
+	switch {
+	case !c.isMachineRoot():
+		return c.usage(".")
+	case c.layout == v1:
+		used, err := c.usage(".")
+		return used - kernel, err
+	}
+	// On v2 the machine's root only estimates its usage.
+	var sum time.Duration
+	for _, group := range c.children(".") {
+		used, _ := c.usage(group) // It may have just been removed.
+		sum += used
+	}
+	return sum, nil
+}
+
+// services returns the groups below one that hold processes outside pods: systemd's units, or else its children.
+func (c cgroups) services(parent, podRoot string) []string {
+	var services []string
+	for _, group := range c.children(parent) {
+		switch {
+		case group == podRoot:
+		case strings.HasSuffix(group, ".slice") || strings.HasPrefix(podRoot, group+"/"):
+			services = append(services, c.services(group, podRoot)...)
+		default:
+			services = append(services, group)
+		}
+	}
+	return services
 }
 
 func (c cgroups) children(group string) []string {

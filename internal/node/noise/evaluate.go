@@ -1,30 +1,16 @@
 package noise
 
 import (
-	"fmt"
 	"maps"
+	"math"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/cpuset"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// Limits are the most noise that is accepted, in the percentages of v1alpha1.Noise.
-type Limits struct {
-	ForeignCPU, Steal float64
-	// Pressure applies to an idle node only: a benchmark makes pressure of its own.
-	Pressure float64
-	// Throttled applies to a run only.
-	Throttled float64
-}
-
 const (
-	// teardownAllowance is CPU time outside pods that each held pod may cause.
-	// The kubelet dismantles a pod before it reports that the pod has ended.
-	teardownAllowance = 500 * time.Millisecond
 	// shortestRun is the least time for which pods must be seen running for only that time to count.
 	shortestRun = time.Second
 	// startupThrottling is how many throttled periods a pod may have just from being started.
@@ -35,26 +21,24 @@ const (
 
 // EvaluateIdle returns the noise between two samples, in which nothing should
 // have run, and a sentence for each limit that was exceeded.
-func EvaluateIdle(from, to Sample, limits Limits) (v1alpha1.Noise, []string) {
-	var s span
+func EvaluateIdle(from, to Sample, pods Pods, idle Level, limits Limits) (v1alpha1.Noise, []string) {
+	s := newSpan()
 	s.add(from, to)
-	measured := s.noise(s.system + s.allPods)
-	var exceeded exceededLimits
-	exceeded.check("foreign CPU use", measured.ForeignCPUPercent, limits.ForeignCPU)
-	exceeded.check("CPU steal", measured.StealPercent, limits.Steal)
-	exceeded.check("CPU pressure", measured.CPUPressurePercent, limits.Pressure)
-	exceeded.check("memory pressure", measured.MemoryPressurePercent, limits.Pressure)
-	exceeded.check("I/O pressure", measured.IOPressurePercent, limits.Pressure)
-	return measured, exceeded
+	j := judge(&s, s.idleUse(pods, limits), pods, idle, limits)
+	j.checkPercent("CPU pressure", j.noise.CPUPressurePercent, limits.Pressure, j.cpuUsers)
+	j.checkPercent("memory pressure", j.noise.MemoryPressurePercent, limits.Pressure, j.cpuUsers)
+	j.checkPercent("I/O pressure", j.noise.IOPressurePercent, limits.Pressure, j.diskUsers)
+	return j.noise, j.exceeded
 }
 
 // Accumulator adds up the samples of one run.
 //
-// Foreign CPU use is that outside all pods plus that of the other pods. It is
-// not the node's less the held pods', whose cgroups may come and go between samples.
+// Foreign use is the sum over the other sources. It is not the node's less
+// the held pods', whose cgroups may come and go between samples.
 type Accumulator struct {
-	last       Sample
-	wasRunning bool
+	// last is the latest whole sample, and lastContainers the latest of any kind.
+	last, lastContainers Sample
+	wasRunning           bool
 	// running is the part of whole in which the held pods had all started.
 	whole, running span
 	throttling     map[string]Throttling
@@ -64,7 +48,14 @@ type Accumulator struct {
 
 // NewAccumulator starts at a run's first sample.
 func NewAccumulator(first Sample) *Accumulator {
-	return &Accumulator{last: first, throttling: map[string]Throttling{}, lifetimes: lifetimes{}}
+	return &Accumulator{
+		last:           first,
+		lastContainers: first,
+		whole:          newSpan(),
+		running:        newSpan(),
+		throttling:     map[string]Throttling{},
+		lifetimes:      lifetimes{},
+	}
 }
 
 // Add takes the next sample. running is true if some held pod runs, and none is starting.
@@ -73,46 +64,65 @@ func (a *Accumulator) Add(sample Sample, running bool) {
 	if a.wasRunning {
 		a.running.add(a.last, sample)
 	}
-	maps.Copy(a.throttling, sample.Throttling)
-	a.cpus = narrower(a.cpus, sample.CPUSet)
-	a.lifetimes.add(a.last, sample)
 	a.last = sample
 	a.wasRunning = running
+	a.AddContainers(sample)
+}
+
+// AddContainers takes a sample from Meter.Containers.
+func (a *Accumulator) AddContainers(sample Sample) {
+	maps.Copy(a.throttling, sample.Throttling)
+	a.cpus = narrower(a.cpus, sample.CPUSet)
+	a.lifetimes.add(a.lastContainers, sample)
+	a.lastContainers = sample
 }
 
 // Evaluate returns the run's noise, and a sentence for each limit that was exceeded.
-func (a *Accumulator) Evaluate(held sets.Set[types.UID], limits Limits) (v1alpha1.Noise, []string) {
-	// Pulling images and starting containers is the runtime's work for the held pods. In
-	// a very short run that cannot be told from other work outside pods, so none counts.
-	counted := a.whole
-	var foreign time.Duration
+func (a *Accumulator) Evaluate(pods Pods, idle Level, limits Limits) (v1alpha1.Noise, []string) {
+	// Pulling images and starting containers is the runtime's work for the held pods. In a
+	// very short run that cannot be told from the work of other services, so none counts.
+	counted := &a.whole
+	teardowns := math.Inf(1)
 	if a.running.wall >= shortestRun {
-		counted = a.running
-		allowance := time.Duration(max(1, a.countSeen(held))) * teardownAllowance
-		foreign = max(0, counted.system-allowance)
+		counted = &a.running
+		teardowns = float64(max(1, a.countSeen(pods)))
 	}
-	for uid, used := range counted.pods {
-		if !held.Has(uid) {
-			foreign += used
-		}
-	}
+	j := judge(counted, counted.runUse(pods, limits, teardowns), pods, idle, limits)
 	throttling := a.worstThrottling()
-	measured := counted.noise(foreign)
-	measured.CPUSet = a.cpus.String()
-	measured.ThrottledPercent = percent(throttling.Throttled, throttling.Periods)
-
-	var exceeded exceededLimits
-	exceeded.check("foreign CPU use", measured.ForeignCPUPercent, limits.ForeignCPU)
-	exceeded.check("CPU steal", measured.StealPercent, limits.Steal)
+	j.noise.CPUSet = a.cpus.String()
+	j.noise.ThrottledPercent = percent(throttling.Throttled, throttling.Periods)
 	if throttling.Throttled > startupThrottling {
-		exceeded.check(throttlingName, measured.ThrottledPercent, limits.Throttled)
+		j.checkPercent(throttlingName, j.noise.ThrottledPercent, limits.Throttled, func() string { return "" })
 	}
-	return measured, exceeded
+	return j.noise, j.exceeded
 }
 
+// EvaluateAsIdle judges all of a run's time by the limits for an idle node. It excuses only the held pods' CPU use,
+// and the runtime's work to start and end them. Their disk use counts, because write-back can outlast them.
+func (a *Accumulator) EvaluateAsIdle(pods Pods, idle Level, limits Limits) (v1alpha1.Noise, []string) {
+	use := a.whole.idleUse(pods, limits)
+	delete(use.cpu, Source{Kind: KindEndedPods})
+	maps.Copy(use.disk, a.whole.disk.only(func(source Source) bool { return pods.of(source).Held }))
+	count := float64(max(1, a.countSeen(pods)))
+	use.deduct(count*teardownSeconds, count*teardownOperations, isRuntime, isDemandDriven)
+	j := judge(&a.whole, use, pods, idle, limits)
+	j.checkPercent("memory pressure", j.noise.MemoryPressurePercent, limits.Pressure, j.cpuUsers)
+	j.checkPercent("I/O pressure", j.noise.IOPressurePercent, limits.Pressure, j.diskUsers)
+	return j.noise, j.exceeded
+}
+
+// Duration is the time from the first sample to the latest.
+func (a *Accumulator) Duration() time.Duration { return a.whole.wall }
+
 // countSeen returns how many of the held pods appear in a sample.
-func (a *Accumulator) countSeen(held sets.Set[types.UID]) int {
-	return sets.KeySet(a.whole.pods).Intersection(held).Len()
+func (a *Accumulator) countSeen(pods Pods) int {
+	seen := 0
+	for source := range a.whole.cpu {
+		if pods.of(source).Held {
+			seen++
+		}
+	}
+	return seen
 }
 
 func (a *Accumulator) worstThrottling() Throttling {
@@ -123,13 +133,4 @@ func (a *Accumulator) worstThrottling() Throttling {
 		}
 	}
 	return worst
-}
-
-// exceededLimits has a sentence for each limit that was exceeded.
-type exceededLimits []string
-
-func (e *exceededLimits) check(what string, percent, limit float64) {
-	if percent > limit {
-		*e = append(*e, fmt.Sprintf("%s was %g percent (the limit is %g)", what, percent, limit))
-	}
 }

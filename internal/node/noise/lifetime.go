@@ -18,7 +18,7 @@ type moment struct{ after, before time.Time }
 
 func (m moment) width() time.Duration { return m.before.Sub(m.after) }
 
-func (m moment) middle() metav1.MicroTime { return metav1.NewMicroTime(m.after.Add(m.width() / 2)) }
+func (m moment) middle() time.Time { return m.after.Add(m.width() / 2) }
 
 // lifetime is when a container's cgroup appeared and went. end is zero while it is there.
 type lifetime struct{ start, end moment }
@@ -51,8 +51,14 @@ func (a *Accumulator) ContainerTimes() []v1alpha1.ContainerTimes {
 			continue
 		}
 		worstError := (l.start.width() + l.end.width()) / 2
+		start := l.start.middle()
+		// Sub uses the monotonic clock, so the length stays right if the time of day is set meanwhile.
+		length := l.end.middle().Sub(start)
 		times = append(times, v1alpha1.ContainerTimes{
-			ID: id, Start: l.start.middle(), End: l.end.middle(), Resolution: worstError.Round(time.Millisecond).Seconds(),
+			ID:         id,
+			Start:      metav1.NewMicroTime(start),
+			End:        metav1.NewMicroTime(start.Add(length)),
+			Resolution: worstError.Round(time.Millisecond).Seconds(),
 		})
 	}
 	return times

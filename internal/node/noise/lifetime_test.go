@@ -12,7 +12,7 @@ func TestAContainerIsTimedBetweenSamples(t *testing.T) {
 	}
 	a := NewAccumulator(sample(0, "earlier"))
 	a.Add(sample(200, "earlier", "main", "sandbox"), true)
-	a.Add(sample(1000, "main", "sandbox"), true)
+	a.AddContainers(sample(1000, "main", "sandbox"))
 	a.Add(sample(1400, "sandbox"), true)
 	got := a.ContainerTimes()
 	if len(got) != 1 || got[0].ID != "main" {

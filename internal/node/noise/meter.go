@@ -1,12 +1,14 @@
-// Package noise measures what requests cannot show: CPU use that is not a
-// benchmark's own, steal, pressure and throttling. A Meter reads the kernel's
-// counters, on cgroup v1 or v2; all else is arithmetic on its Samples.
+// Package noise measures what requests cannot show: CPU and disk use that is not a benchmark's own, and
+// who caused it; steal, pressure and throttling. A Meter reads the kernel's counters, on cgroup v1 or v2.
+// All else is arithmetic on its Samples.
 package noise
 
 import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
+	"strings"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -21,20 +23,25 @@ type Sample struct {
 	Time time.Time
 	// CPUs is how many the node has.
 	CPUs int
-	// Node is the CPU time of all the node's processes, and AllPods that of its pods, past ones included.
-	Node, AllPods time.Duration
+	// Processes is the CPU time of all the node's processes, and AllPods that of its pods, past ones included.
+	Processes, AllPods time.Duration
+	// Outside is the CPU time of the rest of the machine, if the node is a container.
+	Outside time.Duration
 	// Stolen is the part of the machine's CPU time, Elapsed, that the hypervisor gave to others.
 	Stolen, Elapsed time.Duration
-	// The time for which some task has waited. They stay 0 on a kernel that does not report pressure.
+	// The time for which some task has waited, if HasPressure.
 	CPUWait, MemoryWait, IOWait time.Duration
-	// Pods is the CPU time of each pod.
-	Pods map[types.UID]time.Duration
+	HasPressure                 bool
 	// Throttling is by cgroup, for the held pods and their containers.
 	Throttling map[string]Throttling
 	// CPUSet is the narrowest among the held pods' containers. A pod's sandbox is never pinned.
 	CPUSet cpuset.CPUSet
 	// Containers has the ID of each of the held pods' containers that has a cgroup.
 	Containers []string
+
+	sources map[Source]counters
+	// logSizes is by file, for the held pods.
+	logSizes map[string]int64
 }
 
 // Throttling counts a cgroup's scheduling periods, and those in which it hit its limit.
@@ -42,94 +49,172 @@ type Throttling struct {
 	Periods, Throttled int64
 }
 
+// Dirs say where a Meter reads.
+type Dirs struct {
+	// Proc and Cgroups are mount points. The root of the cgroups is taken to be the node.
+	Proc, Cgroups string
+	// PodLogs is the kubelet's directory of logs.
+	PodLogs string
+}
+
 // Meter reads a node's counters.
 type Meter struct {
 	clock   clock.PassiveClock
 	proc    procfs.FS
 	procDir fs.FS
+	podLogs fs.FS
 	cgroups cgroups
+	threads threadReader
 	podRoot string
 }
 
-// NewMeter reads from the mount points of proc and of the cgroups, whose root is taken to be the node.
-func NewMeter(procDir, cgroupDir string, clock clock.PassiveClock) (*Meter, error) {
-	proc, err := procfs.NewFS(procDir)
+// NewMeter fails if it cannot take a first sample.
+func NewMeter(dirs Dirs, clock clock.PassiveClock) (*Meter, error) {
+	proc, err := procfs.NewFS(dirs.Proc)
 	if err != nil {
 		return nil, err
 	}
-	m := &Meter{clock: clock, proc: proc, procDir: os.DirFS(procDir), cgroups: openCgroups(cgroupDir)}
-	if _, err := m.Node(); err != nil {
-		return nil, fmt.Errorf("measuring CPU use in %s and %s: %w", procDir, cgroupDir, err)
+	m := &Meter{
+		clock:   clock,
+		proc:    proc,
+		procDir: os.DirFS(dirs.Proc),
+		podLogs: os.DirFS(dirs.PodLogs),
+		cgroups: openCgroups(dirs.Cgroups),
+		threads: threadReader{proc: proc, dir: os.DirFS(dirs.Proc)},
+	}
+	if _, err := m.Sample(nil); err != nil {
+		return nil, fmt.Errorf("measuring CPU use in %s and %s: %w", dirs.Proc, dirs.Cgroups, err)
 	}
 	return m, nil
 }
 
-// Node reads the counters of the node as a whole.
-func (m *Meter) Node() (Sample, error) {
-	stat, err := m.proc.Stat()
-	if err != nil {
-		return Sample{}, err
-	}
-	cpu := stat.CPUTotal
-	s := Sample{
-		CPUs:       m.cgroups.cpus(".").Size(),
-		Stolen:     seconds(cpu.Steal),
-		Elapsed:    seconds(cpu.User + cpu.Nice + cpu.System + cpu.Idle + cpu.Iowait + cpu.IRQ + cpu.SoftIRQ + cpu.Steal),
-		CPUWait:    m.pressure("cpu"),
-		MemoryWait: m.pressure("memory"),
-		IOWait:     m.pressure("io"),
-	}
-	if s.CPUs == 0 {
-		s.CPUs = max(1, len(stat.CPU))
-	}
-	s.Node, err = m.cgroups.nodeUsage(seconds(cpu.IRQ + cpu.SoftIRQ))
-	s.Time = m.clock.Now()
-	return s, err
-}
-
-// Pods reads the node's counters and its pods'.
-func (m *Meter) Pods(held sets.Set[types.UID]) (Sample, error) {
+// Sample reads the counters of the node and of each source, and more of them for the held pods.
+func (m *Meter) Sample(held sets.Set[types.UID]) (Sample, error) {
 	if m.podRoot == "" {
 		m.podRoot = m.cgroups.findPodRoot()
 	}
-	s, err := m.Node()
-	if err != nil || m.podRoot == "" {
-		return s, err
-	}
-	if s.AllPods, err = m.cgroups.usage(m.podRoot); err != nil {
+	s := Sample{sources: map[Source]counters{}, Throttling: map[string]Throttling{}}
+	if err := m.readNode(&s); err != nil {
 		return Sample{}, err
 	}
-	s.Pods = map[types.UID]time.Duration{}
-	s.Throttling = map[string]Throttling{}
-	// From here on, an error means that a pod or a container has just ended.
-	for uid, pod := range m.cgroups.podGroups(m.podRoot) {
-		if used, err := m.cgroups.usage(pod); err == nil {
-			s.Pods[uid] = used
-		}
-		if !held.Has(uid) {
-			continue
-		}
-		for _, group := range append(m.cgroups.children(pod), pod) {
-			if throttling, err := m.cgroups.throttling(group); err == nil {
-				s.Throttling[group] = throttling
-			}
-			if match := containerGroup.FindStringSubmatch(group); match != nil {
-				s.Containers = append(s.Containers, match[1])
-			}
-			s.CPUSet = narrower(s.CPUSet, m.cgroups.cpus(group))
-		}
+	s.Time = m.clock.Now()
+	if err := m.readPods(&s, held); err != nil {
+		return Sample{}, err
+	}
+	m.readServices(&s)
+	m.readPressure(&s)
+	if held.Len() > 0 {
+		s.logSizes = logSizes(m.podLogs, held)
 	}
 	return s, nil
 }
 
-// pressure returns how long some task has waited for the resource.
+// Containers reads only what vanishes with the held pods' containers. It costs a fraction of a Sample.
+func (m *Meter) Containers(held sets.Set[types.UID]) Sample {
+	s := Sample{Time: m.clock.Now(), Throttling: map[string]Throttling{}}
+	if m.podRoot == "" {
+		return s
+	}
+	for uid, group := range m.cgroups.podGroups(m.podRoot) {
+		if held.Has(uid) {
+			m.readContainers(&s, group)
+		}
+	}
+	return s
+}
+
+func (m *Meter) readNode(s *Sample) error {
+	stat, err := m.proc.Stat()
+	if err != nil {
+		return err
+	}
+	cpu := stat.CPUTotal
+	interrupts := seconds(cpu.IRQ + cpu.SoftIRQ)
+	busy := seconds(cpu.User+cpu.Nice+cpu.System) + interrupts
+	s.Stolen = seconds(cpu.Steal)
+	s.Elapsed = busy + seconds(cpu.Idle+cpu.Iowait) + s.Stolen
+	s.CPUs = m.cgroups.cpus(".").Size()
+	if s.CPUs == 0 {
+		s.CPUs = max(1, len(stat.CPU))
+	}
+	if !m.cgroups.isMachineRoot() {
+		s.Processes, err = m.cgroups.processUsage(0)
+		s.Outside = busy - s.Processes
+		return err
+	}
+	s.sources[Source{Kind: KindInterrupts}] = counters{cpu: interrupts}
+	threads, err := m.threads.read(s.sources)
+	if err != nil {
+		return err
+	}
+	s.Processes, err = m.cgroups.processUsage(threads + interrupts)
+	return err
+}
+
+func (m *Meter) readPods(s *Sample, held sets.Set[types.UID]) (err error) {
+	if m.podRoot == "" {
+		return nil
+	}
+	if s.AllPods, err = m.cgroups.usage(m.podRoot); err != nil {
+		return err
+	}
+	for uid, group := range m.cgroups.podGroups(m.podRoot) {
+		var system time.Duration
+		if held.Has(uid) {
+			system = m.cgroups.systemTime(group)
+			m.readContainers(s, group)
+		}
+		m.readSource(s, Source{Kind: KindPod, Name: string(uid)}, group, system)
+	}
+	return nil
+}
+
+func (m *Meter) readServices(s *Sample) {
+	for _, group := range m.cgroups.services(".", m.podRoot) {
+		m.readSource(s, Source{Kind: KindService, Name: path.Base(group)}, group, 0)
+		owner := m.cgroups.diskOwner(group)
+		countsPodsToo := owner == "." || strings.HasPrefix(m.podRoot, owner+"/")
+		if owner != group && !countsPodsToo {
+			s.sources[Source{Kind: KindService, Name: path.Base(owner)}] = counters{disk: m.cgroups.diskCounts(owner)}
+		}
+	}
+}
+
+// readSource leaves out a group that has just been removed.
+func (m *Meter) readSource(s *Sample, source Source, group string, system time.Duration) {
+	disk := m.cgroups.diskCounts(group)
+	if used, err := m.cgroups.usage(group); err == nil {
+		s.sources[source] = counters{cpu: used, system: system, disk: disk}
+	}
+}
+
+func (m *Meter) readContainers(s *Sample, pod string) {
+	for _, group := range append(m.cgroups.children(pod), pod) {
+		// An error means that the container has just ended.
+		if throttling, err := m.cgroups.throttling(group); err == nil {
+			s.Throttling[group] = throttling
+		}
+		if match := containerGroup.FindStringSubmatch(group); match != nil {
+			s.Containers = append(s.Containers, match[1])
+		}
+		s.CPUSet = narrower(s.CPUSet, m.cgroups.cpus(group))
+	}
+}
+
+func (m *Meter) readPressure(s *Sample) {
+	s.CPUWait, s.HasPressure = m.pressure("cpu")
+	s.MemoryWait, _ = m.pressure("memory")
+	s.IOWait, _ = m.pressure("io")
+}
+
+// pressure returns how long some task has waited for the resource, if the kernel reports it.
 // It prefers the cgroup's figure, which is the node's even where the node is a container.
-func (m *Meter) pressure(resource string) time.Duration {
+func (m *Meter) pressure(resource string) (time.Duration, bool) {
 	waited, err := readNumber(m.cgroups, resource+".pressure", "total")
 	if err != nil {
-		waited, _ = readNumber(m.procDir, "pressure/"+resource, "total")
+		waited, err = readNumber(m.procDir, "pressure/"+resource, "total")
 	}
-	return time.Duration(waited) * time.Microsecond
+	return time.Duration(waited) * time.Microsecond, err == nil
 }
 
 // narrower returns the smaller of two CPU sets. An empty set stands for an unknown one.

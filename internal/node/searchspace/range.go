@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 
 	"github.com/shopspring/decimal"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -58,10 +60,21 @@ func parseStep(spec v1alpha1.Knob, low, high decimal.Decimal) (decimal.Decimal, 
 	return decimal.New(1, 0), nil
 }
 
+// size is a Kubernetes quantity such as 64Ki. It has no "m", which could be meant as minutes or as mega.
+var size = regexp.MustCompile(`^[\d.]{1,15}([KMGT]i|[kMGT])$`)
+
 func parseNumber(text v1alpha1.Text) (decimal.Decimal, error) {
+	if size.MatchString(string(text)) {
+		quantity, err := resource.ParseQuantity(string(text))
+		if err != nil {
+			return decimal.Zero, fmt.Errorf("%q is no size, such as 64Ki: %w", text, err)
+		}
+		return decimal.NewFromInt(quantity.Value()), nil
+	}
 	n, err := decimal.NewFromString(string(text))
 	if err != nil || len(text) > maxDigits || n.Exponent() < -maxDigits || n.Exponent() > maxDigits {
-		return decimal.Zero, fmt.Errorf("%.50q is not a decimal number of at most %d digits", text, maxDigits)
+		return decimal.Zero, fmt.Errorf("%.50q is not a decimal number of at most %d digits, or a size such as 64Ki",
+			text, maxDigits)
 	}
 	return n, nil
 }

@@ -19,6 +19,11 @@ func Validate(tuning v1alpha1.NodeTuning) error {
 	for _, name := range slices.Sorted(maps.Keys(tuning.Settings)) {
 		errs = append(errs, validate(name, string(tuning.Settings[name]), tuning.AllowDangerous))
 	}
+	for _, name := range tuning.Optional {
+		if _, isSet := tuning.Settings[name]; !isSet {
+			errs = append(errs, fmt.Errorf("%q is listed as optional, and is not among the settings", name))
+		}
+	}
 	for _, pair := range pairs {
 		if tuning.Settings[pair.Ratio] != "" && tuning.Settings[pair.Bytes] != "" {
 			errs = append(errs, fmt.Errorf("settings %s and %s cancel each other: keep one", pair.Ratio, pair.Bytes))

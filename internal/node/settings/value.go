@@ -1,13 +1,19 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"math/big"
+	"math/bits"
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
+
+// ErrMissing marks a setting that a machine lacks, or a choice that it does not offer.
+var ErrMissing = errors.New("this kernel has no")
 
 var (
 	// activeChoice finds the word in effect in "always [madvise] never".
@@ -27,6 +33,30 @@ func (l Location) Value(content string) string {
 // numbers, masks and switches in its own way, whatever was written.
 func (l Location) Same(a, b string) bool {
 	return slices.EqualFunc(strings.Fields(a), strings.Fields(b), l.sameWord)
+}
+
+// Rounds reports whether each number in got can be the kernel's rounding of the one in wanted.
+func (l Location) Rounds(wanted, got string) bool {
+	if maskFile.MatchString(l.Pattern) {
+		return false
+	}
+	return slices.EqualFunc(strings.Fields(wanted), strings.Fields(got), func(a, b string) bool {
+		x, aErr := strconv.ParseUint(a, 10, 63)
+		y, bErr := strconv.ParseUint(b, 10, 63)
+		return a == b || (aErr == nil && bErr == nil && isRounded(x, y))
+	})
+}
+
+// isRounded tells a rounding from a cut at some limit. The kernel rounds to a multiple of a power of two,
+// such as a page, or to a clock tick of up to 10 ms.
+func isRounded(wanted, got uint64) bool {
+	step := uint64(1) << bits.TrailingZeros64(got)
+	if got%10 == 0 {
+		step = max(step, 10)
+	}
+	low := min(wanted, got)
+	high := max(wanted, got)
+	return high-low < step && high < 2*low
 }
 
 func (l Location) sameWord(a, b string) bool {
@@ -76,7 +106,7 @@ func (l Location) Resolve(wanted, current string, available []string) (string, e
 				return choice, nil
 			}
 		}
-		return "", fmt.Errorf("this kernel offers only %s", strings.Join(available, ", "))
+		return "", fmt.Errorf("%w %s, only %s", ErrMissing, wanted, strings.Join(available, ", "))
 	}
 	limit, direction, err := parseLimit(wanted)
 	if err != nil || limit == nil {

@@ -59,7 +59,7 @@ func TestResolve(t *testing.T) {
 		{name: "cpu.governor", wanted: "ondemand | powersave", current: "performance", want: "powersave"},
 		{
 			name: "cpu.governor", wanted: "ondemand|schedutil", current: "performance",
-			want: "this kernel offers only performance, powersave",
+			want: "this kernel has no ondemand|schedutil, only performance, powersave",
 		},
 	} {
 		got, err := mustLocate(t, c.name).Resolve(c.wanted, c.current, []string{"performance", "powersave"})

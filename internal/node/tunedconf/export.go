@@ -107,6 +107,9 @@ func Sysctl(tuning v1alpha1.NodeTuning) (text string, leftOut []string, err erro
 		value := strings.TrimSpace(string(tuning.Settings[name]))
 		key, isSysctl := strings.CutPrefix(name, settings.SysctlPrefix)
 		relative := strings.ContainsAny(value[:1], "<>")
+		if slices.Contains(tuning.Optional, name) {
+			key = "-" + key
+		}
 		if isSysctl && !relative {
 			text += key + " = " + value + "\n"
 		} else {

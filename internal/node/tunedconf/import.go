@@ -4,8 +4,11 @@ package tunedconf
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -41,7 +44,20 @@ func FromProfile(name, text string, lookup Lookup, allowDangerous []string) (*Im
 	for _, s := range l.sections {
 		l.convert(s)
 	}
+	// Whatever its plugin, TuneD goes on past a setting that the machine lacks.
+	l.Spec.Optional = l.names()
 	return l.Import, l.checkSize()
+}
+
+func (i *Import) names() []string { return slices.Sorted(maps.Keys(i.Spec.Settings)) }
+
+// Warnings has a sentence for each imported setting that a pod with namespaces of its own cannot be given.
+func (i *Import) Warnings() []string {
+	warnings := settings.Warnings(i.Spec.NodeTuning)
+	if _, err := settings.ForPod(i.Spec.NodeTuning, &corev1.PodSpec{}); err != nil {
+		warnings = append(warnings, strings.Split(err.Error(), "\n")...)
+	}
+	return warnings
 }
 
 // FromSysctl converts the text of a sysctl.d file, or of several that were joined in order.
@@ -54,13 +70,17 @@ func FromSysctl(text string, allowDangerous []string) (*Import, error) {
 		return nil, fmt.Errorf("a sysctl.d file has no sections, such as [%.80s]", sections[1].name)
 	}
 	i := &Import{allowed: allowDangerous}
+	optional := map[string]bool{}
 	for _, e := range sections[0].entries {
 		key := dottedKey(strings.TrimPrefix(e.key, "-"))
 		if e.value == "" && key != e.key {
 			continue // It only takes a key out of a wildcard.
 		}
 		i.set(e.key, settings.SysctlPrefix+key, e.value)
+		// A leading minus sign means that the line may fail.
+		optional[settings.SysctlPrefix+key] = strings.HasPrefix(e.key, "-")
 	}
+	i.Spec.Optional = slices.DeleteFunc(i.names(), func(name string) bool { return !optional[name] })
 	return i, i.checkSize()
 }
 

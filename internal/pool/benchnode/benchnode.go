@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -24,6 +25,25 @@ func BackendOf(bench *v1alpha1.BenchNode, now time.Time) v1alpha1.Backend {
 		return ""
 	}
 	return bench.Status.Backend
+}
+
+// Noise returns why a running back end finds the node noisy, or "" if none does. bench may be nil.
+func Noise(bench *v1alpha1.BenchNode, now time.Time) string {
+	if BackendOf(bench, now) == "" {
+		return ""
+	}
+	quiet := meta.FindStatusCondition(bench.Status.Conditions, v1alpha1.ConditionQuiet)
+	if quiet == nil || quiet.Status != metav1.ConditionFalse {
+		return ""
+	}
+	return cmp.Or(quiet.Message, "its back end gives no cause")
+}
+
+// IsUneventful reports whether a node is free, kept for nobody, not noisy, and has its original settings.
+func IsUneventful(bench *v1alpha1.BenchNode) bool {
+	isFree := bench.Spec.Hold == nil && bench.Spec.Next == nil && bench.DeletionTimestamp == nil
+	isAsFound := bench.Status.ActiveProfile == "" && RestoreFailure(bench) == ""
+	return isFree && isAsFound && !meta.IsStatusConditionFalse(bench.Status.Conditions, v1alpha1.ConditionQuiet)
 }
 
 // RunPhaseOf returns the phase of the run in the spec, or "" if the back end has not yet reported on it.

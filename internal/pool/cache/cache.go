@@ -46,6 +46,7 @@ func LimitsOf(options config.Pool) placement.Limits {
 	return placement.Limits{
 		MaxHold:           cmp.Or(options.MaxHold, defaultMaxHold),
 		StartDeadline:     cmp.Or(options.StartDeadline, defaultStartDeadline),
+		AgentWait:         options.AgentWait,
 		NodesPerPool:      options.NodesPerPool,
 		NodesPerNamespace: options.NodesPerNamespace,
 	}
@@ -78,6 +79,9 @@ func (c *Cache) Start(ctx context.Context) error {
 	defer running.Wait()
 	var synced []toolscache.InformerSynced
 	for _, w := range c.watches {
+		if w.isUnavailable(ctx) {
+			continue
+		}
 		informer := w.newInformer(c.Store)
 		running.Go(func() { informer.RunWithContext(ctx) })
 		synced = append(synced, informer.HasSynced)

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/quietbench/quietbench/internal/pool/placement"
 	"github.com/quietbench/quietbench/internal/pool/selector"
@@ -18,7 +20,12 @@ import (
 func (s *Store) Apply(old, current runtime.Object) {
 	old = trim(old)
 	current = trim(current)
-	s.update(func() {
+	update := s.update
+	if _, isBenchNode := cmp.Or(current, old).(*v1alpha1.BenchNode); isBenchNode {
+		// In a large pool, agents report more often than the scheduler calls.
+		update = s.updateKeepingUsage
+	}
+	update(func() {
 		switch cmp.Or(current, old).(type) {
 		case *corev1.Node:
 			dispatch(s.setNode, old, current)
@@ -32,6 +39,8 @@ func (s *Store) Apply(old, current runtime.Object) {
 			dispatch(s.setProfile, old, current)
 		case *v1alpha1.SearchSpace:
 			dispatch(s.setSearchSpace, old, current)
+		case *resourcev1.DeviceClass:
+			dispatch(s.setDeviceClass, old, current)
 		}
 	})
 }
@@ -54,6 +63,10 @@ func (s *Store) setNode(old, current *corev1.Node) {
 		}
 		entry.NodeInfo = placement.NewNodeInfo(current)
 		if s.pool.Nodes[name] == nil {
+			entry.Joined = current.CreationTimestamp.Time
+			if s.Ready() {
+				entry.Joined = s.clock.Now()
+			}
 			// Copied keys lie close together in memory, which spares CPU cache misses when thousands are looked up.
 			s.pool.Nodes[strings.Clone(name)] = &entry.Node
 		}
@@ -66,7 +79,7 @@ func (s *Store) setBenchNode(old, current *v1alpha1.BenchNode) {
 	if current != nil && (current.Spec.Hold != nil || current.Spec.Next != nil) {
 		s.pool.Held[name] = current
 	}
-	s.changeNode(name, func(entry *nodeEntry) { entry.Bench = current })
+	s.changeNode(name, func(entry *nodeEntry) { entry.SetBench(current) })
 	for _, bench := range []*v1alpha1.BenchNode{old, current} {
 		if bench != nil && bench.Spec.Hold != nil {
 			s.notifyGroup(placement.Holder(bench.Spec.Hold))
@@ -109,10 +122,17 @@ func (s *Store) removePod(pod *podSummary) {
 
 func (s *Store) setTrial(old, current *trialSummary) {
 	if old != nil {
-		s.changeGroup(old.group, func(group *placement.Group) { group.Trials-- })
+		s.changeGroup(old.group, func(group *placement.Group) { old.addTo(group, -1) })
 	}
 	if current != nil {
-		s.changeGroup(current.group, func(group *placement.Group) { group.Trials++ })
+		s.changeGroup(current.group, func(group *placement.Group) { current.addTo(group, 1) })
+	}
+}
+
+func (t *trialSummary) addTo(group *placement.Group, count int) {
+	group.Trials += count
+	if t.queued {
+		group.Queued += count
 	}
 }
 
@@ -129,6 +149,14 @@ func (s *Store) setSearchSpace(old, current *v1alpha1.SearchSpace) {
 		delete(s.pool.Spaces, old.Name)
 	} else {
 		s.pool.Spaces[current.Name] = current
+	}
+}
+
+func (s *Store) setDeviceClass(old, current *resourcev1.DeviceClass) {
+	if current == nil {
+		delete(s.pool.DeviceClasses, old.Name)
+	} else {
+		s.pool.DeviceClasses[current.Name] = corev1.ResourceName(ptr.Deref(current.Spec.ExtendedResourceName, ""))
 	}
 }
 

@@ -24,7 +24,7 @@ type Store struct {
 	nodes map[string]*nodeEntry
 	// changed is closed and replaced at each change.
 	changed chan struct{}
-	// meanUsage maps a placement.MeanUsageKey to a []float64. Readers fill it, and each change empties it.
+	// meanUsage maps a placement.MeanUsageKey to a []float64. Readers fill it, and update empties it.
 	meanUsage sync.Map
 }
 
@@ -120,12 +120,19 @@ func (s *Store) Claim(choose func(*placement.Pool) (placement.GroupKey, []string
 	}
 }
 
-// update makes a change under the lock. Every change goes through it.
+// update makes any change under the lock.
 func (s *Store) update(change func()) {
+	s.updateKeepingUsage(func() {
+		change()
+		s.meanUsage.Clear()
+	})
+}
+
+// updateKeepingUsage is update for a change that leaves every node's usage as it is. Every change goes through it.
+func (s *Store) updateKeepingUsage(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()
-	s.meanUsage.Clear()
 	close(s.changed)
 	s.changed = make(chan struct{})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	clocktesting "k8s.io/utils/clock/testing"
@@ -206,5 +207,42 @@ func TestWaitFor(t *testing.T) {
 	})
 	if err != nil {
 		t.Error(err)
+	}
+}
+
+func TestANodeJoinsWhenItIsLabelledOrElseWhenItWasCreated(t *testing.T) {
+	s := NewStore(Options{Clock: clocktesting.NewFakeClock(pooltest.Now)})
+	s.Apply(nil, pooltest.Node("listed"))
+	s.MarkReady()
+	s.Apply(pooltest.Node("listed"), pooltest.Node("listed"))
+	s.Apply(nil, pooltest.Node("labelled"))
+	listed, labelled := s.pool.Nodes["listed"].Joined, s.pool.Nodes["labelled"].Joined
+	if !listed.IsZero() || !labelled.Equal(pooltest.Now) {
+		t.Errorf("they joined at %v and %v", listed, labelled)
+	}
+}
+
+func TestQueuedTrialsAreCounted(t *testing.T) {
+	s := NewStore(Options{})
+	queued := holdingTrial()
+	queued.Status.Reason = v1alpha1.ReasonQueued
+	s.Apply(nil, podOn(t, ""))
+	s.Apply(nil, queued)
+	before := s.pool.Groups[groupG].Queued
+	s.Apply(queued, holdingTrial())
+	if group := s.pool.Groups[groupG]; before != 1 || group.Queued != 0 || group.Trials != 1 {
+		t.Errorf("%d were queued, and then the group is %+v", before, group)
+	}
+}
+
+func TestADeviceClassServesItsResourceUntilItIsDeleted(t *testing.T) {
+	s := NewStore(Options{})
+	class := &resourcev1.DeviceClass{ObjectMeta: metav1.ObjectMeta{Name: "gpu"}}
+	class.Spec.ExtendedResourceName = new("example.com/gpu")
+	s.Apply(nil, class)
+	served := s.pool.DeviceClasses["gpu"]
+	s.Apply(class, nil)
+	if served != "example.com/gpu" || len(s.pool.DeviceClasses) > 0 {
+		t.Errorf("it served %q, and %v are left", served, s.pool.DeviceClasses)
 	}
 }

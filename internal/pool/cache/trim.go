@@ -48,13 +48,15 @@ func summarizePod(pod *corev1.Pod) *podSummary {
 
 type trialSummary struct {
 	metav1.PartialObjectMetadata
-	group placement.GroupKey
+	group  placement.GroupKey
+	queued bool
 }
 
 func summarizeTrial(trial *v1alpha1.Trial) *trialSummary {
 	return &trialSummary{
 		PartialObjectMetadata: identity(trial),
 		group:                 placement.GroupKey{Namespace: trial.Namespace, Name: trial.Labels[v1alpha1.LabelHolding]},
+		queued:                trial.Status.Reason == v1alpha1.ReasonQueued,
 	}
 }
 

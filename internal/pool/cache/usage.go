@@ -71,11 +71,15 @@ func newPrometheusAPI(options config.Pool) (prometheusv1.API, error) {
 		return nil, fmt.Errorf("usage from Prometheus needs both its URL and a query; got %q and %d queries",
 			options.PrometheusURL, len(options.PrometheusQueries))
 	}
-	withToken, err := transport.New(&transport.Config{BearerTokenFile: options.PrometheusTokenFile})
+	roundTripper, err := transport.New(&transport.Config{
+		BearerTokenFile: options.PrometheusTokenFile,
+		TLS:             transport.TLSConfig{CAFile: options.PrometheusCAFile},
+	})
 	if err != nil {
-		return nil, fmt.Errorf("reading the token for Prometheus: %w", err)
+		return nil, fmt.Errorf("reading the token or the CA for Prometheus: %w", err)
 	}
-	client, err := prometheusapi.NewClient(prometheusapi.Config{Address: options.PrometheusURL, RoundTripper: withToken})
+	config := prometheusapi.Config{Address: options.PrometheusURL, RoundTripper: roundTripper}
+	client, err := prometheusapi.NewClient(config)
 	if err != nil {
 		return nil, fmt.Errorf("invalid Prometheus URL: %w", err)
 	}

@@ -1,9 +1,12 @@
 package cache
 
 import (
+	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -28,6 +31,29 @@ const prometheusVector = `{"status": "success", "data": {"resultType": "vector",
 	{"metric": {"node": "n0"}, "value": [0, "0.25"]},
 	{"metric": {"instance": "n0"}, "value": [0, "0.5"]},
 	{"metric": {"node": "n0"}, "value": [0, "NaN"]}]}}`
+
+func TestPrometheusIsTrustedByItsCA(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, prometheusVector)
+	}))
+	defer server.Close()
+	caFile := filepath.Join(t.TempDir(), "ca.crt")
+	ca := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	if err := os.WriteFile(caFile, ca, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for file, wantTrust := range map[string]bool{caFile: true, "": false} {
+		api, err := newPrometheusAPI(config.Pool{
+			PrometheusURL: server.URL, PrometheusCAFile: file, PrometheusQueries: map[corev1.ResourceName]string{"cpu": "busy"},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, _, _, err := api.Query(t.Context(), "busy", time.Time{}); (err == nil) != wantTrust {
+			t.Errorf("with the CA file %q: %v", file, err)
+		}
+	}
+}
 
 func TestUsageIsPolledAndOutlivesAFailure(t *testing.T) {
 	var down atomic.Bool

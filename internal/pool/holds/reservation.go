@@ -14,9 +14,9 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// Apply returns the BenchNode's spec with the reservation in it. It fails if
-// another group has taken the node, or if the group's hold is ending.
-func Apply(r placement.Reservation, bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
+// ApplyHold returns the BenchNode's spec with the reservation's hold in it, which changes no setting.
+// It fails if another group has taken the node, or if the group's hold is ending.
+func ApplyHold(r placement.Reservation, bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
 	spec := *bench.Spec.DeepCopy()
 	if r.Fresh && isFree(bench) {
 		spec.Hold = r.Hold.DeepCopy()
@@ -25,8 +25,24 @@ func Apply(r placement.Reservation, bench *v1alpha1.BenchNode) (v1alpha1.BenchNo
 	if !isActive(spec.Hold, r.Hold.ID) {
 		return spec, fmt.Errorf("node %s was taken or released meanwhile", bench.Name)
 	}
+	spec.Hold.TunesMachine = spec.Hold.TunesMachine || r.Hold.TunesMachine
+	return spec, nil
+}
+
+// Apply is ApplyHold, and adds the reservation's run and pod.
+func Apply(r placement.Reservation, bench *v1alpha1.BenchNode) (v1alpha1.BenchNodeSpec, error) {
+	spec, err := ApplyHold(r, bench)
+	if err != nil {
+		return spec, err
+	}
 	if !sameRun(spec.Run, r.Run) {
 		spec.Run = r.Run.DeepCopy()
+	}
+	if bench.Name == r.Target {
+		// The node must have each setting that any of its pods takes from it.
+		spec.Run.PodSettings = slices.DeleteFunc(spec.Run.PodSettings, func(name string) bool {
+			return !slices.Contains(r.Run.PodSettings, name)
+		})
 	}
 	if settings.ChangesNode(r.Run.NodeTuning) {
 		spec.Hold.Tuned = true
@@ -36,6 +52,19 @@ func Apply(r placement.Reservation, bench *v1alpha1.BenchNode) (v1alpha1.BenchNo
 		spec.Hold.Pods = append(spec.Hold.Pods, r.Pod)
 	}
 	return spec, nil
+}
+
+// NodesToWrite returns the reservation's nodes, without those that the pool shows as Apply would leave them.
+// If the pool is wrong about one, CheckReady finds that out before the pod is bound.
+func NodesToWrite(pool *placement.Pool, r placement.Reservation) []string {
+	return slices.DeleteFunc(slices.Clone(r.Nodes), func(name string) bool {
+		bench := pool.Held[name]
+		if bench == nil || name == r.Target {
+			return false
+		}
+		spec, err := Apply(r, bench)
+		return err == nil && equality.Semantic.DeepEqual(spec, bench.Spec)
+	})
 }
 
 func isFree(bench *v1alpha1.BenchNode) bool {
@@ -73,6 +102,17 @@ func CheckLimits(limits placement.Limits, fresh v1alpha1.Hold, held []v1alpha1.B
 		}
 	}
 	return limits.Check(inPool, inNamespace)
+}
+
+// CheckKernel checks a hold that was just written against those on the nodes that share its kernel.
+func CheckKernel(r placement.Reservation, held []v1alpha1.BenchNode) placement.Refusal {
+	for _, bench := range held {
+		other := bench.Spec.Hold
+		if other != nil && slices.Contains(r.SameKernel, bench.Name) && (other.TunesMachine || r.Hold.TunesMachine) {
+			return placement.KernelTaken
+		}
+	}
+	return placement.Refusal{}
 }
 
 // NotReadyError says why a reserved node cannot take a pod.
@@ -127,7 +167,8 @@ func CheckReady(r placement.Reservation, node *corev1.Node, bench *v1alpha1.Benc
 		return nil
 	case phase == v1alpha1.RunNoisy:
 		// A group in the middle of a block waits for the noise to end. A new one tries another node.
-		return &NotReadyError{Node: node.Name, Phase: phase, Final: r.Fresh, Message: "it is not idle"}
+		message := "it is not idle: " + bench.Status.Run.Message
+		return &NotReadyError{Node: node.Name, Phase: phase, Final: r.Fresh, Message: message}
 	default:
 		return &NotReadyError{Node: node.Name, Phase: phase, Final: true, Message: bench.Status.Run.Message}
 	}

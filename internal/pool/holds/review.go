@@ -10,7 +10,10 @@ import (
 )
 
 // claimTimeout is how long a group may take to write its hold to all of its nodes.
-const claimTimeout = 5 * time.Second
+// The upper bound is just over the time after which the extender gives up.
+func claimTimeout(nodes int32) time.Duration {
+	return min(5*time.Second+time.Duration(nodes)*250*time.Millisecond, 30*time.Second)
+}
 
 // EndReason is why a hold ends. It appears in events and metrics.
 type EndReason string
@@ -26,7 +29,7 @@ const (
 	NodeLost EndReason = "NodeLost"
 	// RunBroken means that the back end reported the run as failed or interrupted.
 	RunBroken EndReason = "RunBroken"
-	// StartMissed means that no pod was bound within the start deadline.
+	// StartMissed means that a pod was not bound within the start deadline.
 	StartMissed EndReason = "StartDeadline"
 )
 
@@ -45,13 +48,18 @@ func Review(pool *placement.Pool, bench *v1alpha1.BenchNode, now time.Time) (End
 		return Expired, now
 	case group == nil:
 		return Finished, now
-	case hasBoundPod(group):
+	case hasBoundPod(group) && group.Trials > 0:
+		// If a later pod cannot start, the planner ends the trial.
 		return "", hold.Expires.Time
+	case hasBoundPod(group):
+		return reviewLaterPods(pool, hold, now)
 	case node == nil || !node.Schedulable():
 		return NodeLost, now
 	case group.Trials == 0 && runIsBroken(bench):
 		// A group with Trials keeps its hold: its next pod brings a new run, or learns of the failure when it binds.
 		return RunBroken, now
+	case group.Queued > 0 && len(group.Pods) == 0 && isWhole(pool, hold):
+		return reviewQueued(pool, bench, now)
 	}
 
 	reason := StartMissed
@@ -60,14 +68,61 @@ func Review(pool *placement.Pool, bench *v1alpha1.BenchNode, now time.Time) (End
 		waitingSince := latest(created, hold.Since.Time, group.Vacated)
 		deadline = earliest(deadline, waitingSince.Add(pool.Limits.StartDeadline))
 	}
-	if len(pool.HeldBy(placement.Holder(hold))) != int(hold.Nodes) {
+	if !isWhole(pool, hold) {
 		reason = NodeLost
-		deadline = earliest(deadline, hold.Since.Add(claimTimeout))
+		deadline = earliest(deadline, hold.Since.Add(claimTimeout(hold.Nodes)))
 	}
 	if now.Before(deadline) {
 		return "", deadline
 	}
 	return reason, now
+}
+
+// isWhole reports whether the group has all the nodes of its hold.
+func isWhole(pool *placement.Pool, hold *v1alpha1.Hold) bool {
+	return len(pool.HeldBy(placement.Holder(hold))) == int(hold.Nodes)
+}
+
+// reviewQueued ends the hold of a group whose next trial waits in a queue, if another
+// group wants the node. That group may have the very quota that the trial waits for.
+func reviewQueued(pool *placement.Pool, bench *v1alpha1.BenchNode, now time.Time) (EndReason, time.Time) {
+	hold := bench.Spec.Hold
+	idleSince := latest(hold.Since.Time, pool.Groups[placement.Holder(hold)].Vacated)
+	if deadline := idleSince.Add(pool.Limits.StartDeadline); now.Before(deadline) {
+		return "", earliest(deadline, hold.Expires.Time)
+	}
+	if Nominate(pool, bench.Name, now) != nil {
+		return StartMissed, now
+	}
+	return "", earliest(now.Add(pool.Limits.StartDeadline), hold.Expires.Time)
+}
+
+// reviewLaterPods ends the hold of a running group if one of its pods can never join the others.
+// Those that run keep their nodes until they end, and that pod takes a new hold.
+func reviewLaterPods(pool *placement.Pool, hold *v1alpha1.Hold, now time.Time) (EndReason, time.Time) {
+	group := pool.Groups[placement.Holder(hold)]
+	next := hold.Expires.Time
+	for _, member := range group.Pods {
+		if member.Waiting == nil {
+			continue
+		}
+		deadline := latest(member.Created, hold.Since.Time, group.Vacated).Add(pool.Limits.StartDeadline)
+		if now.Before(deadline) {
+			next = earliest(next, deadline)
+			continue
+		}
+		// The group's other nodes may have been reviewed first.
+		if !isWhole(pool, hold) || rulesOutHeldNodes(pool, member, now) {
+			return StartMissed, now
+		}
+		next = earliest(next, now.Add(pool.Limits.StartDeadline))
+	}
+	return "", next
+}
+
+func rulesOutHeldNodes(pool *placement.Pool, member *placement.Member, now time.Time) bool {
+	request, err := member.Request(pool.Catalog)
+	return err == nil && placement.NewEvaluator(pool, request, now).RulesOutHeldNodes()
 }
 
 func runIsBroken(bench *v1alpha1.BenchNode) bool {

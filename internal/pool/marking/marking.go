@@ -60,18 +60,19 @@ func MarkPod(pod *corev1.Pod, catalog profiles.Catalog, mode Mode) error {
 	if err != nil {
 		return err
 	}
-	return Mark(&pod.Spec, tuning.NodeTuning, mode)
+	return Mark(&pod.Spec, wanted.NodeSelectorTerms, tuning.NodeTuning, mode)
 }
 
-// Mark sends a pod to the extender, lets it onto a reserved node, and gives it
-// the sysctls that a write on the node would not. It is idempotent.
-func Mark(pod *corev1.PodSpec, tuning v1alpha1.NodeTuning, mode Mode) error {
+// Mark sends a pod to the extender, ties it to the pool nodes that the placement's terms select, lets it
+// onto a reserved node, and gives it the sysctls that a write on the node would not. It is idempotent.
+func Mark(pod *corev1.PodSpec, terms []corev1.NodeSelectorTerm, tuning v1alpha1.NodeTuning, mode Mode) error {
 	if pod.NodeName != "" {
 		return errors.New("nodeName would skip the reservation: select metadata.name in the placement's matchFields instead")
 	}
 	if len(pod.Containers) == 0 {
 		return errors.New("the pod has no containers")
 	}
+	requirePool(pod, terms)
 	if !ToleratesReservation(pod) {
 		pod.Tolerations = append(pod.Tolerations, corev1.Toleration{
 			Key: v1alpha1.TaintReserved, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule,

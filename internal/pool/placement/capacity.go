@@ -36,24 +36,8 @@ func (e *Evaluator) isSuitable(node *Node) bool {
 }
 
 // Eligible returns the Suitable nodes on which a whole group could start: a
-// group stays within one pool, and within the administrator's limits.
-func (e *Evaluator) Eligible() []string { return e.inLargeEnoughPools(e.Suitable()) }
-
-func (e *Evaluator) inLargeEnoughPools(names []string) []string {
-	if e.pool.Limits.Check(e.Nodes, e.Nodes).Refused() {
-		return nil
-	}
-	sizes := e.countByPool(names)
-	return slices.DeleteFunc(names, func(name string) bool { return sizes[e.pool.Nodes[name].Pool()] < e.Nodes })
-}
-
-func (e *Evaluator) countByPool(names []string) map[string]int {
-	sizes := map[string]int{}
-	for _, name := range names {
-		sizes[e.pool.Nodes[name].Pool()]++
-	}
-	return sizes
-}
+// group stays within one Domain, and within the administrator's limits.
+func (e *Evaluator) Eligible() []string { return e.inLargeEnoughDomains(e.Suitable()) }
 
 // UnschedulableReason returns why too few of the selected nodes would take the pod, even if all were healthy
 // and free. It returns "" if enough would, or if too few are selected, which is not the pod's fault.
@@ -61,7 +45,7 @@ func (e *Evaluator) UnschedulableReason() string {
 	var selected, fitting int
 	var reason string
 	for _, node := range e.pool.Nodes {
-		if !node.matches(e.Selector) || !node.matches(e.Tuning.Selector) {
+		if !e.Selects(node) {
 			continue
 		}
 		selected++
@@ -95,7 +79,7 @@ type Capacity struct {
 	FreeGroups int `json:"freeGroups"`
 	// Needed is how many nodes one group takes.
 	Needed int `json:"needed"`
-	// Enough is true if one pool has that many nodes with a slot, and the limits allow holding them.
+	// Enough is true if one Domain has that many nodes with a slot, and the limits allow holding them.
 	Enough bool `json:"enough"`
 }
 
@@ -124,8 +108,8 @@ func (e *Evaluator) Capacity() Capacity {
 		capacity.Nodes = append(capacity.Nodes, entry)
 	}
 	capacity.Free = len(free)
-	capacity.Enough = len(e.inLargeEnoughPools(withRoom)) > 0
-	for _, size := range e.countByPool(free) {
+	capacity.Enough = len(e.inLargeEnoughDomains(withRoom)) > 0
+	for _, size := range e.countByDomain(free) {
 		capacity.FreeGroups += size / e.Nodes
 	}
 	return capacity

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -73,7 +74,11 @@ func (e *Evaluator) explain(node *Node) Explanation {
 
 // explainRefusal returns why the extender or the scheduler would refuse the node, or "".
 func (e *Evaluator) explainRefusal(node *Node) string {
-	if refusal := e.filter(node); refusal.Refused() {
+	refusal := e.filter(node)
+	if refusal == noisy {
+		refusal = noisyBecause(benchnode.Noise(node.Bench, e.now))
+	}
+	if refusal.Refused() {
 		return refusal.Text
 	}
 	if rejection := e.fit.rejection(node); rejection != "" {

@@ -1,10 +1,7 @@
 package placement
 
 import (
-	"hash/maphash"
 	"slices"
-
-	"k8s.io/apimachinery/pkg/api/meta"
 
 	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/internal/pool/benchnode"
@@ -52,10 +49,7 @@ func (e *Evaluator) filter(node *Node) Refusal {
 	if refusal := e.checkFree(node); refusal.Refused() {
 		return refusal
 	}
-	if e.Nodes > 1 && e.countAvailable(node.Pool()) < e.Nodes {
-		return tooFew
-	}
-	return Refusal{}
+	return e.checkDomain(node)
 }
 
 // checkSuitable refuses a node that the request could not use even if it were free and idle.
@@ -69,6 +63,10 @@ func (e *Evaluator) checkSuitable(node *Node) Refusal {
 		return notReady
 	case e.settingFailure != "":
 		return settingFailed(e.settingFailure)
+	case e.needsRecentKubelet && node.oldKubelet:
+		return oldKubelet
+	case e.TunesMachine && e.Nodes > 1 && e.sharesKernel(node):
+		return sharedKernel
 	case settings.ChangesNode(e.Tuning.NodeTuning):
 		return e.checkBackend(node)
 	}
@@ -91,7 +89,7 @@ func (e *Evaluator) checkBackend(node *Node) Refusal {
 
 // checkFree refuses a node on which the group cannot take a new hold now.
 func (e *Evaluator) checkFree(node *Node) Refusal {
-	if bench := node.Bench; bench != nil {
+	if bench := node.eventfulBench(); bench != nil {
 		switch {
 		case benchnode.RestoreFailure(bench) != "":
 			return notRestored
@@ -104,10 +102,22 @@ func (e *Evaluator) checkFree(node *Node) Refusal {
 	if node.reserved || node.claimedByOther(e.Group) {
 		return heldByOther
 	}
+	if e.takenKernels[node.kernel] {
+		return KernelTaken
+	}
+	if e.awaitsAgent(node) {
+		return awaitsAgent
+	}
 	if refusal := e.checkQuiet(node); refusal.Refused() {
 		return refusal
 	}
 	return e.checkLimits(node)
+}
+
+// awaitsAgent is true for a new node without a back end. It is still pulling images, and nothing would measure that.
+func (e *Evaluator) awaitsAgent(node *Node) bool {
+	wait := e.pool.Limits.AgentWait
+	return wait > 0 && e.now.Sub(node.Joined) < wait && benchnode.BackendOf(node.Bench, e.now) == ""
 }
 
 func (e *Evaluator) checkLimits(node *Node) Refusal {
@@ -131,15 +141,8 @@ func (e *Evaluator) checkQuiet(node *Node) Refusal {
 		return unknownUsage(e.Utilization.Source)
 	case exceeded >= 0:
 		return e.tooBusy[exceeded]
-	case e.measuredNoisy(node):
-		return noisy
 	}
-	return Refusal{}
-}
-
-func (e *Evaluator) measuredNoisy(node *Node) bool {
-	return benchnode.BackendOf(node.Bench, e.now) != "" &&
-		meta.IsStatusConditionFalse(node.Bench.Status.Conditions, v1alpha1.ConditionQuiet)
+	return e.checkMeasuredNoise(node)
 }
 
 // checkHeld decides for a pod whose group already holds nodes.
@@ -149,6 +152,8 @@ func (e *Evaluator) checkHeld(node *Node) Refusal {
 		return OutsideGroup
 	case len(e.held) != int(node.Hold().Nodes):
 		return groupIncomplete
+	case e.takenKernels[node.kernel] && !node.Hold().TunesMachine:
+		return KernelTaken
 	case !slices.Contains(e.nodesForRole, node.Name):
 		return otherRole
 	case e.holdHasOtherLivePod() && !e.canJoin(node.Bench.Spec.Run):
@@ -168,16 +173,6 @@ func (e *Evaluator) available() []*Node {
 	return available
 }
 
-func (e *Evaluator) countAvailable(pool string) int {
-	if e.availableInPool == nil {
-		e.availableInPool = map[string]int{}
-		for _, node := range e.available() {
-			e.availableInPool[node.Pool()]++
-		}
-	}
-	return e.availableInPool[pool]
-}
-
 // CouldHoldOnceFree reports whether the group could take a new hold on the node when its present hold has ended.
 func (e *Evaluator) CouldHoldOnceFree(node *Node) bool {
 	if len(e.held) > 0 {
@@ -194,23 +189,33 @@ func (e *Evaluator) CouldHoldOnceFree(node *Node) bool {
 	return e.Nodes == 1 || slices.Contains(e.Eligible(), node.Name)
 }
 
-// HashFeasibleNodes returns a hash of the nodes that would take the pod now, or 0 if none would.
-// The hash also changes if one of them was held and freed since the last call.
-func (e *Evaluator) HashFeasibleNodes(seed maphash.Seed) uint64 {
-	type version struct {
-		name       string
-		generation int64
-	}
-	var sum uint64
-	for name, node := range e.pool.Nodes {
-		if e.filter(node).Refused() || e.fit.slots(node) == 0 {
-			continue
+// Prospects are a waiting pod's chances on the nodes that have room for it.
+type Prospects struct {
+	// Feasible are the nodes that would take the pod now, in no order.
+	Feasible []*Node
+	// Awaited is the first by name of the nodes that are refused because of other groups' holds, or nil.
+	Awaited *Node
+}
+
+// Prospects decides on every pool node.
+func (e *Evaluator) Prospects() Prospects {
+	var p Prospects
+	for _, node := range e.pool.Nodes {
+		switch e.filter(node) {
+		case Refusal{}:
+			if e.fit.slots(node) > 0 {
+				p.Feasible = append(p.Feasible, node)
+			}
+		case heldByOther, keptForOther, poolLimit, namespaceLimit:
+			if (p.Awaited == nil || node.Name < p.Awaited.Name) && e.fit.slots(node) > 0 {
+				p.Awaited = node
+			}
 		}
-		v := version{name: name}
-		if node.Bench != nil {
-			v.generation = node.Bench.Generation
-		}
-		sum += maphash.Comparable(seed, v)
 	}
-	return sum
+	return p
+}
+
+// Selects reports whether the placement and the profile both match the node.
+func (r *Request) Selects(node *Node) bool {
+	return node.matches(r.Selector) && node.matches(r.Tuning.Selector)
 }

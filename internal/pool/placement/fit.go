@@ -16,18 +16,26 @@ type podFit struct {
 	tolerations []corev1.Toleration
 	affinity    nodeaffinity.RequiredNodeAffinity
 	requests    Amounts
+	// devices are the requested resources that DRA serves. Only the scheduler knows which nodes have them.
+	devices []corev1.ResourceName
 }
 
 // newPodFit prepares the checks. The pod may come from a template, without the API server's defaults.
-func newPodFit(pod *corev1.Pod) *podFit {
+func newPodFit(pod *corev1.Pod, pool *Pool) *podFit {
 	defaulted := corev1.Pod{Spec: pod.Spec}
 	defaulted.Spec.Containers = withDefaultRequests(pod.Spec.Containers)
 	defaulted.Spec.InitContainers = withDefaultRequests(pod.Spec.InitContainers)
-	return &podFit{
+	fit := &podFit{
 		tolerations: pod.Spec.Tolerations,
 		affinity:    nodeaffinity.GetRequiredNodeAffinity(pod),
 		requests:    RequestsOf(&defaulted),
 	}
+	for name := range fit.requests.Other {
+		if pool.servedByDRA(name) {
+			fit.devices = append(fit.devices, name)
+		}
+	}
+	return fit
 }
 
 // withDefaultRequests returns a copy in which a limit without a request is also the request.
@@ -65,7 +73,7 @@ func (f *podFit) rejectionIgnoring(node *Node, ignored func(corev1.Taint) bool) 
 	if matches, _ := f.affinity.Match(node.Node); !matches {
 		return "node(s) do not match the pod's node affinity or nodeSelector"
 	}
-	if f.copiesIn(node.allocatable) == 0 {
+	if f.copiesIn(node, node.allocatable) == 0 {
 		return "node(s) are too small for the pod's requests"
 	}
 	return ""
@@ -77,13 +85,15 @@ func (f *podFit) slots(node *Node) int64 {
 	if f.rejection(node) != "" {
 		return 0
 	}
-	return f.copiesIn(node.allocatable.Minus(node.Requested))
+	return f.copiesIn(node, node.allocatable.Minus(node.Requested))
 }
 
-func (f *podFit) copiesIn(room Amounts) int64 {
+func (f *podFit) copiesIn(node *Node, room Amounts) int64 {
 	copies := int64(math.MaxInt64)
 	for name, amount := range f.requests.all() {
-		if amount > 0 {
+		// Where a device plugin offers the resource too, the scheduler goes by that.
+		leftToDRA := slices.Contains(f.devices, name) && node.Allocatable(name) == 0
+		if amount > 0 && !leftToDRA {
 			copies = min(copies, max(0, room.Of(name)/amount))
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"unique"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/version"
 
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/internal/pool/selector"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -20,10 +22,14 @@ type Node struct {
 	Requested Amounts
 	// Bench is nil until the node is first used.
 	Bench *v1alpha1.BenchNode
+	// uneventfulBench equals Bench if that has nothing for the filter or the score to read. See SetBench.
+	uneventfulBench *v1alpha1.BenchNode
 	// Claimant is the group that this process is about to take a hold for.
 	Claimant   GroupKey
 	Metrics    Sample
 	Prometheus Sample
+	// Joined is when the node was seen to enter a pool, or else when it was created.
+	Joined time.Time
 }
 
 // Sample is measured usage.
@@ -33,9 +39,27 @@ type Sample struct {
 	Expires time.Time
 }
 
+// SetBench sets Bench, which must not change afterwards. Most of a large pool's nodes are free, quiet
+// and as they were found. Noting that here spares each call of the scheduler thousands of CPU cache misses.
+func (n *Node) SetBench(bench *v1alpha1.BenchNode) {
+	n.Bench = bench
+	n.uneventfulBench = nil
+	if bench != nil && benchnode.IsUneventful(bench) {
+		n.uneventfulBench = bench
+	}
+}
+
+// eventfulBench returns Bench, or nil if that is known to be uneventful.
+func (n *Node) eventfulBench() *v1alpha1.BenchNode {
+	if n.Bench == n.uneventfulBench {
+		return nil
+	}
+	return n.Bench
+}
+
 // Hold returns nil for a free node.
 func (n *Node) Hold() *v1alpha1.Hold {
-	if n.Bench == nil {
+	if n.eventfulBench() == nil {
 		return nil
 	}
 	return n.Bench.Spec.Hold
@@ -51,8 +75,10 @@ func (n *Node) matches(s selector.Selector) bool { return n.MatchCache.Matches(s
 type NodeInfo struct {
 	*corev1.Node
 	pool        unique.Handle[string]
+	kernel      kernelID
 	schedulable bool
 	reserved    bool
+	oldKubelet  bool
 	allocatable Amounts
 }
 
@@ -61,10 +87,18 @@ func NewNodeInfo(object *corev1.Node) NodeInfo {
 	return NodeInfo{
 		Node:        object,
 		pool:        unique.Make(object.Labels[v1alpha1.LabelPool]),
+		kernel:      unique.Make(object.Status.NodeInfo.BootID),
 		schedulable: IsReady(object) && !object.Spec.Unschedulable,
 		reserved:    IsReserved(object),
+		oldKubelet:  hasOldKubelet(object),
 		allocatable: AmountsOf(object.Status.Allocatable),
 	}
+}
+
+// hasOldKubelet is true before Kubernetes 1.32, which let pods set their TCP buffers.
+func hasOldKubelet(object *corev1.Node) bool {
+	kubelet, err := version.ParseGeneric(object.Status.NodeInfo.KubeletVersion)
+	return err == nil && kubelet.LessThan(version.MajorMinor(1, 32))
 }
 
 // Pool returns the name of the node's pool.

@@ -8,6 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // unrequestedMilliCPU is the demand counted for a pod that requests no CPU.
@@ -60,6 +62,10 @@ func labelsWantedBy(member *Member) labels.Set {
 		satisfyFirstTerm(wanted, member.Placement.NodeSelectorTerms)
 	}
 	satisfyFirstTerm(wanted, requiredAffinityTerms(member.Waiting))
+	if wanted[v1alpha1.LabelPool] == "" {
+		// Every marked pod requires this label, and any value will do.
+		delete(wanted, v1alpha1.LabelPool)
+	}
 	return wanted
 }
 

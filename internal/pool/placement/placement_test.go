@@ -108,7 +108,7 @@ containers: [{name: main, resources: {requests: {cpu: 1, memory: 7, quietbench.d
 func TestScores(t *testing.T) {
 	pool := pooltest.Pool(10, 10, 11, 40, 0)
 	pool.Profiles["fast"] = &v1alpha1.TuningProfile{}
-	pool.Nodes["n1"].Bench = &v1alpha1.BenchNode{Status: v1alpha1.BenchNodeStatus{ActiveProfile: "fast"}}
+	pool.Nodes["n1"].SetBench(&v1alpha1.BenchNode{Status: v1alpha1.BenchNodeStatus{ActiveProfile: "fast"}})
 	pool.Nodes["n4"].Claimant = placement.GroupKey{Namespace: "ns", Name: "faster"}
 	got := pooltest.Evaluator(t, pool, "profile: fast", "").Scores([]string{"n0", "n1", "n2", "n3", "n4", "gone"})
 	if !slices.Equal(got, []int64{9, 10, 8, 1, 0, 0}) {
@@ -235,5 +235,94 @@ func TestAnAvoidedNodeIsTheLastChoice(t *testing.T) {
 	}
 	if r, err := e.Reserve("n1", "hold"); err != nil || !slices.Equal(r.Nodes, []string{"n1", "n2"}) {
 		t.Errorf("the group gets %v (%v)", r.Nodes, err)
+	}
+}
+
+func TestANewNodeWaitsForItsAgent(t *testing.T) {
+	for name, c := range map[string]struct {
+		wait, age time.Duration
+		backend   v1alpha1.Backend
+		want      string
+	}{
+		"no report yet":           {wait: time.Minute, age: 59 * time.Second, want: "AwaitsAgent"},
+		"the wait is over":        {wait: time.Minute, age: time.Minute},
+		"the agent has reported":  {wait: time.Minute, backend: v1alpha1.BackendAgent},
+		"the operator's back end": {wait: time.Minute, backend: v1alpha1.BackendNodeTuningOperator},
+		"no agents are installed": {age: -time.Second},
+	} {
+		pool := pooltest.Pool(0)
+		pool.Limits.AgentWait = c.wait
+		pool.Nodes["n0"].Joined = pooltest.Now.Add(-c.age)
+		pool.Nodes["n0"].Bench = &v1alpha1.BenchNode{
+			Status: v1alpha1.BenchNodeStatus{Backend: c.backend, Heartbeat: &metav1.Time{Time: pooltest.Now}},
+		}
+		if got := pooltest.Evaluator(t, pool, "", "").Filter("n0").Code; got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestAnOldKubeletTakesTCPBuffersOnlyOnTheNodesNetwork(t *testing.T) {
+	const ownNetwork = "securityContext: {sysctls: [{name: net.ipv4.tcp_rmem, value: 1 2 3}]}"
+	for _, c := range []struct {
+		kubelet, pod string
+		refused      bool
+	}{
+		{kubelet: "v1.31.7-eks-0a21954", pod: ownNetwork, refused: true},
+		{kubelet: "v1.31.7-eks-0a21954", pod: "hostNetwork: true"},
+		{kubelet: "v1.32.0", pod: ownNetwork},
+	} {
+		pool := pooltest.Pool(0)
+		pool.Profiles["net"] = profileWith(v1alpha1.NodeTuning{Settings: v1alpha1.Settings{"sysctl.net.ipv4.tcp_rmem": "1 2 3"}})
+		pooltest.EditNode(pool, "n0", func(node *corev1.Node) { node.Status.NodeInfo.KubeletVersion = c.kubelet })
+		if got := pooltest.Evaluator(t, pool, "profile: net", c.pod).Filter("n0"); (got.Code == "OldKubelet") != c.refused {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestTheCauseOfNoiseIsNamedForAFewNodes(t *testing.T) {
+	for nodes, want := range map[int]string{3: "from service hog.service", 4: "kubectl describe benchnodes"} {
+		pool := pooltest.Pool(make([]int64, nodes)...)
+		for _, node := range pool.Nodes {
+			node.Bench = &v1alpha1.BenchNode{Status: v1alpha1.BenchNodeStatus{
+				Backend: v1alpha1.BackendAgent, Heartbeat: new(metav1.NewTime(pooltest.Now)),
+				Conditions: []metav1.Condition{
+					{Type: v1alpha1.ConditionQuiet, Status: metav1.ConditionFalse, Message: "from service hog.service"},
+				},
+			}}
+		}
+		evaluator := pooltest.Evaluator(t, pool, "", "")
+		filtered, explained := evaluator.Filter("n0").Text, evaluator.Explain()[0].Refusal
+		if !strings.Contains(filtered, want) || !strings.Contains(explained, "hog.service") {
+			t.Errorf("with %d nodes, the filter says %q and explain %q", nodes, filtered, explained)
+		}
+	}
+}
+
+func TestSetBenchChangesNoDecision(t *testing.T) {
+	heartbeat := new(metav1.NewTime(pooltest.Now))
+	condition := func(kind, reason string) []metav1.Condition {
+		return []metav1.Condition{{Type: kind, Status: metav1.ConditionFalse, Reason: reason}}
+	}
+	for name, change := range map[string]func(*v1alpha1.BenchNode){
+		"free":    func(*v1alpha1.BenchNode) {},
+		"held":    func(b *v1alpha1.BenchNode) { b.Spec.Hold = &v1alpha1.Hold{Group: "other"} },
+		"deleted": func(b *v1alpha1.BenchNode) { b.DeletionTimestamp = heartbeat },
+		"kept": func(b *v1alpha1.BenchNode) {
+			b.Spec.Next = &v1alpha1.Turn{Group: "other", Until: metav1.NewMicroTime(pooltest.Now.Add(time.Hour))}
+		},
+		"noisy": func(b *v1alpha1.BenchNode) { b.Status.Conditions = condition(v1alpha1.ConditionQuiet, "Noisy") },
+		"not restored": func(b *v1alpha1.BenchNode) {
+			b.Status.Conditions = condition(v1alpha1.ConditionRestored, v1alpha1.ReasonRestoreFailed)
+		},
+	} {
+		bench := &v1alpha1.BenchNode{Status: v1alpha1.BenchNodeStatus{Backend: v1alpha1.BackendAgent, Heartbeat: heartbeat}}
+		change(bench)
+		pool := pooltest.Pool(0)
+		pool.Nodes["n0"].SetBench(bench)
+		if got := pooltest.Evaluator(t, pool, "", "").Filter("n0"); got.Refused() == (name == "free") {
+			t.Errorf("%s: the refusal is %+v", name, got)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/quietbench/quietbench/internal/pool/profiles"
@@ -23,10 +24,12 @@ type Pool struct {
 	Held map[string]*v1alpha1.BenchNode
 	// Groups has each group with a live pod or an unfinished Trial.
 	Groups map[GroupKey]*Group
+	// DeviceClasses maps each DeviceClass to the extended resource that it serves, which may be "".
+	DeviceClasses map[string]corev1.ResourceName
 	// UsageFailures has the outcome of the last attempt to read each source.
 	UsageFailures map[v1alpha1.UsageSource]error
 	// CachedMeanUsage is optional. It returns what compute returns, and may reuse
-	// the result for an equal key for as long as the Pool has not changed.
+	// the result for an equal key for as long as the nodes and their usage have not changed.
 	CachedMeanUsage func(key MeanUsageKey, compute func() []float64) []float64
 }
 
@@ -38,7 +41,19 @@ func NewPool(limits Limits) *Pool {
 		Nodes:   map[string]*Node{},
 		Held:    map[string]*v1alpha1.BenchNode{},
 		Groups:  map[GroupKey]*Group{},
+
+		DeviceClasses: map[string]corev1.ResourceName{},
 	}
+}
+
+// servedByDRA reports whether a node can have the resource without listing it as allocatable.
+func (p *Pool) servedByDRA(name corev1.ResourceName) bool {
+	for _, served := range p.DeviceClasses {
+		if served == name {
+			return true
+		}
+	}
+	return strings.HasPrefix(string(name), resourcev1.ResourceDeviceClassPrefix)
 }
 
 // lookUp returns the nodes of these names, with nil for a name that is not in the pool.
@@ -55,7 +70,9 @@ func (p *Pool) lookUp(names []string) []*Node {
 type Limits struct {
 	MaxHold time.Duration
 	// StartDeadline is how long a group may hold nodes without getting a pod onto them.
-	StartDeadline     time.Duration
+	StartDeadline time.Duration
+	// AgentWait is how long after joining a pool a node is refused for having no back end.
+	AgentWait         time.Duration
 	NodesPerPool      int
 	NodesPerNamespace int
 }
@@ -95,6 +112,8 @@ type Group struct {
 	Pods map[types.UID]*Member
 	// Trials counts the Trials that have the holding label.
 	Trials int
+	// Queued counts those of them whose workload waits in a queue.
+	Queued int
 	// Vacated is when a pod of the group last left a node. Until then the others may have had to wait.
 	Vacated time.Time
 }

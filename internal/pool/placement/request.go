@@ -41,6 +41,10 @@ type Rules struct {
 	Avoid []string
 	// Nodes is how many nodes the group needs.
 	Nodes int
+	// AnyZone lets those nodes be in different zones.
+	AnyZone bool
+	// TunesMachine keeps other groups off the nodes that share a kernel with the group's.
+	TunesMachine bool
 }
 
 // Compile validates all of a placement that needs no catalog.
@@ -60,7 +64,12 @@ func Compile(wanted v1alpha1.Placement) (Rules, error) {
 		return Rules{}, fmt.Errorf("group %q must be valid as a label's value", wanted.Group)
 	}
 	return Rules{
-		Selector: nodes, Utilization: utilization, Avoid: wanted.AvoidNodes, Nodes: max(1, int(wanted.Nodes)),
+		Selector:     nodes,
+		TunesMachine: wanted.TunesMachine,
+		Utilization:  utilization,
+		Avoid:        wanted.AvoidNodes,
+		Nodes:        max(1, int(wanted.Nodes)),
+		AnyZone:      wanted.AnyZone,
 	}, nil
 }
 
@@ -86,6 +95,7 @@ func NewRequest(pod *corev1.Pod, wanted v1alpha1.Placement, catalog profiles.Cat
 	if err := checkSysctls(&pod.Spec, tuning.NodeTuning); err != nil {
 		return nil, err
 	}
+	rules.TunesMachine = rules.TunesMachine || settings.ChangesMachine(tuning.NodeTuning)
 	return &Request{Rules: rules, Pod: pod, Group: GroupOf(pod, wanted), Tuning: tuning}, nil
 }
 

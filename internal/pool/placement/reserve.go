@@ -10,18 +10,22 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // Reservation is what must be written to BenchNodes before a pod is bound. Package holds applies it.
 type Reservation struct {
-	// Nodes are all the group's nodes, in the order in which to write them.
+	// Nodes are all the group's nodes, in name order.
 	Nodes []string
 	// Hold is the group's hold, without its pods.
 	Hold v1alpha1.Hold
 	// Fresh is true if the hold is yet to be taken.
 	Fresh bool
-	Run   v1alpha1.Run
+	// Run has the PodSettings of this reservation's pod.
+	Run v1alpha1.Run
+	// SameKernel names the other pool nodes that share a kernel with one of Nodes.
+	SameKernel []string
 	// Pod goes into the hold on the node Target, in place of Replaces if that is still there.
 	Target   string
 	Pod      v1alpha1.HeldPod
@@ -39,15 +43,17 @@ func (e *Evaluator) Reserve(target, holdID string) (Reservation, error) {
 		Target: target,
 		Pod:    v1alpha1.HeldPod{Name: e.Pod.Name, UID: e.Pod.UID, Role: e.Role()},
 		Run: v1alpha1.Run{
-			ID:         cmp.Or(runID, string(e.Pod.UID)),
-			Profile:    e.Tuning.Profile,
-			NodeTuning: e.Tuning.NodeTuning,
+			ID:          cmp.Or(runID, string(e.Pod.UID)),
+			Profile:     e.Tuning.Profile,
+			NodeTuning:  e.Tuning.NodeTuning,
+			PodSettings: settings.InPod(e.Tuning.NodeTuning, &e.Pod.Spec),
 		},
 	}
 	if len(e.held) == 0 {
 		r.Fresh = true
 		r.Nodes = e.chooseGroupNodes(node)
 		r.Hold = e.newHold(holdID, node.Pool())
+		r.SameKernel = e.pool.sameKernel(r.Nodes)
 		return r, nil
 	}
 	r.Hold = *node.Hold()
@@ -56,36 +62,44 @@ func (e *Evaluator) Reserve(target, holdID string) (Reservation, error) {
 	for _, bench := range e.held {
 		r.Nodes = append(r.Nodes, bench.Name)
 	}
+	if e.TunesMachine && !r.Hold.TunesMachine {
+		r.Hold.TunesMachine = true
+		r.SameKernel = e.pool.sameKernel(r.Nodes)
+	}
 	if e.holdHasOtherLivePod() {
-		r.Run = *node.Bench.Spec.Run
+		joined := *node.Bench.Spec.Run
+		joined.PodSettings = r.Run.PodSettings
+		r.Run = joined
 	}
 	return r, nil
 }
 
 func (e *Evaluator) newHold(id, pool string) v1alpha1.Hold {
 	return v1alpha1.Hold{
-		ID:        id,
-		Namespace: e.Group.Namespace,
-		Group:     e.Group.Name,
-		Pool:      pool,
-		Nodes:     int32(e.Nodes),
-		Since:     metav1.NewTime(e.now),
-		Expires:   metav1.NewTime(e.now.Add(e.pool.Limits.MaxHold)),
+		ID:           id,
+		Namespace:    e.Group.Namespace,
+		Group:        e.Group.Name,
+		Pool:         pool,
+		Nodes:        int32(e.Nodes),
+		TunesMachine: e.TunesMachine,
+		Since:        metav1.NewTime(e.now),
+		Expires:      metav1.NewTime(e.now.Add(e.pool.Limits.MaxHold)),
 	}
 }
 
-// chooseGroupNodes returns the target and, until the group has enough, the least used nodes of the same pool.
+// chooseGroupNodes returns the target and, until the group has enough, the least used nodes of the same domain.
 func (e *Evaluator) chooseGroupNodes(target *Node) []string {
 	names := []string{target.Name}
 	if e.Nodes > 1 {
-		others := slices.DeleteFunc(e.available(), func(n *Node) bool { return n == target || n.Pool() != target.Pool() })
+		domain := e.DomainOf(target)
+		others := slices.DeleteFunc(e.available(), func(n *Node) bool { return n == target || e.DomainOf(n) != domain })
 		slices.SortFunc(others, e.usage.leastUsedFirst)
 		avoided, preferred := lo.FilterReject(others, func(n *Node, _ int) bool { return e.avoids(n) })
 		for _, node := range slices.Concat(preferred, avoided)[:e.Nodes-1] {
 			names = append(names, node.Name)
 		}
 	}
-	// Every group takes its nodes in name order, so two cannot each hold what the other needs.
+	// Two groups that want the same nodes then meet on the first, before either has taken the rest.
 	slices.Sort(names)
 	return names
 }

@@ -28,7 +28,7 @@ func (e *Evaluator) Scores(names []string) []int64 {
 	ranks := make([]rank, len(names))
 	best := rank{usage: math.Inf(1)}
 	var highestUsage float64
-	for i, node := range e.pool.lookUp(names) {
+	for i, node := range e.preferOtherZones(e.pool.lookUp(names)) {
 		r := e.rankOf(node)
 		if r.beats(best) {
 			best = r
@@ -55,6 +55,32 @@ func (e *Evaluator) Scores(names []string) []int64 {
 	return scores
 }
 
+// preferOtherZones replaces with nil the nodes that share a zone with an avoided one, if any
+// other is usable. What rules out a node, such as a volume, often rules out its whole zone.
+func (e *Evaluator) preferOtherZones(nodes []*Node) []*Node {
+	var avoidedZones []string
+	for _, node := range e.pool.lookUp(e.Avoid) {
+		if node != nil {
+			avoidedZones = append(avoidedZones, node.zone())
+		}
+	}
+	if len(avoidedZones) == 0 {
+		return nodes
+	}
+	elsewhere := make([]*Node, len(nodes))
+	found := false
+	for i, node := range nodes {
+		if !e.rankOf(node).unusable() && !slices.Contains(avoidedZones, node.zone()) {
+			elsewhere[i] = node
+			found = true
+		}
+	}
+	if !found {
+		return nodes
+	}
+	return elsewhere
+}
+
 func (e *Evaluator) rankOf(node *Node) rank {
 	// Another bind may have claimed the node since the filter passed it.
 	if node == nil || e.takenByOther(node) || e.avoids(node) {
@@ -63,7 +89,10 @@ func (e *Evaluator) rankOf(node *Node) rank {
 	return rank{usage: e.usage.overall(node), hasProfile: e.hasProfile(node)}
 }
 
-func (e *Evaluator) avoids(node *Node) bool { return slices.Contains(e.Avoid, node.Name) }
+// avoids reads the node's name only if it must, since that is a CPU cache miss.
+func (e *Evaluator) avoids(node *Node) bool {
+	return len(e.Avoid) > 0 && slices.Contains(e.Avoid, node.Name)
+}
 
 func (e *Evaluator) takenByOther(node *Node) bool {
 	if hold := node.Hold(); hold != nil {
@@ -73,7 +102,7 @@ func (e *Evaluator) takenByOther(node *Node) bool {
 }
 
 func (e *Evaluator) hasProfile(node *Node) bool {
-	if node.Bench == nil || node.Bench.Status.ActiveProfile == "" {
+	if node.eventfulBench() == nil || node.Bench.Status.ActiveProfile == "" {
 		return false
 	}
 	active := node.Bench.Status.ActiveProfile

@@ -90,6 +90,8 @@ func (t *Tuning) Overlay(space v1alpha1.SearchSpaceSpec, values v1alpha1.Setting
 			t.Settings = v1alpha1.Settings{}
 		}
 		t.Settings[name] = values[name]
+		// A value that is being tried must not be skipped.
+		t.Optional = slices.DeleteFunc(slices.Clone(t.Optional), func(optional string) bool { return optional == name })
 	}
 	t.AllowDangerous = append(t.AllowDangerous, space.AllowDangerous...)
 	t.UnsafePodSysctls = t.UnsafePodSysctls || space.UnsafePodSysctls

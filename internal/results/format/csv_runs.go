@@ -16,8 +16,11 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-func readCSV(text, name string) (*results.Document, error) {
-	s, err := readSheet(text)
+func readCSV(text, name string, isHeader headerTest) (*results.Document, error) {
+	s, err := readSheet(text, isHeader)
+	if err == nil && !hasRunPerRow(s.header, nil) {
+		s, err = s.stacked()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -178,6 +181,7 @@ func (s *sheet) run(r row) (results.RunRecord, error) {
 			Hold:    v1alpha1.HoldReference{ID: s.cell(r, "hold")},
 		},
 	}
+	run.DirectionUnknown = s.wasWide && s.cell(r, "better")+s.cell(r, "unit") == ""
 	// A variant without a name is its own baseline.
 	run.BaselineUnknown = run.Baseline == "" && run.Variant != ""
 	run.Block, run.BlockName = parseBlock(s.cell(r, "block"))

@@ -21,12 +21,14 @@ const (
 // sheet is a CSV file as a spreadsheet saves it: a header, and the rows below it.
 type sheet struct {
 	separator rune
-	// header has the names of the columns, in lower case.
-	header     []string
-	headerLine int
+	// names are those of the columns, and header has them in lower case.
+	names, header []string
+	headerLine    int
 	// columns has the position of each name in header.
 	columns map[string]int
 	rows    []row
+	// wasWide is true if the file has a column for each variant.
+	wasWide bool
 }
 
 type row struct {
@@ -61,11 +63,18 @@ func (s *sheet) writtenByUs() bool {
 	return ok
 }
 
-func readSheet(text string) (*sheet, error) {
+// headerTest reports whether a line's cells, in lower case, are a header. It also gets those of the next line.
+type headerTest func(names, below []string) bool
+
+func hasRunPerRow(names, _ []string) bool {
+	return slices.Contains(names, "variant") && slices.Contains(names, "value")
+}
+
+func readSheet(text string, isHeader headerTest) (*sheet, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-	s, body := findHeader(text)
+	s, body := findHeader(text, isHeader)
 	if s == nil {
-		return nil, errors.New("found neither saved results nor a CSV header with the columns variant, block and value")
+		return nil, errUnknownFormat
 	}
 	for i, name := range s.header {
 		if name != "" && s.columns[name] != i {
@@ -90,24 +99,34 @@ func readSheet(text string) (*sheet, error) {
 }
 
 // findHeader skips whatever stands above the header, and learns the separator from it. The sheet is nil without one.
-func findHeader(text string) (s *sheet, body string) {
+func findHeader(text string, isHeader headerTest) (s *sheet, body string) {
 	for number := 1; text != "" && number <= maxTitleLines+1; number++ {
 		var line string
 		line, text, _ = strings.Cut(text, "\n")
+		next, _, _ := strings.Cut(strings.TrimLeft(text, "\n"), "\n")
 		for _, separator := range separators {
-			// A line that is not CSV gives no cells, and so is not the header.
-			header, _ := newCSVReader(strings.ToLower(line), separator).Read()
-			columns := map[string]int{}
-			for i := range header {
-				header[i] = strings.TrimSpace(header[i])
-				columns[header[i]] = i
-			}
-			if slices.Contains(header, "variant") && slices.Contains(header, "value") {
-				return &sheet{separator: separator, header: header, headerLine: number, columns: columns}, text
+			header := cellsOf(strings.ToLower(line), separator)
+			if isHeader(header, cellsOf(next, separator)) {
+				s = &sheet{separator: separator, names: cellsOf(line, separator), header: header, headerLine: number}
+				s.indexColumns()
+				return s, text
 			}
 		}
 	}
 	return nil, ""
+}
+
+// cellsOf gives no cells for a line that is not CSV.
+func cellsOf(line string, separator rune) []string {
+	cells, _ := newCSVReader(line, separator).Read()
+	return lo.Map(cells, func(cell string, _ int) string { return strings.TrimSpace(cell) })
+}
+
+func (s *sheet) indexColumns() {
+	s.columns = map[string]int{}
+	for i, name := range s.header {
+		s.columns[name] = i
+	}
 }
 
 func newCSVReader(text string, separator rune) *csv.Reader {
@@ -120,12 +139,14 @@ func newCSVReader(text string, separator rune) *csv.Reader {
 
 // addRow skips an empty row, and the header where it comes again because two files were joined.
 func (s *sheet) addRow(r row) error {
-	repeatsHeader := strings.EqualFold(s.cell(r, "value"), "value")
+	repeatsHeader := strings.EqualFold(s.cell(r, "value"), "value") || slices.Equal(r.cells, s.names)
 	switch {
 	case blank(r.cells), repeatsHeader:
 		return nil
 	case len(r.cells) > len(s.header) && !blank(r.cells[len(s.header):]):
 		return fmt.Errorf("line %d has more cells than the header: quote a value that has a %q in it", r.line, s.separator)
+	case !hasRunPerRow(s.header, nil):
+		// Its columns may differ in length.
 	case s.cell(r, "variant") == "" && !s.writtenByUs():
 		return fmt.Errorf("line %d names no variant", r.line)
 	case len(r.cells) == 1:

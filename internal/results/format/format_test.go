@@ -18,6 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil"
 	"github.com/prometheus/common/expfmt"
 
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/resultstest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -36,7 +37,7 @@ func TestReadsCSVAsSpreadsheetsSaveIt(t *testing.T) {
 		"joined files":   "variant,block,value\na,1,1000.5\nvariant,block,value\nb,1,2001\n",
 		"no blocks":      "variant,value\na,1000.5\nb,2001\n",
 	} {
-		doc, err := Read(strings.NewReader(text), "x")
+		doc, err := Read(strings.NewReader(text), "x", parse.Options{})
 		if err != nil {
 			t.Errorf("%s: %v", name, err)
 			continue
@@ -68,7 +69,7 @@ func TestRefusesWhatItCouldMisread(t *testing.T) {
 		`{"version": "quietbench.dev/results/v9"}`:       "results/v9",
 		`{"version": "quietbench.dev/results/v1", "runs`: "reading the JSON",
 	} {
-		if _, err := Read(strings.NewReader(text), "x"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(strings.NewReader(text), "x", parse.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -93,7 +94,7 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 		if err := write(&file); err != nil {
 			t.Fatal(err)
 		}
-		got, err := Read(&file, "tcp")
+		got, err := Read(&file, "tcp", parse.Options{})
 		if err != nil {
 			t.Fatalf("%s: %v", format, err)
 		}
@@ -145,7 +146,7 @@ func FuzzRead(f *testing.F) {
 	f.Add("variant;block;value\na;1;1,5\nb;1;-2\na;2;0\nb;2;1e308\n")
 	f.Add(`{"version":"quietbench.dev/results/v1","runs":[{"variant":"a","purpose":"Measure","outcome":"Succeeded","metrics":[{"value":1}]}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		doc, err := Read(strings.NewReader(text), "x")
+		doc, err := Read(strings.NewReader(text), "x", parse.Options{})
 		if err != nil {
 			return
 		}

@@ -238,6 +238,41 @@ func TestGateOnTrials(t *testing.T) {
 			inBlock(0, func(t *v1alpha1.Trial) { t.Status.Nodes[0].Noise = nil }),
 			results.GatePassed, "noise was not checked in 2 of 12 runs",
 		},
+		"settings that nothing read back": {
+			inBlock(0, func(t *v1alpha1.Trial) { t.Status.Nodes[0].SettingsUnverified = true }),
+			results.GatePassed, "the settings were not verified in 2 of 12 runs",
+		},
+		"skipped settings": {
+			inBlock(0, func(t *v1alpha1.Trial) { t.Status.Nodes[0].SkippedSettings = []string{"cpu.boost", "cpu.governor"} }),
+			results.GatePassed, "without the optional settings that its node lacks: cpu.boost, cpu.governor",
+		},
+		"a rounded setting": {
+			inBlock(0, func(t *v1alpha1.Trial) { t.Status.Nodes[0].SettingWarnings = []string{"the kernel rounded x"} }),
+			results.GatePassed, "the kernel rounded x",
+		},
+		"a busy machine around the node": {
+			inBlock(0, func(t *v1alpha1.Trial) { t.Status.Nodes[0].Noise = &v1alpha1.Noise{OutsideCores: 2} }),
+			results.GatePassed, "up to 2.0 cores were in use outside them",
+		},
+		"a block's setup failed": {
+			inBlock(0, func(t *v1alpha1.Trial) {
+				t.Spec.Purpose = v1alpha1.PurposeSetup
+				t.Status = v1alpha1.TrialStatus{Outcome: v1alpha1.OutcomeFailed, Message: "no disk"}
+			}),
+			results.GatePassed, "1 block got no further than the setup (no disk)",
+		},
+		"much work on the benchmark's behalf": {
+			func(t *v1alpha1.Trial) { t.Status.Nodes[0].Noise = &v1alpha1.Noise{HelperCores: 2} },
+			results.GatePassed, "up to 2.0 cores outside the pods were put down to the benchmark",
+		},
+		"a pod outlasted its workload": {
+			inBlock(0, func(t *v1alpha1.Trial) { t.Status.Reason = v1alpha1.ReasonLogsLeftOut }),
+			results.GatePassed, "in 2 of 12 runs, the logs of pods that went on",
+		},
+		"two zones": {
+			func(t *v1alpha1.Trial) { t.Status.Nodes[0].Zone = []string{"east", "west"}[t.Spec.Block%2] },
+			results.GatePassed, "mix runs from different zones (east; west): new; old",
+		},
 		"a gated metric was cut": {
 			func(t *v1alpha1.Trial) { t.Status.OmittedMetrics = []string{"throughput"} },
 			results.GateBroken, "some results of throughput did not fit",

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -25,7 +26,7 @@ func read(t *testing.T, files ...string) *results.Document {
 	t.Helper()
 	var docs []*results.Document
 	for _, text := range files {
-		doc, err := Read(strings.NewReader(text), "x")
+		doc, err := Read(strings.NewReader(text), "x", parse.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 )
 
@@ -71,7 +72,7 @@ func deal(b *testing.B, r *rand.Rand, suite []nightlyRuns, slowed []string) *res
 			fmt.Fprintf(&file, "%q,new,%d,%.4g,ns/op\n", runs.benchmark, pair, runs.times[order[2*pair+1]]*factor)
 		}
 	}
-	doc, err := Read(strings.NewReader(file.String()), "nightly")
+	doc, err := Read(strings.NewReader(file.String()), "nightly", parse.Options{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -23,7 +23,7 @@ type provenance struct {
 }
 
 type (
-	nodeFacts      struct{ Name, CPU, Governor, Kernel, Noise string }
+	nodeFacts      struct{ Name, Zone, CPU, Governor, Kernel, Noise string }
 	containerFacts struct{ Name, Image, Digest, Resources string }
 	profileFacts   struct{ Name, Settings string }
 )
@@ -77,6 +77,14 @@ func profilesOf(r *results.RunRecord) []profileFacts {
 	var all []profileFacts
 	for _, n := range r.Nodes {
 		settings := cmp.Or(humanize.Pairs(n.Settings, "\n"), "as found")
+		if n.SettingsUnverified {
+			settings = strings.TrimSpace("asked for, and not verified\n" + humanize.Pairs(r.Settings, "\n"))
+		} else if len(n.Settings) > 0 {
+			settings = "as read back\n" + settings
+		}
+		for _, name := range n.SkippedSettings {
+			settings += "\n" + name + " was skipped: the node lacks it"
+		}
 		if n.CachesDropped {
 			settings += "\ncaches dropped before each run"
 		}
@@ -97,6 +105,7 @@ func newNodeFacts(records []v1alpha1.NodeRecord) nodeFacts {
 	}
 	return nodeFacts{
 		Name:     records[0].Name,
+		Zone:     list(func(n v1alpha1.NodeRecord) string { return n.Zone }),
 		CPU:      list(func(n v1alpha1.NodeRecord) string { return n.Machine.CPUModel }),
 		Governor: list(func(n v1alpha1.NodeRecord) string { return n.Machine.Governor }),
 		Kernel:   list(func(n v1alpha1.NodeRecord) string { return n.Kernel }),

@@ -26,6 +26,8 @@ const (
 	// minConstantRuns is the fewest runs that give an interval if they are all equal.
 	// A few coarsely rounded values are equal by chance.
 	minConstantRuns = 5
+	// RunsForAMedian is the fewest runs that give a median an interval.
+	RunsForAMedian = 6
 	// maxForecast bounds what RunsFor will suggest.
 	maxForecast = 1000
 )
@@ -270,7 +272,24 @@ func (r Ratio) RunsFor(ratio float64) (more int, ok bool) {
 	if r.Linear {
 		target = ratio - 1
 	}
-	gap := math.Abs(r.center - target)
+	return r.runsToReach(math.Abs(r.center - target))
+}
+
+// RunsToNarrow is RunsFor for the Resolution to fall below the given one. It is 0 if no practical number would do.
+func (r Ratio) RunsToNarrow(resolution float64) int {
+	if r.N < r.fewestRuns() {
+		return r.fewestRuns() - r.N
+	}
+	halfWidth := math.Log1p(resolution)
+	if r.Linear {
+		halfWidth = resolution
+	}
+	more, _ := r.runsToReach(halfWidth)
+	return more
+}
+
+// runsToReach forecasts how many more runs would make the half-width less than gap.
+func (r Ratio) runsToReach(gap float64) (more int, ok bool) {
 	if r.halfWidth < gap {
 		return 0, true
 	}

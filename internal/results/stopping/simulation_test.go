@@ -68,7 +68,7 @@ func (c cluster) ours(rng *rand.Rand) (claimed bool, blocks int) {
 		for variant := 1; variant < c.variants; variant++ {
 			pairs[variant] = append(pairs[variant], stats.Pair{Baseline: baseline, Value: c.run(rng, variant, blocks, node)})
 			ratios[variant] = stats.Paired(pairs[variant], c.variants-1)
-			settled = settled && defaultRule.settled(ratios[variant], 1)
+			settled = settled && defaultRule.moreForPrecision(ratios[variant], 1) == 0
 		}
 	}
 	claimed = c.claims(func(variant int) (bool, bool) { return ratios[variant].Differs(), ratios[variant].Estimate > 1 })

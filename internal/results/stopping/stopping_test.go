@@ -23,6 +23,10 @@ func runsOf(variants ...[]float64) []results.RunRecord {
 	return results.FromTrials("tcp", trials).Runs
 }
 
+func enough(rule Rule, runs []results.RunRecord, metrics []v1alpha1.ComparedMetric) bool {
+	return lo.Max(lo.Values(rule.MoreBlocks(runs, results.Question{Metrics: metrics, Scenarios: 1}))) == 0
+}
+
 func TestRule(t *testing.T) {
 	var (
 		drifting = []float64{100, 90, 110, 100, 95}
@@ -44,8 +48,8 @@ func TestRule(t *testing.T) {
 		"a lone noisy variant":     {runsOf(drifting), false},
 		"no value of the baseline": {runsOf(nil, doubled), true},
 	} {
-		if got := defaultRule.Enough(tc.runs, []v1alpha1.ComparedMetric{{}}, 1); got != tc.want {
-			t.Errorf("%s: Enough = %v", name, got)
+		if got := enough(defaultRule, tc.runs, []v1alpha1.ComparedMetric{{}}); got != tc.want {
+			t.Errorf("%s: enough = %v", name, got)
 		}
 	}
 }
@@ -57,10 +61,10 @@ func TestTheRuleWaitsForEveryResult(t *testing.T) {
 	}
 	headline := v1alpha1.ComparedMetric{}
 	noisy := v1alpha1.ComparedMetric{MetricSelector: v1alpha1.MetricSelector{Name: "latency"}}
-	if !defaultRule.Enough(runs, []v1alpha1.ComparedMetric{headline}, 1) {
+	if !enough(defaultRule, runs, []v1alpha1.ComparedMetric{headline}) {
 		t.Error("the headline alone needs more runs")
 	}
-	if defaultRule.Enough(runs, []v1alpha1.ComparedMetric{headline, noisy}, 1) {
+	if enough(defaultRule, runs, []v1alpha1.ComparedMetric{headline, noisy}) {
 		t.Error("the noisy second metric needs no more runs")
 	}
 }
@@ -81,9 +85,9 @@ func TestTheRuleDecidesOnThePrintedInterval(t *testing.T) {
 		comparison, _ := lo.Find(doc.Comparisons(), func(c *results.Comparison) bool { return c.Variant == "new" })
 		printed := *comparison.Resolution
 		for precision, want := range map[float64]bool{printed: true, math.Nextafter(printed, -1): false} {
-			rule := Rule{Min: 5, Max: 20, Precision: precision}
-			if got := rule.Enough(doc.Runs, doc.Metrics, 1); got != want {
-				t.Fatalf("±%v is printed, and at a precision of %v Enough = %v", printed, precision, got)
+			rule := Rule{Min: 5, Max: 20, Precision: precision, AlwaysPrecise: true}
+			if got := enough(rule, doc.Runs, doc.Metrics); got != want {
+				t.Fatalf("±%v is printed, and at a precision of %v enough = %v", printed, precision, got)
 			}
 		}
 	})

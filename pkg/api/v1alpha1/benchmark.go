@@ -103,9 +103,15 @@ type BenchmarkSpec struct {
 
 	// Repetitions is the number of blocks. A block runs each variant of a scenario once, in random order, on the
 	// same nodes. With {min, max, precision}, blocks are added until the confidence intervals are that narrow.
-	// The default is {min: 5, max: 20, precision: 2%}.
+	// By default there are 5 to 20, until the precision is 2% or a change is clear. Under a gate, there are 3 to 20,
+	// until it is decided.
 	// +optional
 	Repetitions Repetitions `json:"repetitions,omitzero"`
+	// GateLimit is the failIfWorse that a caller will apply to the metrics without one of their own. It only tells
+	// when to stop repeating. `quietbench run --fail-if-worse` writes it.
+	// +optional
+	// +kubebuilder:validation:Pattern=`^[0-9]+(\.[0-9]+)? ?%$`
+	GateLimit string `json:"gateLimit,omitempty"`
 	// Warmups is the number of runs at the start of each block whose results are not counted.
 	// They cycle through the block's variants.
 	// +optional
@@ -119,6 +125,10 @@ type BenchmarkSpec struct {
 	// Placement says which nodes to use. The planner sets its group, profile and search space.
 	// +optional
 	Placement Placement `json:"placement,omitzero"`
+	// AllowThrottling counts runs in which a container hit its own CPU limit. Set it if the limit is part of
+	// what is measured. By default such a run fails.
+	// +optional
+	AllowThrottling bool `json:"allowThrottling,omitempty"`
 	// EveryNode runs all repetitions on each node that matches the placement, to find the nodes that differ.
 	// +optional
 	EveryNode bool `json:"everyNode,omitempty"`
@@ -129,7 +139,8 @@ type BenchmarkSpec struct {
 	// Pause is the time to wait between two trials.
 	// +optional
 	Pause Duration `json:"pause,omitempty"`
-	// Timeout fails a trial that takes longer. Time spent waiting for a node does not count. The default is 1h.
+	// Timeout fails a trial that takes longer. Time spent waiting for a node or in a queue does not count.
+	// The default is 1h.
 	// +optional
 	Timeout Duration `json:"timeout,omitempty"`
 	// Deadline fails the whole Benchmark if it has not finished this long after it was created or last edited.
@@ -159,6 +170,10 @@ type BenchmarkSpec struct {
 	// Those that run finish, and their nodes are freed.
 	// +optional
 	Suspend bool `json:"suspend,omitempty"`
+	// Cancelled ends the Benchmark now, as its deadline would: unfinished Trials are deleted, and results are kept.
+	// Without it, the Benchmark goes on.
+	// +optional
+	Cancelled bool `json:"cancelled,omitempty"`
 
 	// Tuning searches for the best settings in each scenario, and compares them with the baseline.
 	// +optional
@@ -196,6 +211,9 @@ type Workload struct {
 	// Kind names a WorkloadKind. The default is Job.
 	// +optional
 	Kind string `json:"kind,omitempty"`
+	// Metadata is put on the object. That of its pods belongs in the template.
+	// +optional
+	Metadata *WorkloadMetadata `json:"metadata,omitempty"`
 	// Template is a Go template of the object's spec, in YAML.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=262144
@@ -205,9 +223,26 @@ type Workload struct {
 	// +optional
 	// +kubebuilder:validation:MaxLength=262144
 	Server string `json:"server,omitempty"`
+	// Setup is a template of the same kind. It runs once at the start of each block, on the block's nodes and with
+	// the server, and is not measured. It can read only the values that all variants of a block share.
+	// +optional
+	// +kubebuilder:validation:MaxLength=262144
+	Setup string `json:"setup,omitempty"`
 	// Container names the container whose log holds the result. By default the WorkloadKind decides.
 	// +optional
 	Container string `json:"container,omitempty"`
+}
+
+// WorkloadMetadata is the user's part of a workload's metadata.
+type WorkloadMetadata struct {
+	// Labels are put on the object, such as kueue.x-k8s.io/queue-name.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Labels map[string]string `json:"labels,omitempty"`
+	// Annotations are put on the object.
+	// +optional
+	// +kubebuilder:validation:MaxProperties=64
+	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // Tuning is a search for the settings that give the best metric.

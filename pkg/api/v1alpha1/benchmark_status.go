@@ -14,7 +14,7 @@ const (
 	BenchmarkSuspended BenchmarkPhase = "Suspended"
 	// BenchmarkSucceeded has run every block, and has a result for every variant.
 	BenchmarkSucceeded BenchmarkPhase = "Succeeded"
-	// BenchmarkFailed stopped early, passed its deadline, or has a variant without a result.
+	// BenchmarkFailed stopped early, was cancelled, passed its deadline, or has a variant without a result.
 	BenchmarkFailed BenchmarkPhase = "Failed"
 )
 
@@ -36,6 +36,7 @@ const (
 	ReasonStoppedEarly   = "StoppedEarly"
 	ReasonMissingResults = "MissingResults"
 	ReasonCompleted      = "Completed"
+	ReasonCancelled      = "Cancelled"
 	// ReasonDeadlineExceeded is also that of a Trial whose workload passed its own activeDeadlineSeconds.
 	ReasonDeadlineExceeded = "DeadlineExceeded"
 )

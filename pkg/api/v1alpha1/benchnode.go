@@ -55,7 +55,7 @@ type BenchNodeSpec struct {
 	// Run has the settings for the current trial. Without it the node has its original settings.
 	// +optional
 	Run *Run `json:"run,omitempty"`
-	// Next reserves a node that was just freed, for a short time, for the group that has waited longest.
+	// Next reserves a node that was just freed, for a short time, for the group whose turn it is.
 	// +optional
 	Next *Turn `json:"next,omitempty"`
 }
@@ -83,6 +83,10 @@ type Hold struct {
 	// the back end has reported that the node is restored.
 	// +optional
 	Tuned bool `json:"tuned,omitempty"`
+	// TunesMachine is set if some run may change a setting of the whole machine.
+	// No other node with the same kernel is held meanwhile.
+	// +optional
+	TunesMachine bool `json:"tunesMachine,omitempty"`
 	// Releasing is set when the hold starts to end. No pod is added or bound after that.
 	// +optional
 	Releasing bool `json:"releasing,omitempty"`
@@ -119,6 +123,11 @@ type Run struct {
 
 	NodeTuning `json:",inline"`
 
+	// PodSettings names the settings that belong to a network or IPC namespace, and that this node's pods set
+	// in namespaces of their own. The back end leaves the node's values alone, since any new pod would copy them.
+	// +optional
+	// +kubebuilder:validation:MaxItems=256
+	PodSettings []string `json:"podSettings,omitempty"`
 	// Ended is set when the workload has ended. The back end then reads the settings back and reports the noise.
 	// +optional
 	Ended bool `json:"ended,omitempty"`
@@ -209,6 +218,17 @@ type RunStatus struct {
 	// Settings are the values that were last read from the node.
 	// +optional
 	Settings Settings `json:"settings,omitempty"`
+	// SettingsUnverified is true if the back end asked for settings, and cannot tell whether the node took them.
+	// +optional
+	SettingsUnverified bool `json:"settingsUnverified,omitempty"`
+	// SkippedSettings names the optional settings that the node lacks.
+	// +optional
+	// +kubebuilder:validation:MaxItems=256
+	SkippedSettings []string `json:"skippedSettings,omitempty"`
+	// SettingWarnings has a sentence for each setting that the kernel rounded, or that does not reach the workload.
+	// +optional
+	// +kubebuilder:validation:MaxItems=512
+	SettingWarnings []string `json:"settingWarnings,omitempty"`
 	// CachesDropped is true if the page cache was dropped.
 	// +optional
 	CachesDropped bool `json:"cachesDropped,omitempty"`
@@ -253,6 +273,22 @@ type Machine struct {
 type Noise struct {
 	// ForeignCPUPercent is CPU time not used by the holder's pods, in percent of the node's CPUs.
 	ForeignCPUPercent float64 `json:"foreignCPUPercent"`
+	// ForeignCores is the same CPU time, in cores.
+	// +optional
+	ForeignCores float64 `json:"foreignCores,omitempty"`
+	// IdleCores is the node's idle level: the part of ForeignCores that it uses when nothing happens.
+	// +optional
+	IdleCores float64 `json:"idleCores,omitempty"`
+	// HelperCores is CPU time outside the holder's pods that was taken for work on their behalf, such as
+	// copying their logs. It is not part of ForeignCores.
+	// +optional
+	HelperCores float64 `json:"helperCores,omitempty"`
+	// OutsideCores is CPU time used on the same machine outside a node that is a container. It is not judged.
+	// +optional
+	OutsideCores float64 `json:"outsideCores,omitempty"`
+	// ForeignIOPS is disk operations a second that were not the holder's. One counts once for each 64 KiB.
+	// +optional
+	ForeignIOPS float64 `json:"foreignIOPS,omitempty"`
 	// StealPercent is CPU time that the hypervisor gave to others.
 	StealPercent float64 `json:"stealPercent"`
 	// CPUPressurePercent is the share of time in which some task waited for a CPU.
@@ -261,6 +297,9 @@ type Noise struct {
 	MemoryPressurePercent float64 `json:"memoryPressurePercent"`
 	// IOPressurePercent is the share of time in which some task waited for I/O.
 	IOPressurePercent float64 `json:"ioPressurePercent"`
+	// PressureUnknown is true if the kernel does not report pressure. The three percentages then mean nothing.
+	// +optional
+	PressureUnknown bool `json:"pressureUnknown,omitempty"`
 	// ThrottledPercent is the share of scheduling periods in which the holder's pods hit their CPU limit.
 	ThrottledPercent float64 `json:"throttledPercent"`
 	// CPUSet lists the CPUs that the holder's pods could use.

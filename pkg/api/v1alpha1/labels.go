@@ -54,6 +54,8 @@ const (
 	ResourceSlot = "quietbench.dev/slot"
 	// SchedulerName is the name of quietbench's own scheduler.
 	SchedulerName = "quietbench"
+	// GateQueue is the scheduling gate of a pod in a long queue for held nodes. The extender removes it in turn.
+	GateQueue = "quietbench.dev/queue"
 	// FinalizerRelease keeps a BenchNode until its node has been restored.
 	FinalizerRelease = "quietbench.dev/release"
 	// DefaultProfile stands for a node with its settings unchanged.

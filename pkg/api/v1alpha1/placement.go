@@ -11,7 +11,7 @@ type Placement struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
 	NodeSelectorTerms []corev1.NodeSelectorTerm `json:"nodeSelectorTerms,omitempty"`
-	// AvoidNodes names nodes to use only if no other is free.
+	// AvoidNodes names nodes to use only if no other is free. Other zones than theirs are tried first.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	AvoidNodes []string `json:"avoidNodes,omitempty"`
@@ -28,6 +28,10 @@ type Placement struct {
 	// Settings are node settings to apply. Each must be a knob of the SearchSpace, with a value that it allows.
 	// +optional
 	Settings Settings `json:"settings,omitempty"`
+	// TunesMachine says that some run of the group changes a setting of the whole machine. Nodes that share a
+	// kernel with the group's, as in kind, are then left unused meanwhile. The planner sets it.
+	// +optional
+	TunesMachine bool `json:"tunesMachine,omitempty"`
 	// Group makes the pods of a namespace that name the same group share their nodes.
 	// A pod without a group gets a node to itself.
 	// +optional
@@ -38,6 +42,10 @@ type Placement struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=1024
 	Nodes int32 `json:"nodes,omitempty"`
+	// AnyZone lets the group's nodes be in different zones. By default they have the same
+	// value of the label topology.kubernetes.io/zone, or all lack it.
+	// +optional
+	AnyZone bool `json:"anyZone,omitempty"`
 }
 
 // Utilization sorts nodes into classes by percent of allocatable in use.

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 )
 
@@ -44,13 +46,14 @@ func (d Duration) Or(fallback time.Duration) time.Duration {
 // +kubebuilder:validation:Type=""
 // +kubebuilder:pruning:PreserveUnknownFields
 type Repetitions struct {
-	// Min is the number of blocks that always run. The default is 5.
+	// Min is the number of blocks that always run. The default is 5, or 3 under a gate if no precision is set.
 	// +optional
 	Min int32 `json:"min,omitempty"`
 	// Max is the number of blocks at which to stop, whatever the precision. The default is 20.
 	// +optional
 	Max int32 `json:"max,omitempty"`
-	// Precision is the half-width of the confidence intervals at which to stop. The default is 2%.
+	// Precision is the half-width of the confidence intervals at which to stop. The default is 2%,
+	// which is not waited for once a change is clear or a gate is decided.
 	// +optional
 	Precision string `json:"precision,omitempty"`
 
@@ -89,6 +92,9 @@ func (r Repetitions) MarshalJSON() ([]byte, error) {
 
 // Err reports a value that was neither form.
 func (r Repetitions) Err() error {
+	if _, err := strconv.Atoi(strings.Trim(r.Unreadable, `"`)); err == nil && strings.HasPrefix(r.Unreadable, `"`) {
+		return fmt.Errorf("%s is text, and must be a number: remove the quotes", r.Unreadable)
+	}
 	if r.Unreadable != "" {
 		return fmt.Errorf("%s is neither a positive number nor {min, max, precision}", r.Unreadable)
 	}

@@ -43,11 +43,13 @@ type TrialList struct {
 }
 
 // Purpose is why a trial runs.
-// +kubebuilder:validation:Enum=Warmup;Measure;Search;Confirm
+// +kubebuilder:validation:Enum=Setup;Warmup;Measure;Search;Confirm
 type Purpose string
 
 // The purposes. Only Measure and Confirm trials are compared.
 const (
+	// PurposeSetup runs the workload's setup, and has no metrics.
+	PurposeSetup   Purpose = "Setup"
 	PurposeWarmup  Purpose = "Warmup"
 	PurposeMeasure Purpose = "Measure"
 	// PurposeSearch tries a proposal of the tuner.
@@ -108,16 +110,24 @@ type TrialSpec struct {
 	Partners []string `json:"partners,omitempty"`
 	// Block numbers the scenario's repetitions from 0. For a Search trial it numbers the tuner's proposals.
 	Block int32 `json:"block"`
+	// Blocks is how many this variant had been given when the Trial was made, if that is more than the minimum.
+	// All of them run before the results are looked at again.
+	// +optional
+	Blocks int32 `json:"blocks,omitempty"`
 	// Attempt numbers, from 0, the Trials with this variant and purpose in this block. A retry or a rerun adds 1.
 	Attempt int32 `json:"attempt"`
 	// Sequence numbers, from 0, all the Trials of this block in the order in which they were made.
 	Sequence int32 `json:"sequence"`
-	// Purpose is why the trial runs. Measure and Confirm trials are compared. A Warmup is not counted,
+	// Purpose is why the trial runs. Measure and Confirm trials are compared. A Setup or a Warmup is not,
 	// a Search trial tries settings that the tuner proposes, and a Confirm trial measures the best of those again.
 	Purpose Purpose `json:"purpose"`
 	// Group is the placement group, which keeps its nodes from one trial to the next.
 	Group string `json:"group"`
-	// AvoidNodes are the nodes on which noise has disturbed this block. They are used only if no other is free.
+	// SetupHold is the ID of the hold under which the block was set up. Under any other, the trial is disturbed.
+	// +optional
+	SetupHold string `json:"setupHold,omitempty"`
+	// AvoidNodes are the nodes on which noise has disturbed this block, or that a pod has ruled out.
+	// They are used only if no other is free.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
 	AvoidNodes []string `json:"avoidNodes,omitempty"`
@@ -188,7 +198,19 @@ const (
 	ReasonInterrupted   = "Interrupted"
 	ReasonHoldExpired   = "HoldExpired"
 	ReasonLogIncomplete = "LogIncomplete"
+	ReasonLogSpoolFull  = "LogSpoolFull"
+	ReasonNodesRuledOut = "NodesRuledOut"
 )
+
+// Why a trial that has not ended waits.
+const (
+	ReasonQueued           = "Queued"
+	ReasonImagePullBackOff = "ImagePullBackOff"
+	ReasonSlowStart        = "SlowStart"
+)
+
+// ReasonLogsLeftOut is that of a trial that succeeded while some of its pods went on running.
+const ReasonLogsLeftOut = "LogsLeftOut"
 
 // TrialStatus is the record of a run.
 type TrialStatus struct {
@@ -198,19 +220,22 @@ type TrialStatus struct {
 	// Outcome is set once, when the run has ended.
 	// +optional
 	Outcome Outcome `json:"outcome,omitempty"`
-	// Reason says in a word why the trial failed, was disturbed, or is blocked.
+	// Reason says in a word why the trial failed, was disturbed or waits, or that it left out some logs.
 	// +optional
 	Reason string `json:"reason,omitempty"`
 	// Message says the same in a sentence, or what the trial waits for.
 	// +optional
 	Message string `json:"message,omitempty"`
-	// BlockedSince is set while the workload cannot be created, or fits no node.
+	// BlockedSince is set while the workload or a pod cannot be created, or a pod fits no node or cannot be set up.
 	// The trial fails if that lasts for five minutes, or for its timeout if that is shorter.
 	// +optional
 	BlockedSince *metav1.Time `json:"blockedSince,omitempty"`
 	// Workload is the object that was created for this trial.
 	// +optional
 	Workload *WorkloadReference `json:"workload,omitempty"`
+	// AdmissionTime is when the workload left a queue, if it waited in one.
+	// +optional
+	AdmissionTime *metav1.Time `json:"admissionTime,omitempty"`
 	// StartTime is when the first pod was seen on a node.
 	// +optional
 	StartTime *metav1.MicroTime `json:"startTime,omitempty"`
@@ -234,6 +259,10 @@ type TrialStatus struct {
 	// Nodes says where the trial ran, and under which conditions.
 	// +optional
 	Nodes []NodeRecord `json:"nodes,omitempty"`
+	// RuledOutNodes are the nodes that the trial gave up, because one of its pods could not join the others there.
+	// +optional
+	// +kubebuilder:validation:MaxItems=32
+	RuledOutNodes []string `json:"ruledOutNodes,omitempty"`
 	// Containers are the containers that ran, with their images and limits.
 	// +optional
 	// +kubebuilder:validation:MaxItems=32
@@ -241,9 +270,35 @@ type TrialStatus struct {
 	// Log is the URL of the archived log.
 	// +optional
 	Log string `json:"log,omitempty"`
-	// LogTail is the end of a failed trial's log.
+	// Archive says why the log is not in the archive. It is absent once it is there, and if there is no archive.
+	// +optional
+	Archive *ArchiveStatus `json:"archive,omitempty"`
+	// LogTail is the end of the log of a trial that failed, or that is in the first block.
 	// +optional
 	LogTail string `json:"logTail,omitempty"`
+	// ServerLogTail is the end of the server's log in such a trial.
+	// +optional
+	ServerLogTail string `json:"serverLogTail,omitempty"`
+}
+
+// ArchiveState says whether a log may still reach the archive.
+// +kubebuilder:validation:Enum=Pending;Delayed;Lost
+type ArchiveState string
+
+// The states of a log that is not archived.
+const (
+	ArchivePending ArchiveState = "Pending"
+	ArchiveDelayed ArchiveState = "Delayed"
+	ArchiveLost    ArchiveState = "Lost"
+)
+
+// ArchiveStatus describes a log that is not in the archive.
+type ArchiveStatus struct {
+	// State is Pending for the first seconds, Delayed while the archive is slow or fails, and Lost if the log is given up.
+	State ArchiveState `json:"state"`
+	// Message says why the log is delayed or lost.
+	// +optional
+	Message string `json:"message,omitempty"`
 }
 
 // WorkloadReference names an object in the Trial's namespace.
@@ -268,6 +323,12 @@ type HoldReference struct {
 type NodeRecord struct {
 	// Name is the node's name.
 	Name string `json:"name"`
+	// Unreserved is true for the machine of a local run. Its noise is the average over all runs, and is not judged.
+	// +optional
+	Unreserved bool `json:"unreserved,omitempty"`
+	// Zone is the node's topology.kubernetes.io/zone label.
+	// +optional
+	Zone string `json:"zone,omitempty"`
 	// Kernel is the kernel's version.
 	// +optional
 	Kernel string `json:"kernel,omitempty"`
@@ -277,6 +338,17 @@ type NodeRecord struct {
 	// Settings are the values that were read back after the run.
 	// +optional
 	Settings Settings `json:"settings,omitempty"`
+	// SettingsUnverified is true if settings were asked for, and nothing could tell whether the node took them.
+	// +optional
+	SettingsUnverified bool `json:"settingsUnverified,omitempty"`
+	// SkippedSettings names the optional settings that the node lacks.
+	// +optional
+	// +kubebuilder:validation:MaxItems=256
+	SkippedSettings []string `json:"skippedSettings,omitempty"`
+	// SettingWarnings has a sentence for each setting that the kernel rounded, or that does not reach the workload.
+	// +optional
+	// +kubebuilder:validation:MaxItems=512
+	SettingWarnings []string `json:"settingWarnings,omitempty"`
 	// CachesDropped is true if the page cache was dropped before the run.
 	// +optional
 	CachesDropped bool `json:"cachesDropped,omitempty"`

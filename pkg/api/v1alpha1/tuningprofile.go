@@ -49,6 +49,11 @@ type NodeTuning struct {
 	// cpu.max_perf_pct, cpu.no_turbo and cpu.boost.
 	// +optional
 	Settings Settings `json:"settings,omitempty"`
+	// Optional names those of the settings that are skipped on a node that lacks them. The results say
+	// which were skipped. Any other setting that is missing fails the trial.
+	// +optional
+	// +kubebuilder:validation:MaxItems=256
+	Optional []string `json:"optional,omitempty"`
 	// TunedProfile names an existing TuneD profile to start from. It needs the Node Tuning Operator.
 	// +optional
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$`

@@ -10,7 +10,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"path"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -34,29 +37,47 @@ type Options struct {
 	ProcDir, SysDir string
 	// CgroupDir is the cgroup mount point whose root is the node. By default it is fs/cgroup in SysDir.
 	CgroupDir string
+	// PodLogDir is where the node's /var/log/pods is mounted. The logs' sizes show how much work a benchmark's
+	// logging gives the runtime.
+	PodLogDir string
 	// StateDir holds the journal. It must outlive the agent's pod.
 	StateDir string
 
 	// IdleWindow is how long the node is measured before each run.
 	IdleWindow time.Duration
-	// The limits on noise are percentages, as in v1alpha1.Noise. 100 turns one off.
+	// MaxForeignCores is the most foreign CPU use above the node's idle level.
+	// 0 stands for a twentieth of the node, and at most half a core.
+	MaxForeignCores float64
+	// MaxForeignIOPS is the most foreign disk use above the node's idle level. 0 turns the check off.
+	MaxForeignIOPS float64
+	// These limits on noise are percentages, as in v1alpha1.Noise. 100 turns one off.
 	MaxForeignCPU, MaxSteal, MaxPressure, MaxThrottled float64
+	// UseMaxForeignCPU makes MaxForeignCPU the limit in place of MaxForeignCores.
+	// So does any MaxForeignCPU other than the default.
+	UseMaxForeignCPU bool
+	// IgnoreNoiseFrom has patterns for pods (NAMESPACE/NAME), services and kernel threads whose work never counts.
+	// Commas separate them.
+	IgnoreNoiseFrom string
 
 	// MetricsAddress and HealthAddress serve nothing if empty.
 	MetricsAddress, HealthAddress string
 }
 
+const defaultMaxForeignCPU = 5
+
 // DefaultOptions returns options that lack only the node's name.
 func DefaultOptions() Options {
 	return Options{
-		ProcDir:       "/proc",
-		SysDir:        "/sys",
-		StateDir:      "/var/lib/quietbench",
-		IdleWindow:    2 * time.Second,
-		MaxForeignCPU: 5,
-		MaxSteal:      5,
-		MaxPressure:   10,
-		MaxThrottled:  10,
+		ProcDir:        "/proc",
+		SysDir:         "/sys",
+		PodLogDir:      "/var/log/pods",
+		StateDir:       "/var/lib/quietbench",
+		IdleWindow:     2 * time.Second,
+		MaxForeignIOPS: 100,
+		MaxForeignCPU:  defaultMaxForeignCPU,
+		MaxSteal:       5,
+		MaxPressure:    10,
+		MaxThrottled:   10,
 	}
 }
 
@@ -73,11 +94,40 @@ func (o Options) validate() error {
 			return fmt.Errorf("a limit on noise is %v, and must be a percentage from 0 to 100", limit)
 		}
 	}
+	for _, limit := range []float64{o.MaxForeignCores, o.MaxForeignIOPS} {
+		if limit < 0 || math.IsNaN(limit) {
+			return fmt.Errorf("a limit on noise is %v, and must be 0 or more", limit)
+		}
+	}
+	for _, pattern := range o.limits().Ignored {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("cannot ignore noise from %q: %w", pattern, err)
+		}
+	}
 	return nil
 }
 
 func (o Options) limits() noise.Limits {
-	return noise.Limits{ForeignCPU: o.MaxForeignCPU, Steal: o.MaxSteal, Pressure: o.MaxPressure, Throttled: o.MaxThrottled}
+	limits := noise.Limits{
+		ForeignCores: o.MaxForeignCores,
+		ForeignIOPS:  o.MaxForeignIOPS,
+		Steal:        o.MaxSteal,
+		Pressure:     o.MaxPressure,
+		Throttled:    o.MaxThrottled,
+		Ignored:      strings.Fields(strings.ReplaceAll(o.IgnoreNoiseFrom, ",", " ")),
+	}
+	if o.UseMaxForeignCPU || o.MaxForeignCPU != defaultMaxForeignCPU {
+		limits.ForeignCPUPercent = &o.MaxForeignCPU
+	}
+	return limits
+}
+
+func (o Options) meterDirs() noise.Dirs {
+	return noise.Dirs{
+		Proc:    o.ProcDir,
+		Cgroups: cmp.Or(o.CgroupDir, filepath.Join(o.SysDir, "fs", "cgroup")),
+		PodLogs: o.PodLogDir,
+	}
 }
 
 // Run serves the node until the context ends, and then restores it. It logs to the context's logger.
@@ -99,8 +149,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 }
 
 func serve(ctx context.Context, config *rest.Config, options Options, tuner *kernel.Tuner, clock clock.Clock) error {
-	cgroupDir := cmp.Or(options.CgroupDir, filepath.Join(options.SysDir, "fs", "cgroup"))
-	meter, err := noise.NewMeter(options.ProcDir, cgroupDir, clock)
+	meter, err := noise.NewMeter(options.meterDirs(), clock)
 	if err != nil {
 		return err
 	}

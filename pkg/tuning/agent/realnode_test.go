@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"strings"
@@ -115,6 +116,22 @@ func TestOnARealNode(t *testing.T) {
 		t.Errorf("tcp_rmem was %q and is %q, %v", found, now, err)
 	}
 
+	// What pods set for themselves is tried in a namespace of the agent's own.
+	askForPods := func(value v1alpha1.Text) {
+		const name = "sysctl.net.ipv4.tcp_rmem"
+		tuning := v1alpha1.NodeTuning{Settings: v1alpha1.Settings{name: value}}
+		n.edit(func(spec *v1alpha1.BenchNodeSpec) {
+			spec.Run = &v1alpha1.Run{ID: newID("run-"), NodeTuning: tuning, PodSettings: []string{name}}
+		})
+	}
+	askForPods("small")
+	n.await(func(s v1alpha1.BenchNodeStatus) bool { return strings.Contains(s.Run.Message, `refused "small"`) })
+	askForPods(rmem)
+	recorded := n.awaitPhase(v1alpha1.RunReady).Settings
+	if now, err := machine.Sysctl(ctx, "net.ipv4.tcp_rmem"); err != nil || now != found || !maps.Equal(recorded, small.Settings) {
+		t.Errorf("the node's tcp_rmem was %q and is %q, %v; the run records %v", found, now, err, recorded)
+	}
+
 	const busy = "sysbench cpu --time=3 run"
 	if run := n.runPod(newPod(t, busy), small, func() {}); len(run.Disturbances) > 0 || run.Noise.CPUSet != "0" {
 		t.Errorf("a run alone has %+v and %q", run.Noise, run.Disturbances)
@@ -124,5 +141,5 @@ func TestOnARealNode(t *testing.T) {
 		p.Spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("200m")}
 	})
 	run := n.runPod(limited, small, startNoise)
-	wantText(t, strings.Join(run.Disturbances, "\n"), "foreign CPU use", "throttling")
+	wantText(t, strings.Join(run.Disturbances, "\n"), "foreign CPU use", "from pod default/"+neighbour.Name, "throttling")
 }

@@ -27,6 +27,8 @@ const (
 	namePrefix  = "quietbench-run-"
 	// labelNode has a hash of the name of the node that a Tuned is for.
 	labelNode = "quietbench.dev/node"
+	// labelHostedNodePool is on the nodes of a cluster with a hosted control plane.
+	labelHostedNodePool = "hypershift.openshift.io/nodePool"
 )
 
 // backend is one node's protocol.Backend: it makes a Tuned for just that node, and reads its Profile.
@@ -38,8 +40,7 @@ type backend struct {
 	bench *v1alpha1.BenchNode
 
 	// name is that of the Tuned and its profile, from Apply until Restore.
-	name   string
-	tuning v1alpha1.NodeTuning
+	name string
 	// deadline ends the present wait for the operator.
 	deadline time.Time
 }
@@ -53,12 +54,17 @@ func newObject(kind string) *unstructured.Unstructured {
 
 func hash(text string) string { return fmt.Sprintf("%.10x", sha256.Sum256([]byte(text))) }
 
-func (b *backend) Apply(tuning v1alpha1.NodeTuning) error {
+func (b *backend) Apply(run v1alpha1.Run) error {
+	tuning := settings.OnNode(run)
 	if tuning.DropCaches {
 		return errors.New("the Node Tuning Operator cannot drop caches: that needs the agent")
 	}
 	if !settings.ChangesNode(tuning) {
 		return nil
+	}
+	if metav1.HasLabel(b.node.ObjectMeta, labelHostedNodePool) {
+		return errors.New("the cluster has a hosted control plane, where the Node Tuning Operator " +
+			"deletes any Tuned that is not from a NodePool: use the agent")
 	}
 	p, err := b.profile()
 	if err != nil {
@@ -69,7 +75,7 @@ func (b *backend) Apply(tuning v1alpha1.NodeTuning) error {
 			return err
 		}
 	}
-	reason, final := p.whyNotApplied(b.name, tuning.Settings)
+	reason, final := p.whyNotApplied(b.name)
 	if final {
 		return errors.New(reason)
 	}
@@ -105,7 +111,6 @@ func (b *backend) create(tuning v1alpha1.NodeTuning, currentProfile string) erro
 		return err
 	}
 	b.name = name
-	b.tuning = tuning
 	return markUnavailable(b.client.Create(b.ctx, &unstructured.Unstructured{Object: fields}))
 }
 
@@ -134,18 +139,18 @@ func (b *backend) await(reason string) error {
 	return fmt.Errorf("%w: %s", protocol.ErrPending, reason)
 }
 
-func (b *backend) ReadBack() (v1alpha1.Settings, []string) {
+func (b *backend) ReadBack() protocol.ReadBack {
 	if b.name == "" {
-		return nil, nil
+		return protocol.ReadBack{}
 	}
 	p, err := b.profile()
 	if err != nil {
-		return nil, []string{err.Error()}
+		return protocol.ReadBack{Drifted: []string{err.Error()}}
 	}
-	if reason, _ := p.whyNotApplied(b.name, b.tuning.Settings); reason != "" {
-		return nil, []string{reason}
+	if reason, _ := p.whyNotApplied(b.name); reason != "" {
+		return protocol.ReadBack{Drifted: []string{reason}}
 	}
-	return nil, nil
+	return protocol.ReadBack{}
 }
 
 func (b *backend) Restore() error {
@@ -163,10 +168,10 @@ func (b *backend) Restore() error {
 		return err
 	}
 	for _, object := range objects {
-		// Were it deleted before a slow operator has acted on it, the node would look restored, and be tuned later.
-		notChosenYet := p != nil && p.Spec.Config.TunedProfile != object.GetName()
-		if notChosenYet && b.clock.Since(object.GetCreationTimestamp().Time) < b.Timeout {
-			return fmt.Errorf("%w: the operator has not seen the profile yet", protocol.ErrPending)
+		// Were it deleted before a slow node has acted on it, the node would look restored, and be tuned later.
+		notReportedYet := p != nil && p.Status.TunedProfile != object.GetName()
+		if notReportedYet && b.clock.Since(object.GetCreationTimestamp().Time) < b.Timeout {
+			return fmt.Errorf("%w: the node has not reported on the profile yet", protocol.ErrPending)
 		}
 	}
 	if len(objects) > 0 {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -57,8 +58,9 @@ webhooks:
 type standIn struct {
 	*testing.T
 	client.Client
-	name string
-	runs int
+	name    string
+	release release
+	runs    int
 }
 
 func mergePatch(format string, args ...any) client.Patch {
@@ -78,23 +80,6 @@ func (s *standIn) profile() *unstructured.Unstructured {
 	return object
 }
 
-// choose is the operator's part, and returns the Profile's generation.
-func (s *standIn) choose(name string) int64 {
-	object := s.profile()
-	s.patch(object, `{"spec": {"config": {"tunedProfile": %q}}}`, name)
-	return object.GetGeneration()
-}
-
-// report is the part of the node's TuneD.
-func (s *standIn) report(name string, generation int64, degraded, reason, message string) {
-	status := mergePatch(`{"status": {"tunedProfile": %q, "observedGeneration": %d, "conditions": [
-		{"type": "Applied", "status": "True"}, {"type": "Degraded", "status": %q, "reason": %q, "message": %q}]}}`,
-		name, generation, degraded, reason, message)
-	lab.Check(s, s.Status().Patch(s.Context(), s.profile(), status))
-}
-
-func (s *standIn) apply(name string) { s.report(name, s.choose(name), "False", "AsExpected", "") }
-
 func (s *standIn) ask(tuning string) {
 	s.runs++
 	s.patch(&v1alpha1.BenchNode{}, `{"spec": {"run": {"id": "run-%d", %s},
@@ -102,7 +87,7 @@ func (s *standIn) ask(tuning string) {
 		"since": "2020-01-01T00:00:00Z", "expires": "2200-01-01T00:00:00Z"}}}`, s.runs, tuning)
 }
 
-func (s *standIn) release() {
+func (s *standIn) endHold() {
 	s.patch(&v1alpha1.BenchNode{}, `{"spec": {"run": null, "hold": null}}`)
 }
 
@@ -121,7 +106,7 @@ func (s *standIn) await(text string) {
 			line = string(run.Phase) + ": " + run.Message
 		}
 		if restored := meta.FindStatusCondition(node.Status.Conditions, v1alpha1.ConditionRestored); restored != nil {
-			line += "; " + restored.Reason + "; " + node.Status.ActiveProfile
+			line += "; " + restored.Reason + "; " + node.Status.ActiveProfile + "; " + restored.Message
 		}
 		if node.Status.ObservedGeneration != node.Generation || !strings.Contains(line, text) {
 			return fmt.Errorf("the status is %q, want %q", line, text)
@@ -157,12 +142,29 @@ func (s *standIn) ready() {
 	s.await("Ready")
 }
 
+// end ends a Ready run, and then its hold.
+func (s *standIn) end() {
+	s.Helper()
+	s.patch(&v1alpha1.BenchNode{}, `{"spec": {"run": {"ended": true}}}`)
+	s.await("Closed")
+	s.endHold()
+}
+
+func (s *standIn) wantUnverified(want bool) {
+	s.Helper()
+	var node v1alpha1.BenchNode
+	lab.Check(s, s.Get(s.Context(), client.ObjectKey{Name: s.name}, &node))
+	if run := node.Status.Run; run.SettingsUnverified != want || len(run.Settings) > 0 {
+		s.Errorf("the run is %+v", run)
+	}
+}
+
 func (s *standIn) wantRestore() {
 	s.Helper()
 	s.awaitTuned(0)
 	s.await("; Restoring")
 	s.apply(ownProfile)
-	s.release()
+	s.endHold()
 	s.await("no run; AsFound; " + ownProfile)
 }
 
@@ -177,18 +179,35 @@ func TestAgainstAStandInOperator(t *testing.T) {
 	lab.Check(t, cluster.CreateNamespace(t.Context(), tunedconf.Namespace))
 	backend, err := cluster.StartQuietbench(t.Context(), "nto", "nto", "--timeout=4s")
 	lab.Check(t, err)
+	addNode := func(t *testing.T, name string, version release) *standIn {
+		s := &standIn{T: t, Client: cluster.Client, name: name, release: version}
+		labels := map[string]string{v1alpha1.LabelPool: "p", corev1.LabelHostname: name}
+		lab.Check(t, cluster.AddSimulatedNode(t.Context(), lab.NodeObject(name, labels)))
+		lab.Check(t, s.Create(t.Context(), s.profile()))
+		s.apply(ownProfile)
+		s.await("no run; AsFound; " + ownProfile)
+		return s
+	}
 	scenario := func(name string, test func(*standIn)) {
-		t.Run(name, func(t *testing.T) {
-			s := &standIn{T: t, Client: cluster.Client, name: name}
-			labels := map[string]string{v1alpha1.LabelPool: "p", corev1.LabelHostname: name}
-			lab.Check(t, cluster.AddSimulatedNode(t.Context(), lab.NodeObject(name, labels)))
-			lab.Check(t, s.Create(t.Context(), s.profile()))
-			s.apply(ownProfile)
-			s.await("no run; AsFound; " + ownProfile)
-			test(s)
-		})
+		t.Run(name, func(t *testing.T) { test(addNode(t, name, newest)) })
 	}
 
+	for _, version := range releases {
+		t.Run("two nodes on "+version.name, func(t *testing.T) {
+			a, b := addNode(t, "a-"+version.name, version), addNode(t, "b-"+version.name, version)
+			a.ready()
+			b.ready()
+			a.end()
+			a.wantRestore()
+			b.end()
+			b.wantRestore()
+			// The other node's Tuned has come and gone since this one last reported.
+			a.ask(`"profile": "default"`)
+			a.await("Ready")
+			a.wantUnverified(false)
+			a.endHold()
+		})
+	}
 	scenario("slow-and-stale", func(s *standIn) {
 		s.ask(swappiness)
 		object := s.awaitTuned(1)
@@ -201,24 +220,39 @@ func TestAgainstAStandInOperator(t *testing.T) {
 			s.Errorf("it matches %v", match)
 		}
 		s.await("Preparing: not done yet: the operator has chosen")
-		generation := s.choose(object.Name)
-		s.report(object.Name, generation-1, "False", "AsExpected", "")
-		s.await("Preparing: not done yet: the node has not reported on the profile; Tuned; " + object.Name)
-		s.report(object.Name, generation, "False", "AsExpected", "")
+		s.choose(object.Name)
+		s.await("Preparing: not done yet: the node has not reported on the profile; Tuned; " + ownProfile)
+		s.report(object.Name, noWarnings)
 		s.await("Ready")
-		s.patch(&v1alpha1.BenchNode{}, `{"spec": {"run": {"ended": true}}}`)
-		s.await("Closed")
-		s.release()
+		s.end()
 		s.wantRestore()
 	})
 	scenario("degraded", func(s *standIn) {
-		for reason, degraded := range map[string]string{"TunedError": "True", "TunedWarning": "False"} {
+		s.ask(swappiness)
+		name := s.awaitTuned(1).Name
+		s.choose(name)
+		s.report(name, errorsLogged)
+		s.await("Failed: TuneD reports TunedError")
+		s.wantRestore()
+	})
+	scenario("skipped", func(s *standIn) {
+		// A skipped setting gives a warning that names nothing, or no warning at all.
+		for _, degraded := range []metav1.Condition{warnings, noWarnings} {
 			s.ask(swappiness)
 			name := s.awaitTuned(1).Name
-			s.report(name, s.choose(name), degraded, reason, "cannot set vm.swappiness")
-			s.await("Failed: TuneD reports " + reason)
+			s.choose(name)
+			s.report(name, degraded)
+			s.await("Ready")
+			s.wantUnverified(true)
+			s.end()
 			s.wantRestore()
 		}
+	})
+	scenario("hosted", func(s *standIn) {
+		s.patch(&corev1.Node{}, `{"metadata": {"labels": {"hypershift.openshift.io/nodePool": "workers"}}}`)
+		s.ask(swappiness)
+		s.await("Failed: the cluster has a hosted control plane")
+		s.awaitTuned(0)
 	})
 	scenario("displaced", func(s *standIn) {
 		s.ready()
@@ -237,9 +271,12 @@ func TestAgainstAStandInOperator(t *testing.T) {
 		if data := object.Spec.Profile[0].Data; !strings.Contains(data, "include=network-latency\n") {
 			s.Errorf("the profile is\n%s", data)
 		}
-		s.release()
+		s.endHold()
 		s.await("; Restoring")
-		s.apply(object.Name)
+		// The node's own profile is still in its status, though TuneD may be applying ours.
+		s.choose(object.Name)
+		s.await("not done yet: the node has not reported on the profile")
+		s.report(object.Name, noWarnings)
 		s.wantRestore()
 	})
 	scenario("refused", func(s *standIn) {

@@ -88,6 +88,11 @@ func (r *reconciler) step(ctx context.Context, node *corev1.Node, bench *v1alpha
 		_ = state.RestoreNow() // The condition reports the error.
 	}
 	state.Step(bench)
+	inPods := bench.Spec.Run != nil && len(bench.Spec.Run.PodSettings) > 0
+	if run := state.Status.Run; run != nil && (state.backend.name != "" || inPods) {
+		// TuneD skips in silence what the machine lacks, and a Profile has no values.
+		run.SettingsUnverified = true
+	}
 	status := state.Status.DeepCopy()
 	if status.ActiveProfile == "" {
 		status.ActiveProfile = state.backend.activeProfile()

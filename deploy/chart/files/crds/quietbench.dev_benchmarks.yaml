@@ -63,6 +63,11 @@ spec:
           spec:
             description: Spec says what to run and how to compare it.
             properties:
+              allowThrottling:
+                description: |-
+                  AllowThrottling counts runs in which a container hit its own CPU limit. Set it if the limit is part of
+                  what is measured. By default such a run fails.
+                type: boolean
               buildConfigs:
                 description: BuildConfigs names OpenShift BuildConfigs in this namespace.
                   Each completed Build adds its image to the builds.
@@ -86,6 +91,11 @@ spec:
                 maxItems: 1000
                 type: array
                 x-kubernetes-list-type: set
+              cancelled:
+                description: |-
+                  Cancelled ends the Benchmark now, as its deadline would: unfinished Trials are deleted, and results are kept.
+                  Without it, the Benchmark goes on.
+                type: boolean
               compare:
                 description: |-
                   Compare names the axes whose values are compared with each other: profile, build, or parameters of the matrix.
@@ -158,6 +168,12 @@ spec:
                   type: object
                 maxItems: 1000
                 type: array
+              gateLimit:
+                description: |-
+                  GateLimit is the failIfWorse that a caller will apply to the metrics without one of their own. It only tells
+                  when to stop repeating. `quietbench run --fail-if-worse` writes it.
+                pattern: ^[0-9]+(\.[0-9]+)? ?%$
+                type: string
               include:
                 description: Include adds combinations to those of the matrix. Each
                   gives a value for every parameter.
@@ -292,9 +308,14 @@ spec:
                 description: Placement says which nodes to use. The planner sets its
                   group, profile and search space.
                 properties:
+                  anyZone:
+                    description: |-
+                      AnyZone lets the group's nodes be in different zones. By default they have the same
+                      value of the label topology.kubernetes.io/zone, or all lack it.
+                    type: boolean
                   avoidNodes:
                     description: AvoidNodes names nodes to use only if no other is
-                      free.
+                      free. Other zones than theirs are tried first.
                     items:
                       type: string
                     maxItems: 32
@@ -411,6 +432,11 @@ spec:
                       a knob of the SearchSpace, with a value that it allows.
                     maxProperties: 256
                     type: object
+                  tunesMachine:
+                    description: |-
+                      TunesMachine says that some run of the group changes a setting of the whole machine. Nodes that share a
+                      kernel with the group's, as in kind, are then left unused meanwhile. The planner sets it.
+                    type: boolean
                   utilization:
                     description: |-
                       Utilization says how busy a node may be. By default a node is refused
@@ -463,7 +489,8 @@ spec:
                 description: |-
                   Repetitions is the number of blocks. A block runs each variant of a scenario once, in random order, on the
                   same nodes. With {min, max, precision}, blocks are added until the confidence intervals are that narrow.
-                  The default is {min: 5, max: 20, precision: 2%}.
+                  By default there are 5 to 20, until the precision is 2% or a change is clear. Under a gate, there are 3 to 20,
+                  until it is decided.
                 properties:
                   max:
                     description: Max is the number of blocks at which to stop, whatever
@@ -472,12 +499,13 @@ spec:
                     type: integer
                   min:
                     description: Min is the number of blocks that always run. The
-                      default is 5.
+                      default is 5, or 3 under a gate if no precision is set.
                     format: int32
                     type: integer
                   precision:
-                    description: Precision is the half-width of the confidence intervals
-                      at which to stop. The default is 2%.
+                    description: |-
+                      Precision is the half-width of the confidence intervals at which to stop. The default is 2%,
+                      which is not waited for once a change is clear or a gate is decided.
                     type: string
                 x-kubernetes-preserve-unknown-fields: true
               reruns:
@@ -518,8 +546,9 @@ spec:
                   Those that run finish, and their nodes are freed.
                 type: boolean
               timeout:
-                description: Timeout fails a trial that takes longer. Time spent waiting
-                  for a node does not count. The default is 1h.
+                description: |-
+                  Timeout fails a trial that takes longer. Time spent waiting for a node or in a queue does not count.
+                  The default is 1h.
                 pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                 type: string
               ttlAfterFinished:
@@ -662,10 +691,33 @@ spec:
                   kind:
                     description: Kind names a WorkloadKind. The default is Job.
                     type: string
+                  metadata:
+                    description: Metadata is put on the object. That of its pods belongs
+                      in the template.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Annotations are put on the object.
+                        maxProperties: 64
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels are put on the object, such as kueue.x-k8s.io/queue-name.
+                        maxProperties: 64
+                        type: object
+                    type: object
                   server:
                     description: |-
                       Server is a Go template of a Pod's spec. Each trial starts that pod first, and the workload once it
                       is ready. The workload's containers find its address in $QUIETBENCH_SERVER.
+                    maxLength: 262144
+                    type: string
+                  setup:
+                    description: |-
+                      Setup is a template of the same kind. It runs once at the start of each block, on the block's nodes and with
+                      the server, and is not measured. It can read only the values that all variants of a block share.
                     maxLength: 262144
                     type: string
                   template:

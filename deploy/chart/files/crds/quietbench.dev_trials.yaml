@@ -82,8 +82,9 @@ spec:
                 format: int32
                 type: integer
               avoidNodes:
-                description: AvoidNodes are the nodes on which noise has disturbed
-                  this block. They are used only if no other is free.
+                description: |-
+                  AvoidNodes are the nodes on which noise has disturbed this block, or that a pod has ruled out.
+                  They are used only if no other is free.
                 items:
                   type: string
                 maxItems: 32
@@ -103,6 +104,12 @@ spec:
               block:
                 description: Block numbers the scenario's repetitions from 0. For
                   a Search trial it numbers the tuner's proposals.
+                format: int32
+                type: integer
+              blocks:
+                description: |-
+                  Blocks is how many this variant had been given when the Trial was made, if that is more than the minimum.
+                  All of them run before the results are looked at again.
                 format: int32
                 type: integer
               build:
@@ -176,6 +183,14 @@ spec:
                         description: DropCaches empties the page cache before each
                           trial.
                         type: boolean
+                      optional:
+                        description: |-
+                          Optional names those of the settings that are skipped on a node that lacks them. The results say
+                          which were skipped. Any other setting that is missing fails the trial.
+                        items:
+                          type: string
+                        maxItems: 256
+                        type: array
                       settings:
                         additionalProperties:
                           description: Text is a value that may be written as a string,
@@ -252,9 +267,10 @@ spec:
                 type: string
               purpose:
                 description: |-
-                  Purpose is why the trial runs. Measure and Confirm trials are compared. A Warmup is not counted,
+                  Purpose is why the trial runs. Measure and Confirm trials are compared. A Setup or a Warmup is not,
                   a Search trial tries settings that the tuner proposes, and a Confirm trial measures the best of those again.
                 enum:
+                - Setup
                 - Warmup
                 - Measure
                 - Search
@@ -282,6 +298,10 @@ spec:
                 description: Settings are the node settings asked for.
                 maxProperties: 256
                 type: object
+              setupHold:
+                description: SetupHold is the ID of the hold under which the block
+                  was set up. Under any other, the trial is disturbed.
+                type: string
               variant:
                 description: Variant is the variant's name, which shows its value
                   on each axis, as in profile=default,streams=4.
@@ -305,9 +325,32 @@ spec:
           status:
             description: Status is the record of the run.
             properties:
+              admissionTime:
+                description: AdmissionTime is when the workload left a queue, if it
+                  waited in one.
+                format: date-time
+                type: string
+              archive:
+                description: Archive says why the log is not in the archive. It is
+                  absent once it is there, and if there is no archive.
+                properties:
+                  message:
+                    description: Message says why the log is delayed or lost.
+                    type: string
+                  state:
+                    description: State is Pending for the first seconds, Delayed while
+                      the archive is slow or fails, and Lost if the log is given up.
+                    enum:
+                    - Pending
+                    - Delayed
+                    - Lost
+                    type: string
+                required:
+                - state
+                type: object
               blockedSince:
                 description: |-
-                  BlockedSince is set while the workload cannot be created, or fits no node.
+                  BlockedSince is set while the workload or a pod cannot be created, or a pod fits no node or cannot be set up.
                   The trial fails if that lasts for five minutes, or for its timeout if that is shorter.
                 format: date-time
                 type: string
@@ -381,7 +424,8 @@ spec:
                 description: Log is the URL of the archived log.
                 type: string
               logTail:
-                description: LogTail is the end of a failed trial's log.
+                description: LogTail is the end of the log of a trial that failed,
+                  or that is in the first block.
                 type: string
               message:
                 description: Message says the same in a sentence, or what the trial
@@ -470,6 +514,22 @@ spec:
                           description: ForeignCPUPercent is CPU time not used by the
                             holder's pods, in percent of the node's CPUs.
                           type: number
+                        foreignCores:
+                          description: ForeignCores is the same CPU time, in cores.
+                          type: number
+                        foreignIOPS:
+                          description: ForeignIOPS is disk operations a second that
+                            were not the holder's. One counts once for each 64 KiB.
+                          type: number
+                        helperCores:
+                          description: |-
+                            HelperCores is CPU time outside the holder's pods that was taken for work on their behalf, such as
+                            copying their logs. It is not part of ForeignCores.
+                          type: number
+                        idleCores:
+                          description: 'IdleCores is the node''s idle level: the part
+                            of ForeignCores that it uses when nothing happens.'
+                          type: number
                         ioPressurePercent:
                           description: IOPressurePercent is the share of time in which
                             some task waited for I/O.
@@ -478,6 +538,14 @@ spec:
                           description: MemoryPressurePercent is the share of time
                             in which some task waited for memory.
                           type: number
+                        outsideCores:
+                          description: OutsideCores is CPU time used on the same machine
+                            outside a node that is a container. It is not judged.
+                          type: number
+                        pressureUnknown:
+                          description: PressureUnknown is true if the kernel does
+                            not report pressure. The three percentages then mean nothing.
+                          type: boolean
                         stealPercent:
                           description: StealPercent is CPU time that the hypervisor
                             gave to others.
@@ -494,6 +562,13 @@ spec:
                       - stealPercent
                       - throttledPercent
                       type: object
+                    settingWarnings:
+                      description: SettingWarnings has a sentence for each setting
+                        that the kernel rounded, or that does not reach the workload.
+                      items:
+                        type: string
+                      maxItems: 512
+                      type: array
                     settings:
                       additionalProperties:
                         description: Text is a value that may be written as a string,
@@ -503,6 +578,25 @@ spec:
                         the run.
                       maxProperties: 256
                       type: object
+                    settingsUnverified:
+                      description: SettingsUnverified is true if settings were asked
+                        for, and nothing could tell whether the node took them.
+                      type: boolean
+                    skippedSettings:
+                      description: SkippedSettings names the optional settings that
+                        the node lacks.
+                      items:
+                        type: string
+                      maxItems: 256
+                      type: array
+                    unreserved:
+                      description: Unreserved is true for the machine of a local run.
+                        Its noise is the average over all runs, and is not judged.
+                      type: boolean
+                    zone:
+                      description: Zone is the node's topology.kubernetes.io/zone
+                        label.
+                      type: string
                   required:
                   - name
                   type: object
@@ -535,8 +629,19 @@ spec:
                 - Disturbed
                 type: string
               reason:
-                description: Reason says in a word why the trial failed, was disturbed,
-                  or is blocked.
+                description: Reason says in a word why the trial failed, was disturbed
+                  or waits, or that it left out some logs.
+                type: string
+              ruledOutNodes:
+                description: RuledOutNodes are the nodes that the trial gave up, because
+                  one of its pods could not join the others there.
+                items:
+                  type: string
+                maxItems: 32
+                type: array
+              serverLogTail:
+                description: ServerLogTail is the end of the server's log in such
+                  a trial.
                 type: string
               startTime:
                 description: StartTime is when the first pod was seen on a node.

@@ -141,6 +141,14 @@ spec:
                   x-kubernetes-map-type: atomic
                 maxItems: 64
                 type: array
+              optional:
+                description: |-
+                  Optional names those of the settings that are skipped on a node that lacks them. The results say
+                  which were skipped. Any other setting that is missing fails the trial.
+                items:
+                  type: string
+                maxItems: 256
+                type: array
               settings:
                 additionalProperties:
                   description: Text is a value that may be written as a string, a

@@ -6,6 +6,8 @@ spec:
   kind: MPIJob
   podTemplates: ["spec.mpiReplicaSpecs.*.template"]
   overrides:
+    # The launcher cannot try again, so it must not start before its workers.
+    spec.launcherCreationPolicy: WaitForWorkersReady
     spec.runPolicy.backoffLimit: 0
     spec.runPolicy.cleanPodPolicy: Running
     spec.runPolicy.ttlSecondsAfterFinished: null
@@ -26,7 +28,7 @@ spec:
   podTemplates: ["spec.pytorchReplicaSpecs.*.template"]
   overrides:
     spec.runPolicy.backoffLimit: 0
-    spec.runPolicy.cleanPodPolicy: Running
+    spec.runPolicy.cleanPodPolicy: None
     spec.runPolicy.ttlSecondsAfterFinished: null
     spec.pytorchReplicaSpecs.*.restartPolicy: Never
   succeeded: object.status.conditions.exists(c, c.type == "Succeeded" && c.status == "True")
@@ -42,12 +44,15 @@ spec:
   podTemplates: ["spec.tfReplicaSpecs.*.template"]
   overrides:
     spec.runPolicy.backoffLimit: 0
-    spec.runPolicy.cleanPodPolicy: Running
+    spec.runPolicy.cleanPodPolicy: None
     spec.runPolicy.ttlSecondsAfterFinished: null
     spec.tfReplicaSpecs.*.restartPolicy: Never
   succeeded: object.status.conditions.exists(c, c.type == "Succeeded" && c.status == "True")
   failed: object.status.conditions.exists(c, c.type == "Failed" && c.status == "True")
-  logs: {container: tensorflow}
+  logs:
+    # Parameter servers never end.
+    pods: pod.metadata.?labels[?"training.kubeflow.org/replica-type"].orValue("") != "ps"
+    container: tensorflow
 ---
 apiVersion: quietbench.dev/v1alpha1
 kind: WorkloadKind
@@ -58,7 +63,7 @@ spec:
   podTemplates: ["spec.xgbReplicaSpecs.*.template"]
   overrides:
     spec.runPolicy.backoffLimit: 0
-    spec.runPolicy.cleanPodPolicy: Running
+    spec.runPolicy.cleanPodPolicy: None
     spec.runPolicy.ttlSecondsAfterFinished: null
     spec.xgbReplicaSpecs.*.restartPolicy: Never
   succeeded: object.status.conditions.exists(c, c.type == "Succeeded" && c.status == "True")
@@ -74,7 +79,7 @@ spec:
   podTemplates: ["spec.paddleReplicaSpecs.*.template"]
   overrides:
     spec.runPolicy.backoffLimit: 0
-    spec.runPolicy.cleanPodPolicy: Running
+    spec.runPolicy.cleanPodPolicy: None
     spec.runPolicy.ttlSecondsAfterFinished: null
     spec.paddleReplicaSpecs.*.restartPolicy: Never
   succeeded: object.status.conditions.exists(c, c.type == "Succeeded" && c.status == "True")
@@ -90,7 +95,7 @@ spec:
   podTemplates: ["spec.jaxReplicaSpecs.*.template"]
   overrides:
     spec.runPolicy.backoffLimit: 0
-    spec.runPolicy.cleanPodPolicy: Running
+    spec.runPolicy.cleanPodPolicy: None
     spec.runPolicy.ttlSecondsAfterFinished: null
     spec.jaxReplicaSpecs.*.restartPolicy: Never
   succeeded: object.status.conditions.exists(c, c.type == "Succeeded" && c.status == "True")

@@ -32,6 +32,10 @@ type idleCheck struct {
 	quietInARow  int
 	// afterRun is true from a run until the next quiet window. That noise is the run's pods being removed.
 	afterRun bool
+	// quietAt is when a window last made the node quiet.
+	quietAt time.Time
+	// recent is nil unless the node was quiet up to windowStart, and has not changed since.
+	recent *recentQuiet
 }
 
 // idleResult is a window that decided the check.
@@ -47,7 +51,7 @@ func (c *idleCheck) isNoisy() bool { return c.noisyWindows >= windowsToNoisy }
 
 // suspend stops measuring while a run has the node. A node that was found noisy stays so.
 func (c *idleCheck) suspend() {
-	suspended := idleCheck{afterRun: true}
+	suspended := idleCheck{afterRun: true, quietAt: c.quietAt}
 	if c.isNoisy() {
 		suspended.noisyWindows = c.noisyWindows
 	}
@@ -58,10 +62,14 @@ func (c *idleCheck) suspend() {
 func (c *idleCheck) discardWindow() {
 	c.windowStart = nil
 	c.quietInARow = 0
+	c.recent = nil
 }
 
+// evaluator returns the noise between two samples, and a sentence for each limit that was exceeded.
+type evaluator func(from, to noise.Sample) (v1alpha1.Noise, []string)
+
 // observe closes the open window at the sample and opens the next. It returns nil unless that decides the check.
-func (c *idleCheck) observe(sample noise.Sample, limits noise.Limits) *idleResult {
+func (c *idleCheck) observe(sample noise.Sample, evaluate evaluator) *idleResult {
 	start := c.windowStart
 	c.windowStart = &sample
 	if c.lastQuiet == nil {
@@ -70,7 +78,8 @@ func (c *idleCheck) observe(sample noise.Sample, limits noise.Limits) *idleResul
 	if start == nil {
 		return nil
 	}
-	measured, exceeded := noise.EvaluateIdle(*start, sample, limits)
+	c.recent = nil
+	measured, exceeded := evaluate(*start, sample)
 	idleForeignCPU.Set(measured.ForeignCPUPercent / 100)
 	if len(exceeded) > 0 {
 		c.noisyWindows++
@@ -81,15 +90,15 @@ func (c *idleCheck) observe(sample noise.Sample, limits noise.Limits) *idleResul
 		return &idleResult{noise: measured, exceeded: strings.Join(exceeded, "; ")}
 	}
 	c.quietInARow++
-	if !c.quietWindowSuffices(sample, limits) {
+	if !c.quietWindowSuffices(sample, evaluate) {
 		return nil
 	}
-	*c = idleCheck{windowStart: &sample, lastQuiet: &sample}
+	*c = idleCheck{windowStart: &sample, lastQuiet: &sample, quietAt: sample.Time, recent: &recentQuiet{window: start}}
 	return &idleResult{noise: measured}
 }
 
 // quietWindowSuffices reports whether the quiet window that ends at the sample makes the node quiet.
-func (c *idleCheck) quietWindowSuffices(sample noise.Sample, limits noise.Limits) bool {
+func (c *idleCheck) quietWindowSuffices(sample noise.Sample, evaluate evaluator) bool {
 	switch {
 	case c.quietInARow >= windowsToQuiet:
 		return true
@@ -98,7 +107,7 @@ func (c *idleCheck) quietWindowSuffices(sample noise.Sample, limits noise.Limits
 	case c.afterRun:
 		return true
 	}
-	_, exceededOnAverage := noise.EvaluateIdle(*c.lastQuiet, sample, limits)
+	_, exceededOnAverage := evaluate(*c.lastQuiet, sample)
 	return len(exceededOnAverage) == 0
 }
 
@@ -110,26 +119,39 @@ func (p *Protocol) measureIdle(window time.Duration) (*idleResult, error) {
 		return nil, nil
 	}
 	p.wakeBy(p.Clock.Now().Add(window))
-	sample, err := p.Meter.Node()
+	sample, err := p.Meter.Sample(nil)
 	if err != nil {
 		p.idle.discardWindow()
 		return nil, err
 	}
-	result := p.idle.observe(sample, p.Limits)
+	pods := p.podsWhileIdle()
+	if start := p.idle.windowStart; start != nil {
+		p.idleLevel.Learn(*start, sample, pods, p.Limits)
+	}
+	result := p.idle.observe(sample, func(from, to noise.Sample) (v1alpha1.Noise, []string) {
+		return noise.EvaluateIdle(from, to, pods, p.idleLevel.Level(), p.Limits)
+	})
 	switch {
 	case result == nil:
 	case result.quiet():
 		p.setCondition(v1alpha1.ConditionQuiet, true, reasonIdle, "")
-	case !p.hasReason(v1alpha1.ConditionQuiet, reasonNoisy):
-		// The message has live numbers, so it is written only when the condition changes.
+	case !p.hasReason(v1alpha1.ConditionQuiet, reasonNoisy) || p.noisyMessageIsOld:
+		// The message has live numbers, so it is renewed only once for each heartbeat.
+		p.noisyMessageIsOld = false
 		p.setCondition(v1alpha1.ConditionQuiet, false, reasonNoisy, result.exceeded)
 	}
 	return result, nil
 }
 
+// podsWhileIdle counts no pod as held that is ending: its removal is noise that the next run must wait out.
+func (p *Protocol) podsWhileIdle() noise.Pods {
+	states := p.Pods.snapshot()
+	return states.describe(states.active(p.held))
+}
+
 // measureFreeNode updates the Quiet condition between runs.
 func (p *Protocol) measureFreeNode() {
-	if p.Pods.snapshot().anyActive(p.held) {
+	if p.Pods.snapshot().active(p.held).Len() > 0 {
 		p.idle.suspend()
 		return
 	}

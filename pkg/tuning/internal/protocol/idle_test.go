@@ -1,9 +1,13 @@
 package protocol
 
 import (
+	"strings"
 	"testing"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/quietbench/quietbench/internal/node/noise"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -87,6 +91,28 @@ func TestANeighbourThatWorksInBurstsNeverPasses(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheQuietConditionFollowsTheNoise(t *testing.T) {
+	f := newFixture(t)
+	f.pass(windowsToNoisy*window, 90)
+	f.pass(heartbeatInterval, 40)
+	got := meta.FindStatusCondition(f.bench.Status.Conditions, v1alpha1.ConditionQuiet).Message
+	if !strings.Contains(got, "40 percent") {
+		t.Errorf("the message is %q", got)
+	}
+}
+
+func TestByDefaultNoiseIsJudgedAboveTheIdleLevel(t *testing.T) {
+	f := newFixture(t)
+	f.protocol.Limits = noise.Limits{}
+	f.pass(2*time.Minute, 17)
+	f.ask("at the idle level")
+	f.pass(window, 17)
+	f.wantPhase(v1alpha1.RunReady, "")
+	f.ask("above it")
+	f.pass(10*time.Minute, 25)
+	f.wantPhase(v1alpha1.RunNoisy, "0.25 cores (the limit is 0.05 above the idle level of 0.17)")
 }
 
 func TestANoisyNodeStaysNoisyAcrossARestart(t *testing.T) {

@@ -8,36 +8,33 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/quietbench/quietbench/internal/kube"
+	"github.com/quietbench/quietbench/internal/node/noise"
 )
 
 // podState is what the agent needs to know of a pod on its node.
 type podState struct {
-	name  string
-	bound time.Time
-	phase corev1.PodPhase
-	// daemon is true for a DaemonSet's pod or a static one. Those belong on every node.
-	daemon bool
+	noise.Pod
+	cgroupUID types.UID
+	bound     time.Time
+	phase     corev1.PodPhase
 	// ending is true for a pod that has ended, is being deleted, or was deleted.
 	ending  bool
 	deleted bool
 }
 
 func stateOf(pod *corev1.Pod, deleted bool) podState {
-	owner := metav1.GetControllerOf(pod)
-	_, static := pod.Annotations[corev1.MirrorPodAnnotationKey]
 	ended := kube.HasEnded(pod)
 	state := podState{
-		name:    pod.Namespace + "/" + pod.Name,
-		bound:   pod.CreationTimestamp.Time,
-		phase:   pod.Status.Phase,
-		daemon:  static || (owner != nil && owner.Kind == "DaemonSet"),
-		ending:  ended || deleted || pod.DeletionTimestamp != nil,
-		deleted: deleted,
+		Pod:       noise.DescribePod(pod),
+		cgroupUID: noise.CgroupUID(pod),
+		bound:     pod.CreationTimestamp.Time,
+		phase:     pod.Status.Phase,
+		ending:    ended || deleted || pod.DeletionTimestamp != nil,
+		deleted:   deleted,
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.LastTransitionTime.After(state.bound) {
@@ -49,14 +46,40 @@ func stateOf(pod *corev1.Pod, deleted bool) podState {
 
 type podStates map[types.UID]podState
 
-// anyActive reports whether one of the held pods is on the node and not ending.
-func (pods podStates) anyActive(held sets.Set[types.UID]) bool {
+// active returns those of the held pods that are on the node and not ending.
+func (pods podStates) active(held sets.Set[types.UID]) sets.Set[types.UID] {
+	active := sets.New[types.UID]()
 	for uid, pod := range pods {
 		if held.Has(uid) && !pod.ending {
+			active.Insert(uid)
+		}
+	}
+	return active
+}
+
+// anyLive reports whether one of the held pods may still have a process, even if it is being deleted.
+func (pods podStates) anyLive(held sets.Set[types.UID]) bool {
+	for uid, pod := range pods {
+		hasEnded := pod.phase == corev1.PodSucceeded || pod.phase == corev1.PodFailed
+		if held.Has(uid) && !hasEnded && !pod.deleted {
 			return true
 		}
 	}
 	return false
+}
+
+// describe returns the pods as a measurement needs them. It includes held pods that the watch has not shown.
+func (pods podStates) describe(held sets.Set[types.UID]) noise.Pods {
+	described := noise.Pods{}
+	for _, pod := range pods {
+		described[pod.cgroupUID] = pod.Pod
+	}
+	for uid := range held {
+		pod := described[uid]
+		pod.Held = true
+		described[uid] = pod
+	}
+	return described
 }
 
 // allStarted reports whether some of the held pods run, and none is still starting.
@@ -78,17 +101,20 @@ func (pods podStates) allStarted(held sets.Set[types.UID]) bool {
 
 // foreignArrivals returns a sentence for each pod that got onto the node in spite of a hold. atStart has the
 // node's pods when the run began, which settles the cases that timestamps, being in whole seconds, cannot.
-func (pods podStates) foreignArrivals(atStart podStates, held sets.Set[types.UID], heldSince time.Time) []string {
+func (pods podStates) foreignArrivals(
+	atStart podStates, held sets.Set[types.UID], heldSince time.Time, limits noise.Limits,
+) []string {
+	described := pods.describe(held)
 	var found []string
 	for uid, pod := range pods {
-		if held.Has(uid) || pod.daemon {
+		if held.Has(uid) || pod.Daemon || described.Serves(pod.Pod) || limits.Ignores(pod.Name) {
 			continue
 		}
 		earlier, wasThere := atStart[uid]
 		if wasThere && (earlier.ending || !earlier.bound.After(heldSince)) {
 			continue
 		}
-		found = append(found, fmt.Sprintf("pod %s got onto the node", pod.name))
+		found = append(found, fmt.Sprintf("pod %s got onto the node", pod.Name))
 	}
 	slices.Sort(found)
 	return found

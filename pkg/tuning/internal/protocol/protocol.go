@@ -4,6 +4,7 @@ package protocol
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -28,19 +29,30 @@ const pendingInterval = 200 * time.Millisecond
 // Backend changes one node's settings.
 type Backend interface {
 	// Apply returns nil once the settings are in effect. After an error other than ErrPending, Restore follows.
-	Apply(v1alpha1.NodeTuning) error
-	// ReadBack returns the applied settings' values, if it can see them, and a sentence for each that has changed.
-	ReadBack() (values v1alpha1.Settings, drifted []string)
+	Apply(v1alpha1.Run) error
+	// ReadBack returns what it can see of the applied settings.
+	ReadBack() ReadBack
 	// Restore returns nil once the node has its original settings, whoever changed them.
 	Restore() error
 	// Machine describes the CPU, if it can.
 	Machine() v1alpha1.Machine
 }
 
+// ReadBack is what has become of a run's settings.
+type ReadBack struct {
+	Values v1alpha1.Settings
+	// Skipped names the optional settings that the node lacks.
+	Skipped []string
+	// Warnings has a sentence for each value that the kernel rounded.
+	Warnings []string
+	// Drifted has a sentence for each setting that has changed.
+	Drifted []string
+}
+
 // Meter reads the kernel's counters, as noise.Meter does.
 type Meter interface {
-	Node() (noise.Sample, error)
-	Pods(held sets.Set[types.UID]) (noise.Sample, error)
+	Sample(held sets.Set[types.UID]) (noise.Sample, error)
+	Containers(held sets.Set[types.UID]) noise.Sample
 }
 
 // Protocol is given a BenchNode, acts through a Backend, and keeps the status
@@ -66,9 +78,12 @@ type Protocol struct {
 	run    *run
 	holdID string
 	// held has the pods of the hold, also those that have been replaced.
-	held           sets.Set[types.UID]
-	idle           idleCheck
-	retryRestoreAt time.Time
+	held      sets.Set[types.UID]
+	idle      idleCheck
+	idleLevel noise.LevelTracker
+	// noisyMessageIsOld lets the Quiet condition's message be written again.
+	noisyMessageIsOld bool
+	retryRestoreAt    time.Time
 }
 
 // Resume takes over the status that an earlier back end left. It changes no setting.
@@ -159,6 +174,12 @@ func (p *Protocol) syncRun(spec v1alpha1.BenchNodeSpec) {
 	if p.run != nil && !p.run.matches(spec.Run, p.holdID) {
 		p.InterruptIfReady("the run was canceled")
 		p.run = nil
+	}
+	// A pod that shares the node's namespaces has joined the run, so the node must get those settings too.
+	if p.run != nil && p.underway() && !slices.Equal(p.run.PodSettings, spec.Run.PodSettings) {
+		p.run.PodSettings = spec.Run.PodSettings
+		p.run.settings = notApplied
+		p.Status.Run = &v1alpha1.RunStatus{ID: spec.Run.ID, Phase: v1alpha1.RunPreparing}
 	}
 	if p.run == nil && spec.Run != nil && spec.Hold != nil {
 		p.Restore()

@@ -15,6 +15,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/quietbench/quietbench/internal/node/noise"
+	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -37,8 +38,8 @@ type machine struct {
 	used time.Duration
 }
 
-func (m *machine) Apply(tuning v1alpha1.NodeTuning) error {
-	m.settings = tuning.Settings
+func (m *machine) Apply(run v1alpha1.Run) error {
+	m.settings = settings.OnNode(run).Settings
 	return m.applyErr
 }
 
@@ -50,15 +51,17 @@ func (m *machine) Restore() error {
 	return m.restoreErr
 }
 
-func (m *machine) ReadBack() (v1alpha1.Settings, []string) { return m.settings, m.drifted }
+func (m *machine) ReadBack() ReadBack { return ReadBack{Values: m.settings, Drifted: m.drifted} }
 
 func (m *machine) Machine() v1alpha1.Machine { return v1alpha1.Machine{} }
 
-func (m *machine) Node() (noise.Sample, error) {
-	return noise.Sample{Time: m.clock.Now(), CPUs: 1, Node: m.used}, m.meterErr
+func (m *machine) Sample(sets.Set[types.UID]) (noise.Sample, error) {
+	return noise.Sample{Time: m.clock.Now(), CPUs: 1, Processes: m.used}, m.meterErr
 }
 
-func (m *machine) Pods(sets.Set[types.UID]) (noise.Sample, error) { return m.Node() }
+func (m *machine) Containers(sets.Set[types.UID]) noise.Sample {
+	return noise.Sample{Time: m.clock.Now()}
+}
 
 // fixture plays the extender, the API server and the agent's loop for one Protocol.
 type fixture struct {
@@ -79,7 +82,7 @@ func (f *fixture) restart(bootID string) {
 		Backend:    f.machine,
 		Meter:      f.machine,
 		Pods:       &PodTracker{},
-		Limits:     noise.Limits{ForeignCPU: 5},
+		Limits:     noise.Limits{ForeignCPUPercent: new(5.0)},
 		IdleWindow: window,
 		Clock:      f.clock,
 		Status:     v1alpha1.BenchNodeStatus{BootID: bootID},
@@ -210,6 +213,35 @@ func TestNoSettingChangesUntilTheRunIsStored(t *testing.T) {
 	}
 }
 
+func TestAPodInTheNodesNamespaceGetsTheSettingsThatOthersSetThemselves(t *testing.T) {
+	const name = "sysctl.net.ipv4.tcp_rmem"
+	f := newFixture(t)
+	f.edit(func(spec *v1alpha1.BenchNodeSpec) {
+		*spec = f.specFor("run")
+		spec.Run.Settings = v1alpha1.Settings{name: "1 2 3"}
+		spec.Run.PodSettings = []string{name}
+	})
+	f.pass(window, 0)
+	f.wantPhase(v1alpha1.RunReady, "")
+	if len(f.settings) > 0 {
+		t.Errorf("the node has %v, which no pod reads there", f.settings)
+	}
+
+	f.protocol.Pods.Record(runningPod("own"), false)
+	f.pass(window, 100)
+	f.edit(func(spec *v1alpha1.BenchNodeSpec) { spec.Run.PodSettings = nil })
+	f.wantPhase(v1alpha1.RunPreparing, "")
+	f.pass(window, 0)
+	f.wantPhase(v1alpha1.RunReady, "")
+	if f.settings[name] != "1 2 3" {
+		t.Errorf("the node has %v", f.settings)
+	}
+	f.end()
+	if len(f.bench.Status.Run.Disturbances) != 1 {
+		t.Errorf("the noise beside the first pod was lost: %+v", f.bench.Status.Run)
+	}
+}
+
 func TestRunsThatFail(t *testing.T) {
 	for name, c := range map[string]struct {
 		fault func(*machine)
@@ -240,11 +272,11 @@ func TestReadyRunsThatAreInterrupted(t *testing.T) {
 		},
 		"a setting drifted": func(f *fixture) {
 			f.drifted = []string{"a setting drifted"}
-			f.pass(readBackInterval, 0)
+			f.pass(checkInterval, 0)
 		},
 		"cannot measure": func(f *fixture) {
 			f.meterErr = errors.New("gone")
-			f.pass(sampleInterval, 0)
+			f.pass(checkInterval, 0)
 		},
 	} {
 		t.Run(cause, func(t *testing.T) {
@@ -325,7 +357,11 @@ func TestTheHeartbeatIsRenewedEachMinute(t *testing.T) {
 func TestDisturbances(t *testing.T) {
 	daemon := runningPod("daemon")
 	daemon.OwnerReferences = []metav1.OwnerReference{{Kind: "DaemonSet", Controller: new(true)}}
+	mountpoint := runningPod("mp-1")
+	mountpoint.Namespace = "mount-s3"
+	claim := corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{}}
 	for name, c := range map[string]struct {
+		volumes        []corev1.Volume
 		before, during *corev1.Pod
 		busyPercent    int
 		want           []string
@@ -334,7 +370,16 @@ func TestDisturbances(t *testing.T) {
 		"a pod from before the hold": {before: runningPod("earlier")},
 		"a DaemonSet's pod":          {during: daemon},
 		"a pod that came and went":   {during: runningPod("brief"), want: []string{"pod ns/brief got onto the node"}},
-		"work outside pods":          {busyPercent: 55, want: []string{"foreign CPU use was 50 percent (the limit is 5)"}},
+		"work outside pods": {
+			busyPercent: 55,
+			want: []string{
+				"foreign CPU use was 50 percent (the limit is 5), from processes outside any pod or service (0.50 cores)",
+			},
+		},
+		"a volume's helper, for a benchmark that has no volume": {
+			during: mountpoint, want: []string{"pod mount-s3/mp-1 got onto the node"},
+		},
+		"a volume's helper": {during: mountpoint, volumes: []corev1.Volume{{VolumeSource: claim}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
@@ -342,7 +387,9 @@ func TestDisturbances(t *testing.T) {
 				f.protocol.Pods.Record(c.before, false)
 			}
 			f.makeReady()
-			f.protocol.Pods.Record(runningPod("own"), false)
+			own := runningPod("own")
+			own.Spec.Volumes = c.volumes
+			f.protocol.Pods.Record(own, false)
 			f.pass(sampleInterval, 0)
 			if c.during != nil {
 				f.protocol.Pods.Record(c.during, true)

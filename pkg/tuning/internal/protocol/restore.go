@@ -25,6 +25,10 @@ func (p *Protocol) Restore() {
 
 // RestoreNow makes one attempt to put the settings back, whatever Status says.
 func (p *Protocol) RestoreNow() error {
+	if !p.isRestored() {
+		// What was measured under other settings does not hold for the restored node.
+		p.idle.discardWindow()
+	}
 	err := p.Backend.Restore()
 	p.Status.ActiveProfile = ""
 	p.Status.Machine = p.Backend.Machine()

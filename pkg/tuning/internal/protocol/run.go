@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/quietbench/quietbench/internal/node/noise"
+	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -14,8 +15,9 @@ import (
 const (
 	// sampleInterval is short because a container's counters vanish with it.
 	sampleInterval = 250 * time.Millisecond
-	// readBackInterval catches a setting that is changed, and changed back before the run ends.
-	readBackInterval = time.Second
+	// checkInterval is for reading the whole node, which itself takes CPU time from the benchmark.
+	// It also catches a setting that is changed, and changed back before the run ends.
+	checkInterval = time.Second
 	// maxDisturbances is the API's limit.
 	maxDisturbances = 16
 )
@@ -38,10 +40,12 @@ type run struct {
 	settings settingsState
 
 	// The rest is set at Ready.
-	samples      *noise.Accumulator
-	podsAtStart  podStates
-	lastSample   time.Time
-	lastReadBack time.Time
+	samples     *noise.Accumulator
+	podsAtStart podStates
+	lastSample  time.Time
+	lastCheck   time.Time
+	// wasRunning is whether the held pods had all started at lastCheck.
+	wasRunning bool
 }
 
 func (r *run) matches(spec *v1alpha1.Run, holdID string) bool {
@@ -91,7 +95,7 @@ func (p *Protocol) apply() {
 			return
 		}
 	}
-	err := p.Backend.Apply(p.run.NodeTuning)
+	err := p.Backend.Apply(p.run.Run)
 	if len(p.run.Settings) > 0 || p.run.TunedProfile != "" {
 		p.setCondition(v1alpha1.ConditionRestored, false, reasonTuned, "")
 	}
@@ -107,8 +111,10 @@ func (p *Protocol) apply() {
 		return
 	}
 	p.run.settings = applied
-	// The window that makes the run Ready must begin with the settings in place.
-	p.idle.discardWindow()
+	if settings.ChangesNode(p.run.NodeTuning) {
+		// The window that makes the run Ready must begin with the settings in place.
+		p.idle.discardWindow()
+	}
 	p.Status.ActiveProfile = p.run.Profile
 	p.Status.Machine = p.Backend.Machine()
 	p.Status.Run.CachesDropped = p.run.DropCaches
@@ -124,7 +130,10 @@ func phaseAfter(err error) v1alpha1.RunPhase {
 
 // awaitIdle makes the run Noisy or Ready once the idle check has decided.
 func (p *Protocol) awaitIdle() {
-	result, err := p.measureIdle(p.IdleWindow)
+	result, err := p.extendRecentQuiet()
+	if result == nil && err == nil {
+		result, err = p.measureIdle(p.IdleWindow)
+	}
 	if err != nil {
 		p.finish(v1alpha1.RunFailed, cannotMeasure(err))
 		return
@@ -149,52 +158,65 @@ func (p *Protocol) becomeReady() {
 		p.finish(v1alpha1.RunFailed, strings.Join(drifted, "; "))
 		return
 	}
-	first, err := p.Meter.Pods(p.held)
+	first, err := p.Meter.Sample(p.held)
 	if err != nil {
 		p.finish(v1alpha1.RunFailed, cannotMeasure(err))
 		return
 	}
 	p.idle.suspend()
-	p.run.samples = noise.NewAccumulator(first)
-	p.run.podsAtStart = p.Pods.snapshot()
+	// A run that was prepared again for a further pod keeps the noise that its earlier pods have met.
+	if p.run.samples == nil {
+		p.run.samples = noise.NewAccumulator(first)
+		p.run.podsAtStart = p.Pods.snapshot()
+	}
 	p.run.lastSample = first.Time
-	p.run.lastReadBack = first.Time
+	p.run.lastCheck = first.Time
 	p.wakeBy(first.Time.Add(sampleInterval))
 	p.Status.Run.Phase = v1alpha1.RunReady
 	p.Log.Info("Ready", "run", p.run.ID, "settings", p.Status.Run.Settings)
 }
 
-// observeRun samples a Ready run, and closes it once it has ended.
+// observeRun samples a Ready run whenever that is due.
 func (p *Protocol) observeRun(spec v1alpha1.BenchNodeSpec) {
-	ended := spec.Run.Ended
-	if due := p.run.lastSample.Add(sampleInterval); !ended && p.Clock.Now().Before(due) {
+	now := p.Clock.Now()
+	if due := p.run.lastSample.Add(sampleInterval); !spec.Run.Ended && now.Before(due) {
 		p.wakeBy(due)
 		return
 	}
-	sample, err := p.Meter.Pods(p.held)
+	p.run.lastSample = now
+	p.wakeBy(now.Add(sampleInterval))
+	pods := p.Pods.snapshot()
+	startedOrStopped := pods.allStarted(p.held) != p.run.wasRunning
+	if spec.Run.Ended || startedOrStopped || now.Sub(p.run.lastCheck) >= checkInterval {
+		p.checkRun(spec, pods)
+	} else {
+		p.run.samples.AddContainers(p.Meter.Containers(p.held))
+	}
+}
+
+// checkRun reads the whole node and its settings, and closes the run once it has ended.
+func (p *Protocol) checkRun(spec v1alpha1.BenchNodeSpec, pods podStates) {
+	sample, err := p.Meter.Sample(p.held)
 	if err != nil {
 		p.finish(v1alpha1.RunInterrupted, cannotMeasure(err))
 		return
 	}
-	pods := p.Pods.snapshot()
-	p.run.samples.Add(sample, pods.allStarted(p.held))
-	p.run.lastSample = sample.Time
-	p.wakeBy(sample.Time.Add(sampleInterval))
-
-	var drifted []string
-	if ended || p.Clock.Since(p.run.lastReadBack) >= readBackInterval {
-		drifted = p.readBack()
-		p.run.lastReadBack = sample.Time
-	}
+	p.run.lastCheck = p.run.lastSample
+	p.run.wasRunning = pods.allStarted(p.held)
+	p.run.samples.Add(sample, p.run.wasRunning)
+	drifted := p.readBack()
 	switch {
-	case ended:
-		measured, exceeded := p.run.samples.Evaluate(p.held, p.Limits)
-		arrivals := pods.foreignArrivals(p.run.podsAtStart, p.held, spec.Hold.Since.Time)
+	case spec.Run.Ended:
+		measured, exceeded := p.run.samples.Evaluate(pods.describe(p.held), p.idleLevel.Level(), p.Limits)
+		arrivals := pods.foreignArrivals(p.run.podsAtStart, p.held, spec.Hold.Since.Time, p.Limits)
 		disturbances := slices.Concat(exceeded, drifted, arrivals)
 		p.Status.Run.Noise = &measured
 		p.Status.Run.Containers = p.run.samples.ContainerTimes()
 		p.Status.Run.Disturbances = disturbances[:min(len(disturbances), maxDisturbances)]
 		p.finish(v1alpha1.RunClosed, "")
+		if len(disturbances) == 0 {
+			p.rememberCleanRun()
+		}
 	case len(drifted) > 0:
 		// The run is lost, and none of its pods that still wait may be bound.
 		p.finish(v1alpha1.RunInterrupted, strings.Join(drifted, "; "))
@@ -212,9 +234,11 @@ func (p *Protocol) observeSettings(ended bool) {
 
 // readBack records the settings' present values, and returns a sentence for each that has changed.
 func (p *Protocol) readBack() []string {
-	values, drifted := p.Backend.ReadBack()
-	p.Status.Run.Settings = values
-	return drifted
+	read := p.Backend.ReadBack()
+	p.Status.Run.Settings = read.Values
+	p.Status.Run.SkippedSettings = read.Skipped
+	p.Status.Run.SettingWarnings = slices.Concat(read.Warnings, settings.Warnings(p.run.NodeTuning))
+	return read.Drifted
 }
 
 func cannotMeasure(err error) string { return "cannot measure the node: " + err.Error() }

@@ -62,6 +62,7 @@ func (p *Protocol) setCondition(conditionType string, isTrue bool, reason, messa
 func (p *Protocol) renewHeartbeat() {
 	if p.Status.Heartbeat == nil || p.Clock.Since(p.Status.Heartbeat.Time) >= heartbeatInterval {
 		p.Status.Heartbeat = new(p.timestamp())
+		p.noisyMessageIsOld = true
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/quietbench/quietbench/internal/node/settings"
@@ -30,30 +31,56 @@ func (f files) current(name string) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	paths, err := f.glob(location)
+	if err != nil {
+		return nil, err
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%w %s/%s", settings.ErrMissing, location.Tree, location.Pattern)
+	}
+	entries := make([]entry, len(paths))
+	for i, path := range paths {
+		if entries[i], err = f.fill(entry{Setting: name, Tree: location.Tree, Path: path}); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+// sideEffects returns the other files that a write to this one can change, with the values that they have now.
+func (f files) sideEffects(of entry) []entry {
+	var entries []entry
+	for _, location := range of.location().SideEffects(of.Value) {
+		paths, _ := f.glob(location) // The tree has just been opened for the file itself.
+		for _, path := range paths {
+			// A file that cannot be read has no value to lose.
+			if e, err := f.fill(entry{Setting: of.Setting, Tree: location.Tree, Path: path}); err == nil {
+				entries = append(entries, e)
+			}
+		}
+	}
+	return entries
+}
+
+func (f files) glob(location settings.Location) ([]string, error) {
 	root, err := os.OpenRoot(f[location.Tree])
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	paths, err := fs.Glob(root.FS(), location.Pattern)
-	if err != nil {
-		return nil, err
+	return fs.Glob(root.FS(), location.Pattern)
+}
+
+// fill gives an entry the value that its file has now.
+func (f files) fill(e entry) (entry, error) {
+	var err error
+	if e.Value, err = f.read(e.location()); err != nil {
+		return entry{}, err
 	}
-	if len(paths) == 0 {
-		return nil, fmt.Errorf("this kernel has no %s/%s", location.Tree, location.Pattern)
+	if strings.Contains(e.Value, "\n") {
+		return entry{}, fmt.Errorf("%s/%s has several lines, and could not be put back", e.Tree, e.Path)
 	}
-	entries := make([]entry, len(paths))
-	for i, path := range paths {
-		e := entry{Setting: name, Tree: location.Tree, Path: path}
-		if e.Value, err = f.read(e.location()); err != nil {
-			return nil, err
-		}
-		if strings.Contains(e.Value, "\n") {
-			return nil, fmt.Errorf("%s/%s has several lines, and could not be put back", e.Tree, path)
-		}
-		entries[i] = e
-	}
-	return entries, nil
+	return e, nil
 }
 
 func (f files) read(file settings.Location) (string, error) {
@@ -88,6 +115,37 @@ func (f files) check(e entry) (string, error) {
 		err = fmt.Errorf("it reads %q, not %q", value, e.Value)
 	}
 	return value, err
+}
+
+// set writes the entries, and returns them with the values that the kernel has rounded to.
+func (f files) set(wanted []entry) ([]entry, error) {
+	check := func(e entry) error {
+		_, err := f.check(e)
+		return err
+	}
+	got := slices.Clone(wanted)
+	failures := slices.DeleteFunc(converge(wanted, check, f.write), func(failed failure) bool {
+		value, err := f.read(failed.location())
+		rounded := !failed.refused && err == nil && failed.location().Rounds(failed.Value, value)
+		if rounded {
+			got[slices.Index(wanted, failed.entry)].Value = value
+		}
+		return rounded
+	})
+	return got, describe(failures)
+}
+
+// putBack writes the values as found. A device or a module that has gone has taken its settings with it.
+// That is decided at each step, since a scheduler's files come back with the scheduler.
+func (f files) putBack(found []entry) error {
+	check := func(e entry) error {
+		_, err := f.check(e)
+		if err != nil && f.gone(e) {
+			return nil
+		}
+		return err
+	}
+	return describe(converge(found, check, f.write))
 }
 
 // gone reports whether a file no longer exists, in a tree that does.

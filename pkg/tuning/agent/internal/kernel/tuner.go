@@ -5,7 +5,6 @@ package kernel
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/node/settings"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
 )
 
 // Tuner applies one set of settings at a time. The values as found are in its
@@ -33,6 +33,10 @@ type Tuner struct {
 	dirty bool
 	// found has the values to restore, and applied the values that the files should have until then.
 	found, applied []entry
+	// inPods has the values that the pods get in their own namespaces.
+	inPods []entry
+	// skipped names the optional settings that the machine lacks, and warnings the values that it rounded.
+	skipped, warnings []string
 }
 
 // Open takes the mount points of proc and sysfs, and the journal's directory,
@@ -65,84 +69,55 @@ func Open(procDir, sysDir, stateDir string) (*Tuner, error) {
 // Close unlocks the journal's directory. It restores nothing.
 func (t *Tuner) Close() error { return t.lock.Unlock() }
 
-// Apply changes the settings and reads them back. An error names the setting;
-// some may have been changed by then, so Restore must follow.
-func (t *Tuner) Apply(tuning v1alpha1.NodeTuning) error {
+// Apply changes the settings and reads them back. An error names each setting at
+// fault; some may have been changed by then, so Restore must follow.
+func (t *Tuner) Apply(run v1alpha1.Run) error {
 	if t.dirty {
 		return errors.New("earlier settings have not been restored")
 	}
-	if tuning.TunedProfile != "" {
+	if run.TunedProfile != "" {
 		return fmt.Errorf("the TuneD profile %s needs the Node Tuning Operator, and this node is tuned by the agent",
-			tuning.TunedProfile)
+			run.TunedProfile)
 	}
-	if err := settings.Validate(tuning); err != nil {
+	if err := settings.Validate(run.NodeTuning); err != nil {
 		return err
 	}
-	var found, wanted []entry
-	for _, name := range slices.Sorted(maps.Keys(tuning.Settings)) {
-		before, after, err := t.plan(name, string(tuning.Settings[name]))
-		if err != nil {
-			return settingError(name, err)
-		}
-		found = append(found, before...)
-		wanted = append(wanted, after...)
+	changes, err := t.files.plan(run)
+	if err != nil {
+		return err
 	}
-	if len(found) > 0 {
+	if len(changes.found) > 0 {
 		t.dirty = true
-		if err := t.journal.save(found); err != nil {
+		if err := t.journal.save(changes.found); err != nil {
 			return fmt.Errorf("nothing was changed, because the journal cannot be written: %w", err)
 		}
 	}
-	t.found = found
-	t.applied = wanted
-	if _, err := t.converge(wanted); err != nil {
+	t.found = changes.found
+	t.skipped = changes.skipped
+	if t.applied, err = t.files.set(changes.onNode); err != nil {
 		return err
 	}
-	if tuning.DropCaches {
+	if t.inPods, err = t.files.tryForPods(changes.inPods); err != nil {
+		return err
+	}
+	t.warnings = slices.Concat(describeRounding(changes.onNode, t.applied), describeRounding(changes.inPods, t.inPods))
+	if run.DropCaches {
 		return t.dropCaches()
 	}
 	return nil
 }
 
-// plan returns the values that a setting's write will change, and what to write.
-func (t *Tuner) plan(name, value string) (found, wanted []entry, err error) {
-	found, err = t.files.current(name)
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, e := range found {
-		var available string
-		if list, ok := e.location().Choices(); ok {
-			available, _ = t.files.read(list) // Without a list, the write will tell.
+// describeRounding has a sentence for each setting that differs between two lists of the same files.
+func describeRounding(wanted, got []entry) []string {
+	var sentences []string
+	var last string
+	for i, e := range wanted {
+		if got[i].Value != e.Value && e.Setting != last {
+			sentences = append(sentences, fmt.Sprintf("the kernel rounded %s from %s to %s", e.Setting, e.Value, got[i].Value))
+			last = e.Setting
 		}
-		e.Value, err = e.location().Resolve(value, e.Value, strings.Fields(available))
-		if err != nil {
-			return nil, nil, err
-		}
-		wanted = append(wanted, e)
 	}
-	pair, paired := settings.PairOf(name)
-	if !paired {
-		return found, wanted, nil
-	}
-	// The kernel sets the other of the pair to 0, so its value must be restored too.
-	other, err := t.files.current(pair.Other(name))
-	if err != nil {
-		return nil, nil, err
-	}
-	// The kernel takes no 0 for bytes, and clears them only when the ratio changes.
-	if name == pair.Bytes && found[0].Value == "0" && other[0].Value == "0" {
-		return nil, nil, fmt.Errorf("its value of 0 could not be put back, because %s is 0 too", pair.Ratio)
-	}
-	return append(found, other...), wanted, nil
-}
-
-func (t *Tuner) converge(entries []entry) ([]entry, error) {
-	check := func(e entry) error {
-		_, err := t.files.check(e)
-		return err
-	}
-	return converge(entries, check, t.files.write)
+	return sentences
 }
 
 func (t *Tuner) dropCaches() error {
@@ -153,31 +128,38 @@ func (t *Tuner) dropCaches() error {
 	return nil
 }
 
-// ReadBack returns the applied settings' present values, and a sentence for each that has drifted.
-func (t *Tuner) ReadBack() (values v1alpha1.Settings, drifted []string) {
+// ReadBack returns the applied settings' present values.
+func (t *Tuner) ReadBack() protocol.ReadBack {
+	result := protocol.ReadBack{Values: v1alpha1.Settings{}, Skipped: t.skipped, Warnings: t.warnings}
 	distinct := map[string][]string{}
 	failed := map[string]bool{}
 	for _, e := range t.applied {
 		value, err := t.files.check(e)
 		if err != nil && !failed[e.Setting] {
 			failed[e.Setting] = true
-			drifted = append(drifted, fmt.Sprintf("setting %s was changed by something else: %v", e.Setting, err))
+			drift := fmt.Sprintf("setting %s was changed by something else: %v", e.Setting, err)
+			result.Drifted = append(result.Drifted, drift)
 		}
 		if !slices.Contains(distinct[e.Setting], value) {
 			distinct[e.Setting] = append(distinct[e.Setting], value)
 		}
 	}
-	values = v1alpha1.Settings{}
 	for name, list := range distinct {
-		values[name] = v1alpha1.Text(strings.Join(list, ", "))
+		result.Values[name] = v1alpha1.Text(strings.Join(list, ", "))
 	}
-	return values, drifted
+	for _, e := range t.inPods {
+		result.Values[e.Setting] = v1alpha1.Text(e.Value)
+	}
+	return result
 }
 
 // Restore puts back the values as found, whoever has changed them since. It
-// needs no space on the disk. After an error, call it again for the rest.
+// needs no space on the disk. After an error, call it again.
 func (t *Tuner) Restore() (err error) {
 	t.applied = nil
+	t.inPods = nil
+	t.skipped = nil
+	t.warnings = nil
 	if !t.dirty {
 		return nil
 	}
@@ -186,14 +168,13 @@ func (t *Tuner) Restore() (err error) {
 			return err
 		}
 	}
-	// A device or a module that has gone has taken its settings with it.
-	remaining := slices.DeleteFunc(slices.Clone(t.found), t.files.gone)
-	if t.found, err = t.converge(remaining); err != nil {
+	if err := t.files.putBack(t.found); err != nil {
 		return err
 	}
 	if err := t.journal.remove(); err != nil {
 		return err
 	}
+	t.found = nil
 	t.dirty = false
 	return nil
 }

@@ -30,7 +30,7 @@ func open(t *testing.T, m *lab.Machine) *Tuner {
 
 func apply(t *testing.T, tuner *Tuner, values v1alpha1.Settings) error {
 	lab.Check(t, tuner.Restore())
-	return tuner.Apply(v1alpha1.NodeTuning{Settings: values})
+	return tuner.Apply(v1alpha1.Run{NodeTuning: v1alpha1.NodeTuning{Settings: values}})
 }
 
 // crashTuned leaves a machine with swappiness changed, and its journal.
@@ -62,10 +62,10 @@ func TestEachFileGetsItsOwnValueBack(t *testing.T) {
 		"cpu.governor": "ondemand|performance", "vm.transparent_hugepages": "never", "sysctl.vm.dirty_bytes": "8192",
 	}))
 	lab.Check(t, m.Write("/proc/sys/vm/dirty_ratio", "0")) // As the kernel would.
-	if values, drifted := tuner.ReadBack(); values["cpu.governor"] != "ondemand, performance" || len(drifted) > 0 {
-		t.Errorf("read back %v and %v", values, drifted)
+	if read := tuner.ReadBack(); read.Values["cpu.governor"] != "ondemand, performance" || len(read.Drifted) > 0 {
+		t.Errorf("read back %+v", read)
 	}
-	wantError(t, tuner.Apply(v1alpha1.NodeTuning{}), "not been restored")
+	wantError(t, tuner.Apply(v1alpha1.Run{}), "not been restored")
 
 	lab.Check(t, tuner.Restore())
 	for path, want := range map[string]string{
@@ -98,7 +98,7 @@ func TestPairsConvergeInEitherOrder(t *testing.T) {
 			kernel[e.Path] = e.Value
 			return nil
 		}
-		_, err := converge(found, check, write)
+		err := describe(converge(found, check, write))
 		if err != nil || !maps.Equal(kernel, map[string]string{"ratio": "20", "bytes": "0"}) {
 			t.Errorf("restoring %v gave %v, %v", found, kernel, err)
 		}
@@ -129,7 +129,7 @@ func TestJournalThatCannotBeWritten(t *testing.T) {
 	tuner := open(t, m)
 	lab.Check(t, tuner.Restore())
 	lab.Check(t, os.Remove(m.Dir+"/state"))
-	err := tuner.Apply(v1alpha1.NodeTuning{Settings: v1alpha1.Settings{"sysctl.vm.swappiness": "1"}})
+	err := tuner.Apply(v1alpha1.Run{NodeTuning: v1alpha1.NodeTuning{Settings: v1alpha1.Settings{"sysctl.vm.swappiness": "1"}}})
 	changed := m.Changed()
 	restoreErr := tuner.Restore()
 	lab.Check(t, os.Mkdir(m.Dir+"/state", 0o700))
@@ -161,7 +161,7 @@ func TestUnreadableJournalIsKept(t *testing.T) {
 		tuner := open(t, m)
 		wantError(t, tuner.Restore(), want)
 		wantError(t, tuner.Restore(), want)
-		wantError(t, tuner.Apply(v1alpha1.NodeTuning{}), "not been restored")
+		wantError(t, tuner.Apply(v1alpha1.Run{}), "not been restored")
 	}
 }
 

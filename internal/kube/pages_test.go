@@ -1,4 +1,4 @@
-package cache
+package kube
 
 import (
 	"context"
@@ -13,7 +13,8 @@ import (
 )
 
 // twoPages lists two pods and then one, unless the second page fails.
-func twoPages(t *testing.T, secondPageErr error) pagedLister {
+func twoPages(t *testing.T, secondPageErr error) PagedLister {
+	const pageSize = 2
 	list := func(_ context.Context, options metav1.ListOptions) (runtime.Object, error) {
 		if options.Limit != pageSize || options.ResourceVersion != "" {
 			t.Errorf("the API server would not page with %+v", options)
@@ -26,7 +27,8 @@ func twoPages(t *testing.T, secondPageErr error) pagedLister {
 		page.Continue = "second"
 		return page, nil
 	}
-	return pagedLister{ListWatch: &toolscache.ListWatch{ListWithContextFunc: list}}
+	trim := func(runtime.Object) runtime.Object { return &metav1.PartialObjectMetadata{} }
+	return PagedLister{ListWatch: &toolscache.ListWatch{ListWithContextFunc: list}, PageSize: pageSize, Trim: trim}
 }
 
 func TestAListIsPagedAndTrimmed(t *testing.T) {
@@ -42,7 +44,7 @@ func TestAListIsPagedAndTrimmed(t *testing.T) {
 		t.Fatalf("got %d items, %v", len(items), err)
 	}
 	for _, item := range items {
-		if _, trimmed := item.(*podSummary); !trimmed {
+		if _, trimmed := item.(*metav1.PartialObjectMetadata); !trimmed {
 			t.Errorf("the list has a %T", item)
 		}
 	}

@@ -1,4 +1,4 @@
-package cache
+package kube
 
 import (
 	"context"
@@ -11,25 +11,34 @@ import (
 	"k8s.io/client-go/tools/pager"
 )
 
-const pageSize = 1000
-
-// pagedLister trims a list page by page. An informer's own first list keeps
+// PagedLister trims a list page by page. An informer's own first list keeps
 // every object whole until the last has come: 600 MiB for 50,000 pods.
-type pagedLister struct {
+type PagedLister struct {
 	*toolscache.ListWatch
+	PageSize int64
+	// Trim returns what is kept of an object. It must return one that it has trimmed as it is.
+	Trim func(runtime.Object) runtime.Object
+}
+
+// Transform is Trim for the informer, which applies it to what it watches.
+func (l PagedLister) Transform(item any) (any, error) {
+	if object, ok := item.(runtime.Object); ok {
+		return l.Trim(object), nil
+	}
+	return item, nil
 }
 
 // IsWatchListSemanticsUnSupported keeps the informer to this one way of listing, which every API server has.
-func (pagedLister) IsWatchListSemanticsUnSupported() bool { return true }
+func (PagedLister) IsWatchListSemanticsUnSupported() bool { return true }
 
 // ListWithContext ignores the informer's options: with their resourceVersion, the API server would not page.
-func (l pagedLister) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-	pages := pager.ListPager{PageSize: pageSize, PageFn: l.trimmedPage}
+func (l PagedLister) ListWithContext(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
+	pages := pager.ListPager{PageSize: l.PageSize, PageFn: l.trimmedPage}
 	list, _, err := pages.List(ctx, metav1.ListOptions{})
 	return list, err
 }
 
-func (l pagedLister) trimmedPage(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+func (l PagedLister) trimmedPage(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	page, err := l.ListWatch.ListWithContext(ctx, options)
 	if err != nil {
 		return nil, err
@@ -40,7 +49,7 @@ func (l pagedLister) trimmedPage(ctx context.Context, options metav1.ListOptions
 	}
 	// Each item is copied, so that what is kept of one does not keep the whole page in memory.
 	err = meta.EachListItemWithAlloc(page, func(item runtime.Object) error {
-		trimmed.Items = append(trimmed.Items, trim(item))
+		trimmed.Items = append(trimmed.Items, l.Trim(item))
 		return nil
 	})
 	return trimmed, err

@@ -1,0 +1,2 @@
+// Package peers compares quietbench's answers with those of benchstat and hyperfine.
+package peers
