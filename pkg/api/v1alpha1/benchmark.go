@@ -76,6 +76,13 @@ type BenchmarkSpec struct {
 	// +listType=set
 	// +kubebuilder:validation:MaxItems=16
 	BuildConfigs []string `json:"buildConfigs,omitempty"`
+	// History pairs each new build with the one before it, looks for steps and creep, and prunes old Trials.
+	// The results and the gate are those of the newest build.
+	// +optional
+	History *History `json:"history,omitempty"`
+	// Bisect searches the builds for the one that made a result worse. `quietbench bisect` writes it.
+	// +optional
+	Bisect *Bisect `json:"bisect,omitempty"`
 	// Compare names the axes whose values are compared with each other: profile, build, or parameters of the matrix.
 	// The variant with the first value of each is the baseline. The default is profile and build.
 	// Each combination of the other axes is a scenario. Scenarios are reported side by side, and never compared.

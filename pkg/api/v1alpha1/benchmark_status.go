@@ -63,6 +63,7 @@ type BenchmarkStatus struct {
 	// +optional
 	Trials TrialCounts `json:"trials,omitzero"`
 	// Builds are the images that the BuildConfigs have produced. They stay when their Builds are pruned.
+	// With spec.history, they stay only until they have been measured.
 	// +optional
 	// +kubebuilder:validation:MaxItems=100
 	Builds []string `json:"builds,omitempty"`
@@ -74,6 +75,12 @@ type BenchmarkStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=8
 	Tuning []TuningOutcome `json:"tuning,omitempty"`
+	// History has the builds that spec.history has measured, and the steps among them.
+	// +optional
+	History *HistoryStatus `json:"history,omitempty"`
+	// Bisect has the suspects of spec.bisect, and in the end the culprit.
+	// +optional
+	Bisect *BisectStatus `json:"bisect,omitempty"`
 	// Conditions are Accepted and Finished.
 	// +optional
 	// +listType=map

@@ -93,6 +93,10 @@ type TrialSpec struct {
 	// Build is the variant's build.
 	// +optional
 	Build string `json:"build,omitempty"`
+	// Check is the comparison of two builds that the trial is part of, in a history or a bisection.
+	// Each has blocks of its own.
+	// +optional
+	Check Check `json:"check,omitzero"`
 	// Settings are the node settings asked for.
 	// +optional
 	Settings Settings `json:"settings,omitempty"`

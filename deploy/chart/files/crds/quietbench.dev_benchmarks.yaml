@@ -68,6 +68,18 @@ spec:
                   AllowThrottling counts runs in which a container hit its own CPU limit. Set it if the limit is part of
                   what is measured. By default such a run fails.
                 type: boolean
+              bisect:
+                description: Bisect searches the builds for the one that made a result
+                  worse. `quietbench bisect` writes it.
+                properties:
+                  budget:
+                    description: Budget is the most runs to make. Setups and warm-ups
+                      do not count. The default is 200.
+                    format: int32
+                    maximum: 2000
+                    minimum: 12
+                    type: integer
+                type: object
               buildConfigs:
                 description: BuildConfigs names OpenShift BuildConfigs in this namespace.
                   Each completed Build adds its image to the builds.
@@ -174,6 +186,19 @@ spec:
                   when to stop repeating. `quietbench run --fail-if-worse` writes it.
                 pattern: ^[0-9]+(\.[0-9]+)? ?%$
                 type: string
+              history:
+                description: |-
+                  History pairs each new build with the one before it, looks for steps and creep, and prunes old Trials.
+                  The results and the gate are those of the newest build.
+                properties:
+                  keep:
+                    description: Keep is the number of builds whose Trials are kept.
+                      The default is 20.
+                    format: int32
+                    maximum: 200
+                    minimum: 1
+                    type: integer
+                type: object
               include:
                 description: Include adds combinations to those of the matrix. Each
                   gives a value for every parameter.
@@ -735,9 +760,83 @@ spec:
           status:
             description: Status shows the progress. The results are in the Trials.
             properties:
+              bisect:
+                description: Bisect has the suspects of spec.bisect, and in the end
+                  the culprit.
+                properties:
+                  change:
+                    description: Change compares the last suspect with Previous if
+                      fresh pairs have confirmed that, and otherwise the two ends.
+                    properties:
+                      high:
+                        description: High is its upper end, or null.
+                        nullable: true
+                        type: number
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Labels tell the result from others of that metric.
+                        type: object
+                      low:
+                        description: Low is the lower end of the ratio's confidence
+                          interval, or null.
+                        nullable: true
+                        type: number
+                      metric:
+                        description: Metric is the metric's name.
+                        type: string
+                      ratio:
+                        description: Ratio is null for a change from zero.
+                        nullable: true
+                        type: number
+                      scenario:
+                        description: Scenario is the scenario's name, or empty.
+                        type: string
+                      verdict:
+                        description: Verdict is better, worse or unclear.
+                        type: string
+                    required:
+                    - metric
+                    - scenario
+                    - verdict
+                    type: object
+                  culprit:
+                    description: Culprit is the build that fresh pairs have shown
+                      to be worse than Previous.
+                    type: string
+                  message:
+                    description: Message says what is being compared or, in the end,
+                      what was found.
+                    type: string
+                  previous:
+                    description: Previous is the last build before the culprit or
+                      the suspects.
+                    type: string
+                  runs:
+                    description: Runs counts those made so far.
+                    format: int32
+                    type: integer
+                  skipped:
+                    description: Skipped are the builds that did not run.
+                    items:
+                      type: string
+                    maxItems: 1000
+                    type: array
+                  suspects:
+                    description: Suspects are the builds that may have made the change,
+                      oldest first. They are empty if the ends do not differ.
+                    items:
+                      type: string
+                    maxItems: 1000
+                    type: array
+                required:
+                - message
+                - runs
+                type: object
               builds:
-                description: Builds are the images that the BuildConfigs have produced.
-                  They stay when their Builds are pruned.
+                description: |-
+                  Builds are the images that the BuildConfigs have produced. They stay when their Builds are pruned.
+                  With spec.history, they stay only until they have been measured.
                 items:
                   type: string
                 maxItems: 100
@@ -802,6 +901,188 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              history:
+                description: History has the builds that spec.history has measured,
+                  and the steps among them.
+                properties:
+                  builds:
+                    description: Builds sums up the last 200 builds that have been
+                      measured, oldest first.
+                    items:
+                      description: BuildSummary is what the runs of one build have
+                        shown.
+                      properties:
+                        anchor:
+                          description: 'Anchor is the build against which later ones
+                            are checked for creep: the first since the last step.'
+                          properties:
+                            name:
+                              description: Name is the entry in spec.builds or status.builds.
+                              type: string
+                            value:
+                              description: Value is the entry in spec.buildValues,
+                                if there is one.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        archive:
+                          description: Archive is the URL of the build's saved results,
+                            once its Trials have been pruned.
+                          type: string
+                        changes:
+                          description: Changes compares the build with its reference
+                            in the first 4 results. Steps are looked for in all.
+                          items:
+                            description: Change is one result of a build, divided
+                              by that of an earlier build.
+                            properties:
+                              high:
+                                description: High is its upper end, or null.
+                                nullable: true
+                                type: number
+                              labels:
+                                additionalProperties:
+                                  type: string
+                                description: Labels tell the result from others of
+                                  that metric.
+                                type: object
+                              low:
+                                description: Low is the lower end of the ratio's confidence
+                                  interval, or null.
+                                nullable: true
+                                type: number
+                              metric:
+                                description: Metric is the metric's name.
+                                type: string
+                              ratio:
+                                description: Ratio is null for a change from zero.
+                                nullable: true
+                                type: number
+                              scenario:
+                                description: Scenario is the scenario's name, or empty.
+                                type: string
+                              verdict:
+                                description: Verdict is better, worse or unclear.
+                                type: string
+                            required:
+                            - metric
+                            - scenario
+                            - verdict
+                            type: object
+                          maxItems: 4
+                          type: array
+                        failure:
+                          description: Failure says why the build gave no number.
+                            Such a build is never a reference.
+                          type: string
+                        gone:
+                          description: Gone names the earlier builds that were wanted
+                            as a reference, and no longer ran.
+                          items:
+                            type: string
+                          maxItems: 8
+                          type: array
+                        name:
+                          description: Name is the entry in spec.builds or status.builds.
+                          type: string
+                        number:
+                          description: Number counts the history's builds from 1.
+                          format: int32
+                          type: integer
+                        reference:
+                          description: Reference is the earlier build that it was
+                            paired with. It is empty if none would run.
+                          type: string
+                        time:
+                          description: Time is when its last trial ended.
+                          format: date-time
+                          type: string
+                        value:
+                          description: Value is the entry in spec.buildValues, if
+                            there is one.
+                          type: string
+                      required:
+                      - name
+                      - number
+                      type: object
+                    maxItems: 200
+                    type: array
+                  forgotten:
+                    description: Forgotten has a hash of the name of each build that
+                      has left Builds, so that it does not run again.
+                    items:
+                      type: string
+                    maxItems: 2000
+                    type: array
+                  omittedSteps:
+                    description: OmittedSteps counts the steps that have made room
+                      for later ones.
+                    format: int32
+                    type: integer
+                  steps:
+                    description: Steps are the last 100 confirmed changes, oldest
+                      first.
+                    items:
+                      description: Step is a lasting change of one result.
+                      properties:
+                        build:
+                          description: Build is the first build that has the change.
+                          type: string
+                        creep:
+                          description: Creep is true if the change has built up over
+                            the builds since Previous, and is not Build's alone.
+                          type: boolean
+                        high:
+                          description: High is its upper end, or null.
+                          nullable: true
+                          type: number
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels tell the result from others of that
+                            metric.
+                          type: object
+                        low:
+                          description: Low is the lower end of the ratio's confidence
+                            interval, or null.
+                          nullable: true
+                          type: number
+                        metric:
+                          description: Metric is the metric's name.
+                          type: string
+                        previous:
+                          description: Previous is the build that it is compared with.
+                          type: string
+                        ratio:
+                          description: Ratio is null for a change from zero.
+                          nullable: true
+                          type: number
+                        scenario:
+                          description: Scenario is the scenario's name, or empty.
+                          type: string
+                        time:
+                          description: Time is when Build was measured.
+                          format: date-time
+                          type: string
+                        untested:
+                          description: Untested counts the builds between the two
+                            that did not run. The change may be theirs.
+                          format: int32
+                          type: integer
+                        verdict:
+                          description: Verdict is better, worse or unclear.
+                          type: string
+                      required:
+                      - build
+                      - metric
+                      - previous
+                      - scenario
+                      - verdict
+                      type: object
+                    maxItems: 100
+                    type: array
+                type: object
               message:
                 description: Message says what the Benchmark waits for, or why it
                   failed.

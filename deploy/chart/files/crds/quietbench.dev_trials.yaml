@@ -215,6 +215,37 @@ spec:
                         type: boolean
                     type: object
                 type: object
+              check:
+                description: |-
+                  Check is the comparison of two builds that the trial is part of, in a history or a bisection.
+                  Each has blocks of its own.
+                properties:
+                  build:
+                    description: Build is the later build.
+                    type: string
+                  number:
+                    description: Number is the build's number in a history. In a bisection
+                      it counts the checks from 1.
+                    format: int32
+                    type: integer
+                  reference:
+                    description: Reference is the earlier build. It is empty if Build
+                      runs alone.
+                    type: string
+                  stage:
+                    description: Stage says what the comparison is for.
+                    enum:
+                    - Screen
+                    - Confirm
+                    - ScreenCreep
+                    - ConfirmCreep
+                    - Probe
+                    type: string
+                required:
+                - build
+                - number
+                - stage
+                type: object
               criteria:
                 description: |-
                   Criteria is a hash of the Benchmark's timeout and the metrics that it requires.
