@@ -20,6 +20,8 @@ type overrideFlags struct {
 	parser     *parserFlags
 
 	repetitions, warmups int32
+	// replacesHistory is set for a command that takes the builds of a Benchmark with spec.history for its own.
+	replacesHistory bool
 }
 
 func addOverrideFlags(cmd *cobra.Command) *overrideFlags {
@@ -48,6 +50,7 @@ func (f *overrideFlags) addParam(text string) error {
 
 func (f *overrideFlags) read(cmd *cobra.Command, manifests []string, view results.View) (override.Overrides, error) {
 	overrides := override.Overrides{Builds: f.builds, Params: f.params, Metrics: view.Metrics, Minimize: view.Minimize}
+	overrides.AppendsToHistory = !f.replacesHistory
 	overrides.GateLimit = view.FailIfWorse
 	overrides.ComparesOtherwise = view.Baseline != "" || view.Earlier != nil || (view.Minimize && len(view.Metrics) == 0)
 	overrides.Repetitions = f.repetitions

@@ -26,10 +26,11 @@ func newRootCommand() *cobra.Command {
 		}
 	}
 	group("Run benchmarks",
-		newRunCommand(), newPlanCommand(), newExplainCommand(), newCapacityCommand(), newImportCommand())
+		newRunCommand(), newBisectCommand(), newPlanCommand(), newExplainCommand(), newCapacityCommand(), newImportCommand())
 	group("Follow them",
 		newListCommand(), newStatusCommand(), newLogsCommand(), newPauseCommand(), newResumeCommand(), newCancelCommand())
-	group("Read results", newResultsCommand(), newReportCommand(), newCompareCommand(), newParseCommand())
+	group("Read results",
+		newResultsCommand(), newReportCommand(), newCompareCommand(), newHistoryCommand(), newParseCommand())
 	group("Tune", newTuneCommand())
 	group("Administer", newDoctorCommand(), newKindsCommand(), newDrainCommand(), newCertsCommand())
 	group("Servers", newExtenderCommand(), newPlannerCommand(), newAgentCommand(), newNTOCommand())

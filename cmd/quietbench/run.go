@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/cli/bundle"
 	"github.com/quietbench/quietbench/internal/cli/launch"
 	"github.com/quietbench/quietbench/internal/cli/preview"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -96,24 +97,13 @@ func (o *runOptions) prepare(cmd *cobra.Command, command []string) (*launch.Laun
 	if err := o.save.check(names, *o.benchmarks.files); err != nil {
 		return nil, nil, err
 	}
-	c, err := o.cluster.connect()
-	if err != nil {
-		return nil, nil, err
-	}
-	if err := b.CompleteFrom(cmd.Context(), c); err != nil {
-		return nil, nil, err
-	}
-	l, err := launch.New(c, b, launch.Options{
+	options := launch.Options{
 		Fresh:         o.fresh,
 		GenerateName:  o.generateName,
 		ReplaceBuilds: replacesBuilds,
 		View:          o.gate.View,
-		Warn:          func(warnings ...string) { warn(cmd, warnings...) },
-	})
-	if err != nil {
-		return nil, nil, err
 	}
-	plans, err := b.Plans()
+	l, plans, err := prepareLaunch(cmd, o.cluster, b, options)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -123,6 +113,26 @@ func (o *runOptions) prepare(cmd *cobra.Command, command []string) (*launch.Laun
 		}
 	}
 	return l, names, nil
+}
+
+// prepareLaunch connects, and plans the bundle's Benchmarks with what the cluster has.
+func prepareLaunch(
+	cmd *cobra.Command, cluster clusterFlags, b *bundle.Bundle, options launch.Options,
+) (*launch.Launch, []*plan.Plan, error) {
+	c, err := cluster.connect()
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := b.CompleteFrom(cmd.Context(), c); err != nil {
+		return nil, nil, err
+	}
+	options.Warn = func(warnings ...string) { warn(cmd, warnings...) }
+	l, err := launch.New(c, b, options)
+	if err != nil {
+		return nil, nil, err
+	}
+	plans, err := b.Plans()
+	return l, plans, err
 }
 
 // announce says what is about to run, unless the plan does not have the baseline that was asked for.

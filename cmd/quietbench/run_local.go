@@ -13,6 +13,7 @@ import (
 	"github.com/quietbench/quietbench/internal/cli/launch"
 	"github.com/quietbench/quietbench/internal/cli/localrun"
 	"github.com/quietbench/quietbench/internal/cli/progress"
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -56,12 +57,22 @@ func endingSignals() []os.Signal {
 }
 
 func (o *runOptions) planLocally(cmd *cobra.Command, commands []string) (*plan.Plan, error) {
+	benchmark, err := localBenchmark(cmd, o.benchmarks.overrides, o.gate.View, commands)
+	if err != nil {
+		return nil, err
+	}
+	return plan.New(benchmark, plan.Inputs{})
+}
+
+func localBenchmark(
+	cmd *cobra.Command, flags *overrideFlags, view results.View, commands []string,
+) (*v1alpha1.Benchmark, error) {
 	for _, flag := range clusterOnlyFlags {
 		if cmd.Flags().Changed(flag) {
 			return nil, fmt.Errorf("--%s is for a cluster, and cannot be used with --local", flag)
 		}
 	}
-	overrides, err := o.benchmarks.overrides.read(cmd, nil, o.gate.View)
+	overrides, err := flags.read(cmd, nil, view)
 	if err != nil {
 		return nil, err
 	}
@@ -69,8 +80,5 @@ func (o *runOptions) planLocally(cmd *cobra.Command, commands []string) (*plan.P
 	if err != nil {
 		return nil, err
 	}
-	if err := overrides.Apply([]*v1alpha1.Benchmark{benchmark}); err != nil {
-		return nil, err
-	}
-	return plan.New(benchmark, plan.Inputs{})
+	return benchmark, overrides.Apply([]*v1alpha1.Benchmark{benchmark})
 }

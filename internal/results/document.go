@@ -29,6 +29,8 @@ type Document struct {
 	MoreResults []Scenario `json:"moreResults,omitempty"`
 	// Runs are oldest first.
 	Runs []RunRecord `json:"runs"`
+	// History is set for a Benchmark with spec.history. Scenarios and MoreResults are then those of its newest build.
+	History *v1alpha1.HistoryStatus `json:"history,omitempty"`
 
 	// earlier is what Against compared with, or nil.
 	earlier *Document

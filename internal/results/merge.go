@@ -39,7 +39,9 @@ func Merge(documents []*Document) *Document {
 	}
 	FillBaselines(runs)
 	last := documents[len(documents)-1]
-	return New(last.Name, runs, mergeMetrics(documents))
+	merged := New(last.Name, runs, mergeMetrics(documents))
+	merged.History = mergeHistories(documents)
+	return merged
 }
 
 // mergeMetrics returns the newest document's metrics, and the limits of older ones that no newer one replaces.

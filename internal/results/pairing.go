@@ -1,19 +1,23 @@
 package results
 
 import (
+	"slices"
+
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/results/stats"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // pairKey is what two runs must share to be a pair: the block and, in a cluster, the hold.
 type pairKey struct {
 	hold, blockName string
 	block           int32
+	check           v1alpha1.Check
 }
 
 func (r *RunRecord) pairKey() pairKey {
-	return pairKey{hold: r.Hold.ID, blockName: r.BlockName, block: r.Block}
+	return pairKey{hold: r.Hold.ID, blockName: r.BlockName, block: r.Block, check: r.Check}
 }
 
 func byPairKey(points []Point) map[pairKey][]float64 {
@@ -37,20 +41,36 @@ type pairing struct {
 	hasBlocks bool
 }
 
-// pair matches a contender's runs with the baseline's. Where a block has several runs of one side, their median counts.
 func (s *Scenario) pair(contender *Variant) pairing {
-	baselineValues := byPairKey(s.baseline().Points)
+	pairs, runsUsed := match(s.baseline(), contender)
+	hasBlock := func(p Point) bool { return p.Run.Block != NoBlock }
+	return pairing{
+		ratio:     stats.Paired(pairs, len(s.contenders())).NoFinerThan(s.Resolution(s.baseline(), contender)),
+		runsUsed:  runsUsed,
+		hasBlocks: slices.ContainsFunc(s.baseline().Points, hasBlock) || slices.ContainsFunc(contender.Points, hasBlock),
+	}
+}
+
+// Pairs matches the runs of two variants of one result, in the order of the contender's.
+// Where a block has several runs of one side, their median counts.
+func Pairs(baseline, contender *Variant) []stats.Pair {
+	pairs, _ := match(baseline, contender)
+	return pairs
+}
+
+func match(baseline, contender *Variant) (pairs []stats.Pair, runsUsed int) {
+	baselineValues := byPairKey(baseline.Points)
 	contenderValues := byPairKey(contender.Points)
-	result := pairing{hasBlocks: len(baselineValues)+len(contenderValues) > 0}
-	var pairs []stats.Pair
-	for key, values := range contenderValues {
-		if baseline, ok := baselineValues[key]; ok {
-			pairs = append(pairs, stats.Pair{Baseline: stats.Median(baseline).Median, Value: stats.Median(values).Median})
-			result.runsUsed += len(baseline) + len(values)
+	for _, p := range contender.Points {
+		key := p.Run.pairKey()
+		partners, values := baselineValues[key], contenderValues[key]
+		delete(baselineValues, key)
+		if len(partners) > 0 {
+			pairs = append(pairs, stats.Pair{Baseline: stats.Median(partners).Median, Value: stats.Median(values).Median})
+			runsUsed += len(partners) + len(values)
 		}
 	}
-	result.ratio = stats.Paired(pairs, len(s.contenders())).NoFinerThan(s.resolution(s.baseline(), contender))
-	return result
+	return pairs, runsUsed
 }
 
 // baselineUntilSettled leaves out the baseline's runs after a contender's last block. Those were for other contenders.
@@ -67,5 +87,5 @@ func (s *Scenario) baselineUntilSettled(contender *Variant) []Point {
 
 func (s *Scenario) unpairedRatio(baseline, contender *Variant, contenders int) stats.Ratio {
 	ratio := stats.Unpaired(Values(baseline.Points), Values(contender.Points), contenders)
-	return ratio.NoFinerThan(s.resolution(baseline, contender))
+	return ratio.NoFinerThan(s.Resolution(baseline, contender))
 }

@@ -132,10 +132,10 @@ func analyse(runs []RunRecord, metrics []v1alpha1.ComparedMetric) (headlines, ot
 	return headlines, others
 }
 
-// byScenario leaves out warm-up runs and superseded ones.
+// byScenario leaves out warm-up runs, superseded ones, and those of a history's older builds.
 func byScenario(runs []RunRecord) [][]*RunRecord {
 	current := slices.DeleteFunc(lo.ToSlicePtr(runs), func(r *RunRecord) bool { return !r.Compared() && !r.inSearch() })
-	return lo.PartitionBy(current, func(r *RunRecord) string { return r.Scenario })
+	return lo.PartitionBy(ofNewestCheck(current), func(r *RunRecord) string { return r.Scenario })
 }
 
 func byPlanOrder(a, b Variant) int { return cmp.Compare(a.index, b.index) }
@@ -285,7 +285,7 @@ func (s *Scenario) searchPoints(runs []*RunRecord, selector v1alpha1.MetricSelec
 func (s *Scenario) summarize() {
 	for i := range s.Variants {
 		v := &s.Variants[i]
-		summary := stats.Median(Values(v.Points)).NoFinerThan(s.resolution(v))
+		summary := stats.Median(Values(v.Points)).NoFinerThan(s.Resolution(v))
 		v.Median, v.Low, v.High = finite(summary.Median), finite(summary.Low), finite(summary.High)
 		if v != s.baseline() {
 			v.Comparison = s.compareWithBaseline(v)
@@ -293,8 +293,8 @@ func (s *Scenario) summarize() {
 	}
 }
 
-// resolution is the step of the measurement behind these variants' values.
-func (s *Scenario) resolution(variants ...*Variant) float64 {
+// Resolution is the step of the measurement behind these variants' values.
+func (s *Scenario) Resolution(variants ...*Variant) float64 {
 	var metrics []v1alpha1.Metric
 	timedByUs := true
 	for _, v := range variants {

@@ -27,6 +27,7 @@ func (v View) Apply(doc *Document) (_ *Document, err error) {
 	if err := doc.checkHas(v.Metrics); err != nil {
 		return nil, err
 	}
+	history := doc.History
 	if len(v.Metrics) > 0 || v.Minimize {
 		doc = New(doc.Name, doc.Runs, v.metricsFor(doc))
 	}
@@ -36,8 +37,12 @@ func (v View) Apply(doc *Document) (_ *Document, err error) {
 	case v.Earlier != nil:
 		doc, err = doc.Against(v.Earlier)
 	}
-	if err != nil || v.FailIfWorse == nil {
-		return doc, err
+	if err != nil {
+		return nil, err
+	}
+	doc.History = history
+	if v.FailIfWorse == nil {
+		return doc, nil
 	}
 	return doc.WithDefaultLimit(*v.FailIfWorse), nil
 }

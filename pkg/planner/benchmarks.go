@@ -78,6 +78,7 @@ func (p *planner) reconcileBenchmark(ctx context.Context, request reconcile.Requ
 	benchmark, err := kube.Find[v1alpha1.Benchmark](ctx, p.client, request.NamespacedName)
 	if err != nil || benchmark == nil || benchmark.DeletionTimestamp != nil {
 		p.plans.Delete(request.NamespacedName)
+		p.uploads.Forget(historyUpload(request.NamespacedName))
 		return reconcile.Result{}, err
 	}
 	before := benchmark.DeepCopy()
@@ -102,6 +103,11 @@ func (p *planner) reconcileBenchmark(ctx context.Context, request reconcile.Requ
 		// It goes on without an edit, as for a new Build.
 		benchmark.Status.StartTime = new(metav1.NewTime(now))
 	}
+	historyPoll, err := p.tendHistory(ctx, before, benchmark, owned)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	pollInterval = sooner(pollInterval, historyPoll)
 	setLogWarnings(benchmark, trials, now)
 	if !equality.Semantic.DeepEqual(before.Status, benchmark.Status) {
 		if err := p.writeStatus(ctx, before, benchmark); err != nil {
@@ -141,7 +147,7 @@ func (p *planner) syncBenchmark(
 	if err != nil {
 		return 0, err
 	}
-	if len(builds) != len(benchmark.Status.Builds) {
+	if !slices.Equal(builds, benchmark.Status.Builds) {
 		// The trial controller must see the same builds before there are Trials for them, so write them first.
 		benchmark.Status.Builds = builds
 		setUnfinished(benchmark, v1alpha1.BenchmarkRunning, "")

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -14,11 +15,13 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/results/history"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// maxBuilds is the schema's bound on status.builds.
-const maxBuilds = 100
+// maxListedBuilds is how many of the newest Builds a history looks at. It remembers twice as many.
+const maxListedBuilds = 1000
 
 var buildKind = schema.GroupVersionKind{Group: "build.openshift.io", Version: "v1", Kind: "Build"}
 
@@ -53,6 +56,7 @@ func (b build) image() string {
 }
 
 // completedBuilds returns the builds in the Benchmark's status, followed by those that have completed since.
+// A history keeps only those that it has yet to measure, so there is always room for more.
 func (p *planner) completedBuilds(ctx context.Context, benchmark *v1alpha1.Benchmark) ([]string, error) {
 	if len(benchmark.Spec.BuildConfigs) == 0 {
 		return nil, nil
@@ -61,14 +65,15 @@ func (p *planner) completedBuilds(ctx context.Context, benchmark *v1alpha1.Bench
 	if err != nil {
 		return nil, err
 	}
-	images := slices.Clone(benchmark.Status.Builds)
-	for _, b := range builds {
-		wanted := b.Status.Phase == "Complete" && slices.Contains(benchmark.Spec.BuildConfigs, b.Status.Config.Name)
-		if wanted && !slices.Contains(images, b.image()) && len(images) < maxBuilds {
-			images = append(images, b.image())
-		}
+	completed := lo.FilterMap(builds, func(b build, _ int) (string, bool) {
+		return b.image(), b.Status.Phase == "Complete" && slices.Contains(benchmark.Spec.BuildConfigs, b.Status.Config.Name)
+	})
+	images := lo.Uniq(slices.Concat(benchmark.Status.Builds, completed))
+	if benchmark.Spec.History != nil {
+		listed := slices.Concat(benchmark.Status.Builds, lo.Subset(completed, -maxListedBuilds, maxListedBuilds))
+		images = history.Unmeasured(lo.FromPtr(benchmark.Status.History), listed)
 	}
-	return images, nil
+	return lo.Slice(images, 0, plan.MaxBuildsInStatus), nil
 }
 
 // listBuilds returns a namespace's Builds, oldest first.

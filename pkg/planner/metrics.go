@@ -88,7 +88,7 @@ func (c *collector) Collect(out chan<- prometheus.Metric) {
 	for _, benchmark := range benchmarks.Items {
 		owned := c.trials.OwnedBy(&benchmark)
 		trials := slices.DeleteFunc(owned.WithoutMetrics(), isSuperseded)
-		if len(trials) == 0 {
+		if len(trials) == 0 && benchmark.Status.History == nil {
 			continue
 		}
 		collectPhases(out, &benchmark, trials)
@@ -114,9 +114,13 @@ func collectPhases(out chan<- prometheus.Metric, benchmark *v1alpha1.Benchmark, 
 	}
 }
 
-// resultVersions changes when a Trial comes, ends or goes, and on an edit. The order of the Trials does not matter.
+// resultVersions changes when a Trial comes, ends or goes, on an edit and at a step. The Trials' order does not matter.
 func resultVersions(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) uint64 {
-	versions := uint64(benchmark.Generation)
+	steps := fnv.New64a()
+	for _, step := range lo.FromPtr(benchmark.Status.History).Steps {
+		fmt.Fprint(steps, step.Build, step.Time)
+	}
+	versions := uint64(benchmark.Generation) + steps.Sum64()
 	for _, trial := range trials {
 		hash := fnv.New64a()
 		fmt.Fprint(hash, trial.UID, trial.Status.Outcome)
@@ -128,6 +132,7 @@ func resultVersions(benchmark *v1alpha1.Benchmark, trials []*v1alpha1.Trial) uin
 func seriesOf(benchmark *v1alpha1.Benchmark, owned trialcache.Trials) []prometheus.Metric {
 	trials := slices.DeleteFunc(owned.WithMetrics(&benchmark.Spec), isSuperseded)
 	doc := results.New(benchmark.Name, results.Records(trials), results.MetricsOf(&benchmark.Spec))
+	doc.History = benchmark.Status.History
 	series := make(chan prometheus.Metric)
 	go func() {
 		defer close(series)

@@ -2,8 +2,10 @@ package planner
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/fnv"
 	"slices"
 	"strings"
 
@@ -78,7 +80,10 @@ func (p *planner) planOf(ctx context.Context, benchmark *v1alpha1.Benchmark) (*p
 
 // versionsOf returns a text that changes whenever the plan may.
 func versionsOf(benchmark *v1alpha1.Benchmark, inputs plan.Inputs) string {
-	versions := []string{fmt.Sprint(benchmark.UID, benchmark.Generation, len(benchmark.Status.Builds))}
+	builds := fnv.New64a()
+	fmt.Fprint(builds, benchmark.Status.Builds)
+	_ = json.NewEncoder(builds).Encode(benchmark.Status.History) // It was decoded from JSON.
+	versions := []string{fmt.Sprint(benchmark.UID, benchmark.Generation, builds.Sum64())}
 	for name, profile := range inputs.Catalog.Profiles {
 		if slices.Contains(benchmark.Spec.Profiles, name) || benchmark.Spec.Placement.Profile == name {
 			versions = append(versions, profile.ResourceVersion)

@@ -93,11 +93,16 @@ func setProgress(
 	setCounts(benchmark, decision.Counts)
 	status.Warnings = warningsOf(current, available)
 	status.Tuning = tuningOutcomes(current, trials)
+	status.Bisect = decision.Bisect
+	if decision.History != nil {
+		// It shares memory with the plan, which other reconciles read.
+		status.History = decision.History.DeepCopy()
+	}
 
 	running, waitsFor := activity(trials)
 	// An everyNode Benchmark with no node has nothing to run, and yet is not done.
 	awaitsNodes := benchmark.Spec.EveryNode && available.Shortage != nil
-	done := decision.Done && decision.Counts.Finished() > 0 && !awaitsNodes
+	done := decision.Done && (decision.Counts.Finished() > 0 || decision.Failure != "") && !awaitsNodes
 	if !done && !running && available.Shortage != nil {
 		setBlocked(benchmark, &blockedError{reason: v1alpha1.ReasonNoNodes, error: available.Shortage})
 		return
@@ -158,11 +163,12 @@ func startsSlowly(trial *v1alpha1.Trial) bool {
 	return trial.Status.Reason == v1alpha1.ReasonSlowStart || trial.Status.Reason == v1alpha1.ReasonImagePullBackOff
 }
 
-// writeStatus writes the status, and reports a new phase as an Event.
+// writeStatus writes the status, and reports a new phase and new steps as Events.
 func (p *planner) writeStatus(ctx context.Context, before, benchmark *v1alpha1.Benchmark) error {
 	if err := p.client.Status().Update(ctx, benchmark); err != nil {
 		return err
 	}
+	p.announceSteps(before, benchmark)
 	if phase := benchmark.Status.Phase; phase != before.Status.Phase {
 		kind := corev1.EventTypeNormal
 		if phase == v1alpha1.BenchmarkBlocked || phase == v1alpha1.BenchmarkFailed {

@@ -64,6 +64,13 @@ func (p *planner) checkBenchmark(
 	if err := p.authorize(ctx, user, current); err != nil {
 		return nil, err
 	}
+	if current.Missing != nil && len(benchmark.Spec.BuildConfigs) > 0 {
+		// A new Benchmark has no status yet. The planner reports it if the Builds cannot be listed.
+		benchmark.Status.Builds, _ = p.completedBuilds(ctx, benchmark)
+		if current, err = plan.New(benchmark, inputs); err != nil {
+			return nil, err
+		}
+	}
 	if err := current.Sample(); err != nil {
 		return nil, err
 	}

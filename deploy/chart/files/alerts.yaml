@@ -69,3 +69,9 @@ groups:
     annotations:
       summary: Logs are not reaching the archive.
       description: The planner's log has the cause.
+  - alert: QuietbenchBuildWorse
+    expr: count by (namespace, benchmark, build, previous) (time() - quietbench_step_timestamp_seconds{verdict="worse"} < 24 * 3600)
+    labels: {severity: warning}
+    annotations:
+      summary: In {{ $labels.benchmark }}, build {{ $labels.build }} is worse than {{ $labels.previous }}.
+      description: Fresh pairs have confirmed it. quietbench history {{ $labels.benchmark }} -n {{ $labels.namespace }} has the figures.

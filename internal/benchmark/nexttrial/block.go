@@ -53,7 +53,7 @@ func newBlock(s *series, number int) *block {
 
 // variants are the baseline, and the contenders that were not settled before this block.
 func (b *block) variants() []*matrix.Variant {
-	if b.number < b.Plan.Rule.Min {
+	if b.number < b.rule.Min {
 		return b.scenario.Variants
 	}
 	takesPart := func(v *matrix.Variant, i int) bool { return i == 0 || b.number < b.decidedFor(v) }
@@ -154,8 +154,12 @@ func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 	variant, purpose := b.nextVariant()
 	slot := plan.Slot{Node: b.node, Partners: b.partners, Block: int32(b.number), Purpose: purpose, Group: b.group}
 	slot.AvoidNodes = b.nodesToAvoid()
+	if b.check.Stage != "" {
+		slot.Check = b.check
+		slot.Baseline = b.scenario.Variants[0].Name
+	}
 	// An edit that lowers the minimum must lower the number of blocks too.
-	if blocks := b.decidedFor(variant); blocks > b.Plan.Rule.Min {
+	if blocks := b.decidedFor(variant); blocks > b.rule.Min {
 		slot.Blocks = int32(blocks)
 	}
 	if b.Plan.HasSetup() && purpose != v1alpha1.PurposeSetup {
@@ -201,11 +205,14 @@ func (b *block) nextVariant() (*matrix.Variant, v1alpha1.Purpose) {
 func (b *block) shuffledPending() []*matrix.Variant {
 	name := fnv.New64a()
 	fmt.Fprintf(name, "%q %q %d", b.scenario.Name, b.node, b.number)
+	if b.check.Stage != "" {
+		fmt.Fprint(name, b.check)
+	}
 	ranks := rand.New(rand.NewPCG(uint64(b.spec().Seed), name.Sum64())).Perm(len(b.scenario.Variants))
 	rankOf := make(map[*matrix.Variant]int, len(ranks))
 	for i, variant := range b.scenario.Variants {
 		rankOf[variant] = ranks[i]
-		if b.failed[variant.Name] && !b.measured[variant.Name] {
+		if b.failed[variant.Name] > 0 && !b.measured[variant.Name] {
 			rankOf[variant] += len(ranks)
 		}
 	}

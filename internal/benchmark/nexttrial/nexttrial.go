@@ -55,6 +55,28 @@ type Decision struct {
 	Done bool
 	// Reason and Failure say why a Benchmark that is done has failed.
 	Reason, Failure string
+	// History is set if a build has been judged. Nothing more runs until a plan is made with that in its status.
+	History *v1alpha1.HistoryStatus
+	// Bisect is set for a bisection.
+	Bisect *v1alpha1.BisectStatus
+}
+
+// schedule is the series that may need trials now, and what is known of the rest.
+type schedule struct {
+	open []*series
+	// laterTrials estimates those of the series that are not open yet.
+	laterTrials int
+	// failure says what has given no number, once nothing is left to run.
+	failure string
+	history *v1alpha1.HistoryStatus
+	bisect  *v1alpha1.BisectStatus
+}
+
+func scheduleOf(in *Input) schedule {
+	if in.Plan.ChecksBuilds() {
+		return scheduleChecks(in)
+	}
+	return schedule{open: seriesOf(in)}
 }
 
 // Next continues each block that holds nodes, and starts as many others as the pool and the parallelism allow.
@@ -66,9 +88,11 @@ func Next(in Input) Decision {
 	tally := count(in.Trials, in.Plan.Edition)
 	stoppedEarly := in.shouldStopEarly(tally)
 
-	allSeries := seriesOf(&in)
+	schedule := scheduleOf(&in)
+	allSeries := schedule.open
+	d.Bisect = schedule.bisect
 	var blocks []*block
-	remaining := 0
+	remaining := schedule.laterTrials
 	// Only so many new blocks could start now, and a plan can have millions.
 	ahead := 1 + (in.FreeGroups+maxUnschedulable)/max(1, len(allSeries))
 	for _, s := range allSeries {
@@ -81,20 +105,24 @@ func Next(in Input) Decision {
 	}
 	if stoppedEarly {
 		remaining = 0
-	} else if !in.spec().Suspend {
+	} else {
+		d.History = schedule.history
+	}
+	if !stoppedEarly && !in.spec().Suspend {
 		d.Create = in.nextTrials(blocks, tally)
 	}
 
 	d.Counts = tally.TrialCounts
 	d.Counts.Expected = int32(min(math.MaxInt32, len(in.Trials)+remaining))
 	d.Counts.Active += int32(len(d.Create))
-	d.Done = d.Counts.Active == 0 && remaining == 0
+	d.Done = d.Counts.Active == 0 && remaining == 0 && d.History == nil
 	switch {
 	case d.Done && stoppedEarly:
 		d.Reason = v1alpha1.ReasonStoppedEarly
 		d.Failure = fmt.Sprintf("the first %d trials all failed: %s", tally.Failed, tally.lastFailure)
 	case d.Done:
-		d.Reason, d.Failure = missingResults(allSeries)
+		d.Failure = cmp.Or(schedule.failure, missingResults(allSeries))
+		d.Reason = lo.Ternary(d.Failure == "", "", v1alpha1.ReasonMissingResults)
 	}
 	return d
 }
@@ -111,8 +139,17 @@ func (in *Input) shouldStopEarly(t tally) bool {
 	if in.spec().EveryNode && in.spec().StopAfterFailures == nil {
 		return false
 	}
-	limit := ptr.Deref(in.spec().StopAfterFailures, defaultStopAfterFailures)
+	// A bisection skips an end that fails, and stops if both do.
+	if in.spec().Bisect != nil {
+		return false
+	}
+	limit := in.failureLimit()
 	return limit > 0 && !t.workloadHasRun && t.failedSinceEdit >= limit
+}
+
+// failureLimit is 0 for none.
+func (in *Input) failureLimit() int32 {
+	return ptr.Deref(in.spec().StopAfterFailures, defaultStopAfterFailures)
 }
 
 // nextTrials makes the next trial of each block that holds nodes, and then of the blocks that can get some.
@@ -169,8 +206,9 @@ func (in *Input) startableBlocks(active int, t tally) int {
 	return min(byParallelism, byNodes)
 }
 
-// missingResults names the first variant that gave no number. Both results are empty if all gave one.
-func missingResults(allSeries []*series) (reason, message string) {
+// missingResults names the first variant that gave no number. It is empty if all gave one.
+func missingResults(allSeries []*series) string {
+	var message string
 	missing := 0
 	for _, s := range allSeries {
 		for _, variant := range s.scenario.Variants {
@@ -184,7 +222,7 @@ func missingResults(allSeries []*series) (reason, message string) {
 		}
 	}
 	if missing == 0 {
-		return "", ""
+		return ""
 	}
-	return v1alpha1.ReasonMissingResults, fmt.Sprintf("%d of the variants gave no number, first %s", missing, message)
+	return fmt.Sprintf("%d of the variants gave no number, first %s", missing, message)
 }

@@ -40,7 +40,7 @@ func (s *series) firstBlocks(ahead int) []*block {
 
 // readDecidedBlocks sets how many blocks the series and each contender have been given so far.
 func (s *series) readDecidedBlocks() {
-	rule := s.Plan.Rule
+	rule := s.rule
 	s.decided = rule.Min
 	if len(s.trialsByBlock) > 0 {
 		s.decidedByVariant = map[string]int{}
@@ -59,7 +59,7 @@ func (s *series) decidedFor(variant *matrix.Variant) int {
 	if variant == s.scenario.Variants[0] {
 		return s.decided
 	}
-	return max(s.Plan.Rule.Min, s.decidedByVariant[variant.Name])
+	return max(s.rule.Min, s.decidedByVariant[variant.Name])
 }
 
 // addRound gives more blocks to the variants whose own have finished, unless they are settled.
@@ -70,12 +70,12 @@ func (s *series) addRound(blocks []*block) bool {
 		finished = len(blocks)
 	}
 	due := slices.DeleteFunc(slices.Clone(s.scenario.Variants), func(v *matrix.Variant) bool {
-		return s.decidedFor(v) > finished || s.decidedFor(v) >= max(s.decided, s.Plan.Rule.Max)
+		return s.decidedFor(v) > finished || s.decidedFor(v) >= max(s.decided, s.rule.Max)
 	})
 	if len(due) == 0 {
 		return false
 	}
-	more := s.Plan.Rule.MoreBlocks(recordsOf(slices.Concat(s.trialsByBlock...)), s.question())
+	more := s.rule.MoreBlocks(recordsOf(slices.Concat(s.trialsByBlock...)), s.question())
 	added := false
 	forecast := 0
 	for _, variant := range due {
@@ -105,7 +105,7 @@ func (s *series) addRound(blocks []*block) bool {
 
 // roundSize is how many blocks to start together. Past the nodes that there are, they would only lose looks.
 func (s *series) roundSize(forecast int) int {
-	remaining := s.Plan.Rule.Max - s.decided
+	remaining := s.rule.Max - s.decided
 	// A low forecast must not lead to many small rounds, and a high one from very few runs may be far off.
 	size := lo.Clamp(forecast, s.decided/3, 2*s.decided)
 	if forecast >= remaining {
@@ -133,7 +133,11 @@ func (s *series) blocksAtOnce() int {
 }
 
 // question counts the results of all scenarios, so that the rule corrects for no fewer than the printed verdict.
-func (in *Input) question() results.Question {
+func (s *series) question() results.Question {
+	if s.ownQuestion != nil {
+		return *s.ownQuestion
+	}
+	in := s.Input
 	if in.cachedQuestion == nil {
 		question := in.Plan.Question()
 		if len(in.Plan.Scenarios) > 1 {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/stopping"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -13,13 +15,18 @@ type series struct {
 	*Input
 	pinnedNodes
 	scenario *matrix.Scenario
+	rule     stopping.Rule
+	// These two are set for a check of a history or a bisection.
+	check       v1alpha1.Check
+	ownQuestion *results.Question
 	// trialsByBlock is indexed by the block's number.
 	trialsByBlock [][]*v1alpha1.Trial
 	// decided is the number of blocks to run, as far as that is known. A contender that is settled has fewer.
 	decided          int
 	decidedByVariant map[string]int
-	// measured has the variants that have given a number, and failed those that have failed at least once.
-	measured, failed map[string]bool
+	// measured has the variants that have given a number, and failed counts each one's failed trials.
+	measured map[string]bool
+	failed   map[string]int
 	// ruledOut names the nodes that trials of any block have given up.
 	ruledOut []string
 	// search is nil without tuning.
@@ -37,7 +44,7 @@ func seriesOf(in *Input) []*series {
 	byKey := map[key]*series{}
 	for _, scenario := range in.Plan.Scenarios {
 		for _, pinned := range groups {
-			s := &series{Input: in, pinnedNodes: pinned, scenario: scenario}
+			s := &series{Input: in, pinnedNodes: pinned, scenario: scenario, rule: in.Plan.Rule}
 			all = append(all, s)
 			byKey[key{scenario: scenario.Name, node: pinned.node}] = s
 		}
@@ -54,7 +61,7 @@ func seriesOf(in *Input) []*series {
 func (s *series) add(trial *v1alpha1.Trial) {
 	if s.trialsByBlock == nil {
 		s.measured = map[string]bool{}
-		s.failed = map[string]bool{}
+		s.failed = map[string]int{}
 	}
 	block := int(trial.Spec.Block)
 	for len(s.trialsByBlock) <= block {
@@ -65,7 +72,7 @@ func (s *series) add(trial *v1alpha1.Trial) {
 	if gaveNumber(trial) {
 		s.measured[trial.Spec.Variant] = true
 	} else if trial.Status.Outcome == v1alpha1.OutcomeFailed {
-		s.failed[trial.Spec.Variant] = true
+		s.failed[trial.Spec.Variant]++
 	}
 }
 

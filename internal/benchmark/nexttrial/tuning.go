@@ -44,7 +44,7 @@ func addSearches(all []*series, trials []*v1alpha1.Trial) (others []*v1alpha1.Tr
 	for _, s := range all {
 		if i := slices.IndexFunc(s.scenario.Variants, plan.IsTuned); i >= 0 {
 			tunedAlone := &matrix.Scenario{Name: s.scenario.Name, Variants: s.scenario.Variants[i : i+1]}
-			s.search = &search{proposals: &series{Input: s.Input, scenario: tunedAlone}}
+			s.search = &search{proposals: &series{Input: s.Input, scenario: tunedAlone, rule: s.rule}}
 			searches[s.scenario.Name] = s.search
 		}
 	}

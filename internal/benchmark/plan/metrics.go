@@ -3,12 +3,12 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/buildcheck"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -74,9 +74,6 @@ func checkMetrics(metrics []v1alpha1.ComparedMetric) error {
 // withoutLimits drops the gate's limits, which say how runs are judged and not what they are.
 func withoutLimits(spec v1alpha1.BenchmarkSpec) v1alpha1.BenchmarkSpec {
 	spec.GateLimit = ""
-	spec.Metrics = slices.Clone(spec.Metrics)
-	for i, metric := range spec.Metrics {
-		spec.Metrics[i] = v1alpha1.ComparedMetric{MetricSelector: metric.MetricSelector}
-	}
+	spec.Metrics = buildcheck.WithoutLimits(spec.Metrics)
 	return spec
 }

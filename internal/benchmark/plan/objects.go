@@ -171,7 +171,7 @@ func (p *Plan) templateData(trial *v1alpha1.Trial) map[string]any {
 	for axis, value := range variant.Values() {
 		data[axis] = value.Copy()
 	}
-	if value, isNamed := p.Benchmark.Spec.BuildValues[variant.Build()]; isNamed {
+	if value, isNamed := p.buildValues[variant.Build()]; isNamed {
 		data[matrix.BuildAxis] = value
 	}
 	if p.Search != nil {

@@ -6,9 +6,6 @@ package plan
 import (
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -60,6 +57,8 @@ type Plan struct {
 	// These two are nil without a server.
 	serverTemplate *template.Template
 	serverKind     *workload.Kind
+	// buildValues is spec.buildValues, with those of a history's earlier builds.
+	buildValues map[string]string
 	// tunings are the resolved profiles, by name.
 	tunings map[string]profiles.Tuning
 	// terms select the nodes that suit the placement and every profile.
@@ -97,6 +96,9 @@ func New(benchmark *v1alpha1.Benchmark, inputs Inputs) (*Plan, error) {
 	if p.Rule, err = ruleOf(spec.Repetitions, p.defaultMinBlocks()); err != nil {
 		return nil, fmt.Errorf("repetitions: %w", err)
 	}
+	if err := p.checkBisectBudget(); err != nil {
+		return nil, err
+	}
 	if err := p.Parser.Validate(); err != nil {
 		return nil, err
 	}
@@ -119,12 +121,8 @@ func New(benchmark *v1alpha1.Benchmark, inputs Inputs) (*Plan, error) {
 // effectiveSpec returns a copy of the spec that lists all the builds and profiles that will run.
 func (p *Plan) effectiveSpec() (*v1alpha1.BenchmarkSpec, error) {
 	spec := p.Benchmark.Spec
-	isListed := func(build string) bool { return slices.Contains(spec.Builds, build) }
-	spec.Builds = slices.Concat(spec.Builds, slices.DeleteFunc(slices.Clone(p.Benchmark.Status.Builds), isListed))
-	for _, name := range slices.Sorted(maps.Keys(spec.BuildValues)) {
-		if !isListed(name) || spec.BuildValues[name] == "" {
-			return nil, fmt.Errorf("buildValues: %q must be one of the builds, and have a value", name)
-		}
+	if err := p.resolveBuilds(&spec); err != nil {
+		return nil, err
 	}
 	if spec.Placement.Group != "" || spec.Placement.SearchSpace != "" || len(spec.Placement.Settings) > 0 {
 		return nil, errors.New("placement: the planner sets group, searchSpace and settings")
@@ -134,10 +132,6 @@ func (p *Plan) effectiveSpec() (*v1alpha1.BenchmarkSpec, error) {
 			return nil, errors.New("set either profiles or placement.profile")
 		}
 		spec.Profiles = []string{spec.Placement.Profile}
-	}
-	if len(spec.Builds) == 0 && len(spec.BuildConfigs) > 0 {
-		spec.Builds = []string{"not-built-yet"}
-		p.noteMissing(fmt.Errorf("no Build of %s has completed yet", strings.Join(spec.BuildConfigs, " or ")))
 	}
 	if err := p.addTunedProfile(&spec); err != nil {
 		return nil, err

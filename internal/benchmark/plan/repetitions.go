@@ -51,7 +51,8 @@ func ruleOf(r v1alpha1.Repetitions, defaultMin int) (stopping.Rule, error) {
 func (p *Plan) defaultMinBlocks() int {
 	comparesVariants := len(p.Variants) > len(p.Scenarios)
 	spec := &p.Benchmark.Spec
-	if p.Question().Gated() && comparesVariants && spec.Tuning == nil && spec.Repetitions.Precision == "" {
+	onlyDecidesGate := spec.Tuning == nil && spec.History == nil && spec.Repetitions.Precision == ""
+	if p.Question().Gated() && comparesVariants && onlyDecidesGate {
 		return gatedMinRepetitions
 	}
 	return defaultMinRepetitions
@@ -59,6 +60,9 @@ func (p *Plan) defaultMinBlocks() int {
 
 // Trials returns how many trials run at least and at most, if none fails. With everyNode that is for each node.
 func (p *Plan) Trials() (least, most int) {
+	if p.ChecksBuilds() {
+		return p.trialsOfChecks()
+	}
 	perRepetition := len(p.Variants) + len(p.Scenarios)*p.UnmeasuredPerBlock()
 	if p.Search == nil {
 		return perRepetition * p.Rule.Min, perRepetition * p.Rule.Max

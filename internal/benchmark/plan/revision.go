@@ -42,12 +42,20 @@ func (p *Plan) Revision(variant *matrix.Variant) string {
 	if known, ok := p.revisions.Load(variant); ok {
 		return known.(string)
 	}
-	baseline := variant.Scenario.Variants[0]
+	baseline := p.baselineOf(variant)
 	revision := hashOf(p.revision+p.searchInputs(variant)+p.buildInputs(variant), variant.Scenario.Name,
 		variant.Params(), p.tunings[variant.Profile()].NodeTuning,
 		baseline.Name, baseline.Params(), p.tunings[baseline.Profile()].NodeTuning)
 	p.revisions.Store(variant, revision)
 	return revision
+}
+
+// baselineOf is the variant itself where each check has a baseline of its own.
+func (p *Plan) baselineOf(variant *matrix.Variant) *matrix.Variant {
+	if p.ChecksBuilds() {
+		return variant
+	}
+	return variant.Scenario.Variants[0]
 }
 
 // Current reports whether the Trial ran what the Benchmark and its profiles ask for now,
@@ -56,6 +64,9 @@ func (p *Plan) Current(trial *v1alpha1.Trial) bool {
 	reason := trial.Status.Reason
 	failedOnCriteria := reason == v1alpha1.ReasonTimeout || reason == v1alpha1.ReasonNoMetrics
 	if failedOnCriteria && trial.Spec.Criteria != p.criteria {
+		return false
+	}
+	if hasCheck := trial.Spec.Check.Stage != ""; hasCheck != p.ChecksBuilds() {
 		return false
 	}
 	variant := p.byName[trial.Spec.Variant]
@@ -95,8 +106,7 @@ func dataInputs(inputs []v1alpha1.Input) []v1alpha1.Input {
 
 // buildInputs is what buildValues adds to a variant's revision.
 func (p *Plan) buildInputs(variant *matrix.Variant) string {
-	values := p.Benchmark.Spec.BuildValues
-	own, baseline := values[variant.Build()], values[variant.Scenario.Variants[0].Build()]
+	own, baseline := p.buildValues[variant.Build()], p.buildValues[p.baselineOf(variant).Build()]
 	if own == "" && baseline == "" {
 		return ""
 	}

@@ -40,7 +40,7 @@ func (p *Plan) setup(trial *v1alpha1.Trial, source objectSource) (*unstructured.
 // valuesThatDiffer names the values that the other trials of the block may not share.
 func (p *Plan) valuesThatDiffer(trial *v1alpha1.Trial) []string {
 	scenario := p.byName[trial.Spec.Variant].Scenario
-	if len(scenario.Variants) == 1 {
+	if len(scenario.Variants) == 1 && !p.ChecksBuilds() {
 		return nil
 	}
 	var names []string

@@ -26,6 +26,9 @@ type Slot struct {
 	Block, Attempt, Sequence int32
 	Blocks                   int32
 	Purpose                  v1alpha1.Purpose
+	Check                    v1alpha1.Check
+	// Baseline is empty for the scenario's first variant.
+	Baseline string
 	// Group is empty for a trial that starts a group of its own.
 	Group      string
 	SetupHold  string
@@ -39,6 +42,9 @@ func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 	benchmark := p.Benchmark
 	revision := p.trialRevision(variant, slot.Searching)
 	hash := hashOf(benchmark.UID, revision, p.criteria, variant.Name, slot.Node, slot.Block, slot.Purpose, slot.Attempt)
+	if slot.Check.Stage != "" {
+		hash = hashOf(hash, slot.Check)
+	}
 	name := namePrefix(benchmark.Name) + "-" + hash
 	group := cmp.Or(slot.Group, name)
 	owner := metav1.NewControllerRef(benchmark, v1alpha1.GroupVersion.WithKind("Benchmark"))
@@ -58,10 +64,11 @@ func (p *Plan) NewTrial(variant *matrix.Variant, slot Slot) *v1alpha1.Trial {
 			Variant:      variant.Name,
 			Index:        int32(variant.Index),
 			Scenario:     variant.Scenario.Name,
-			Baseline:     variant.Scenario.Variants[0].Name,
+			Baseline:     cmp.Or(slot.Baseline, variant.Scenario.Variants[0].Name),
 			Params:       variant.Params(),
 			Profile:      variant.Profile(),
 			Build:        variant.Build(),
+			Check:        slot.Check,
 			Settings:     p.tunings[variant.Profile()].Settings,
 			Node:         slot.Node,
 			Partners:     slot.Partners,

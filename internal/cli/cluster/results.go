@@ -31,10 +31,10 @@ func (c *Client) Results(ctx context.Context, key client.ObjectKey) (*results.Do
 			"namespace %s has no Benchmark %q and none of its Trials; to read a file, use -f", key.Namespace, key.Name)
 	}
 	if benchmark == nil {
-		benchmark = &v1alpha1.Benchmark{}
+		benchmark = &v1alpha1.Benchmark{ObjectMeta: metav1.ObjectMeta{Name: key.Name}}
 	}
 	trials = results.OfOneBenchmark(trials, benchmark.UID)
-	return results.FromTrials(key.Name, trials, results.MetricsOf(&benchmark.Spec)...), benchmark.Spec, nil
+	return results.FromBenchmark(benchmark, trials), benchmark.Spec, nil
 }
 
 // Trials lists those of one Benchmark.

@@ -53,7 +53,7 @@ func (c *Client) Summaries(ctx context.Context, everywhere bool) ([]Summary, err
 }
 
 func summarize(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) Summary {
-	doc := results.FromTrials(benchmark.Name, trials, results.MetricsOf(&benchmark.Spec)...)
+	doc := results.FromBenchmark(benchmark, trials)
 	summary := Summary{
 		Namespace: benchmark.Namespace,
 		Name:      benchmark.Name,
@@ -67,6 +67,9 @@ func summarize(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) Summary {
 	}
 	if benchmark.Status.Phase == v1alpha1.BenchmarkSucceeded && HasFinished(benchmark) {
 		_, summary.Verdict = doc.Headline()
+	}
+	if search := benchmark.Status.Bisect; search != nil {
+		summary.Result = search.Message
 	}
 	return summary
 }

@@ -29,6 +29,10 @@ func (i *interim) stateAt(status v1alpha1.BenchmarkStatus) progress.State {
 	if state.HasEnded() {
 		return state
 	}
+	if status.Bisect != nil {
+		state.SoFar = status.Bisect.Message
+		return state
+	}
 	if now := time.Now(); status.Trials.Succeeded != i.succeeded && !now.Before(i.notBefore) {
 		i.succeeded = status.Trials.Succeeded
 		i.text = i.describe()

@@ -28,7 +28,7 @@ type Options struct {
 	Fresh bool
 	// GenerateName gives the objects names of their own.
 	GenerateName bool
-	// ReplaceBuilds drops the builds that another field manager has given a Benchmark.
+	// ReplaceBuilds drops the builds that another field manager has given a Benchmark. A history keeps them.
 	ReplaceBuilds bool
 	// View is how the results will be compared.
 	View results.View
@@ -70,7 +70,7 @@ func New(c *cluster.Client, b *bundle.Bundle, options Options) (*Launch, error) 
 		return l, l.generateNames()
 	}
 	if b.Wrapped {
-		b.Benchmarks[0].Name = withSuffix(b.Benchmarks[0].Name)
+		b.Benchmarks[0].Name = withRandomSuffix(b.Benchmarks[0].Name)
 	}
 	return l, nil
 }
@@ -128,6 +128,14 @@ func (l *Launch) start(
 	if err != nil {
 		return nil, err
 	}
+	if wanted.Spec.History != nil && l.options.ReplaceBuilds {
+		run.build = lo.LastOrEmpty(wanted.Spec.Builds)
+	}
+	if existing != nil && run.build != "" {
+		if err := continueHistory(run.build, wanted, existing); err != nil {
+			return nil, err
+		}
+	}
 	if existing != nil {
 		if err := l.reuseOrSupersede(ctx, run, document, existing); err != nil {
 			return nil, err
@@ -155,6 +163,9 @@ func (l *Launch) reuseOrSupersede(
 	trials, err := l.client.Trials(ctx, existing)
 	if err != nil {
 		return err
+	}
+	if wanted.Spec.History != nil {
+		trials = ofNewestBuild(trials, wanted, existing)
 	}
 	run.earlier = finishedUIDs(trials)
 	if !run.Gated || len(run.earlier) == 0 {

@@ -29,7 +29,7 @@ func Local(ctx context.Context, p *plan.Plan, view results.View, show func(progr
 	}
 	doc := results.FromTrials(name, trials, p.ComparedMetrics()...)
 	comparesNothing := len(p.Variants) > 1 && !slices.ContainsFunc(doc.Comparisons(), (*results.Comparison).HasResult)
-	if comparesNothing && err == nil {
+	if comparesNothing && err == nil && !p.ChecksBuilds() {
 		outcome = outcome.failing(errors.New("the commands have no result in common: to time them, add --parser none"))
 	}
 	return outcome.with(doc, view)

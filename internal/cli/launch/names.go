@@ -3,6 +3,8 @@ package launch
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"regexp"
@@ -37,7 +39,7 @@ func (l *Launch) generateNames() error {
 			return fmt.Errorf("%s: --generate-name cannot rename it, %w", d.document, err)
 		}
 		d.object.SetNamespace(namespace)
-		d.object.SetName(withSuffix(d.document.Name))
+		d.object.SetName(withRandomSuffix(d.document.Name))
 	}
 	renamed := lo.Filter(l.dependencies, func(d *dependency, _ int) bool { return d.isRenamed() })
 	for _, neighbours := range lo.GroupBy(renamed, func(d *dependency) string { return d.object.GetNamespace() }) {
@@ -47,7 +49,7 @@ func (l *Launch) generateNames() error {
 		}
 	}
 	for _, benchmark := range l.benchmarks {
-		benchmark.Name = withSuffix(benchmark.Name)
+		benchmark.Name = withRandomSuffix(benchmark.Name)
 	}
 	return nil
 }
@@ -71,10 +73,19 @@ func checkRenamable(d *dependency, benchmarks []*v1alpha1.Benchmark) error {
 	return nil
 }
 
-func withSuffix(name string) string {
-	const suffixLength = 8
-	prefix := name[:min(len(name), validation.LabelValueMaxLength-suffixLength-1)]
-	return strings.TrimRight(prefix, ".-") + "-" + rand.String(suffixLength)
+const suffixLength = 8
+
+func withRandomSuffix(name string) string { return withSuffix(name, rand.String(suffixLength)) }
+
+func withSuffix(name, suffix string) string {
+	prefix := name[:min(len(name), validation.LabelValueMaxLength-len(suffix)-1)]
+	return strings.TrimRight(prefix, ".-") + "-" + suffix
+}
+
+// NameAfterBuilds gives a bisection a name that the same builds get again, and that is not the file's Benchmark's.
+func NameAfterBuilds(benchmark *v1alpha1.Benchmark) {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", benchmark.Spec.Builds, benchmark.Spec.BuildValues))
+	benchmark.Name = withSuffix(benchmark.Name, "bisect-"+hex.EncodeToString(sum[:suffixLength/2]))
 }
 
 // adoptDependencies makes the renamed objects go away with the last Benchmark of their namespace,

@@ -43,6 +43,8 @@ type Run struct {
 	warn   func(...string)
 	// allowsEdits is true where the command makes no claim of what was measured.
 	allowsEdits bool
+	// build is the one that the command has added to a history, or empty.
+	build string
 	// earlier has the Trials that had ended before the command began.
 	earlier sets.Set[types.UID]
 	// These two are nil for a Benchmark that this command did not apply.
@@ -109,11 +111,18 @@ func (r *Run) Follow(ctx context.Context, show func(progress.State)) Outcome {
 		outcome.Unread = true
 		return outcome.failing(err)
 	}
-	outcome.LogTails = describeFailures(trials)
-	if age := describeAge(trials, r.earlier, time.Now()); age != "" {
+	if err := checkJudged(r.build, finished); err != nil {
+		return outcome.failing(err)
+	}
+	shown := trials
+	if finished.Spec.History != nil {
+		shown = ofNewestBuild(trials, finished, finished)
+	}
+	outcome.LogTails = describeFailures(shown)
+	if age := describeAge(shown, r.earlier, time.Now()); age != "" {
 		outcome.Warnings = append(outcome.Warnings, key.Name+": "+age)
 	}
-	if err := r.checkInputs(ctx, finished, trials); err != nil && r.Gated {
+	if err := r.checkInputs(ctx, finished, shown); err != nil && r.Gated {
 		return outcome.failing(err)
 	} else if err != nil {
 		outcome.Warnings = append(outcome.Warnings, err.Error())
@@ -121,7 +130,7 @@ func (r *Run) Follow(ctx context.Context, show func(progress.State)) Outcome {
 	if finished.Status.Trials.Succeeded == 0 {
 		return outcome
 	}
-	return outcome.with(results.FromTrials(key.Name, trials, results.MetricsOf(&finished.Spec)...), r.view)
+	return outcome.with(results.FromBenchmark(finished, trials), r.view)
 }
 
 // checkSame returns an error if the Benchmark is no longer the one that the command began with.

@@ -53,7 +53,7 @@ func (s *Series) Run(ctx context.Context, show func(v1alpha1.BenchmarkStatus)) e
 }
 
 func statusOf(decision nexttrial.Decision) v1alpha1.BenchmarkStatus {
-	status := v1alpha1.BenchmarkStatus{Phase: v1alpha1.BenchmarkRunning, Trials: decision.Counts}
+	status := v1alpha1.BenchmarkStatus{Phase: v1alpha1.BenchmarkRunning, Trials: decision.Counts, Bisect: decision.Bisect}
 	if decision.Done {
 		status.Phase = v1alpha1.BenchmarkSucceeded
 	}

@@ -86,17 +86,21 @@ func checkBuilds(builds []Build) error {
 	return nil
 }
 
-func setBuilds(spec *v1alpha1.BenchmarkSpec, builds []Build) error {
+func setBuilds(spec *v1alpha1.BenchmarkSpec, builds []Build, appends bool) error {
 	if len(builds) == 0 {
 		return nil
 	}
 	if !reads(spec.Workload, matrix.BuildAxis) {
 		return errors.New("no template reads {{ .build }}, so all builds would run the same")
 	}
-	spec.Builds = nil
-	spec.BuildValues = map[string]string{}
+	if !appends {
+		spec.Builds = nil
+		spec.BuildValues = nil
+	}
+	names := lo.Map(builds, func(build Build, _ int) string { return build.Name })
+	spec.Builds = append(lo.Without(spec.Builds, names...), names...)
+	spec.BuildValues = lo.OmitByKeys(spec.BuildValues, names)
 	for _, build := range builds {
-		spec.Builds = append(spec.Builds, build.Name)
 		if build.Value != build.Name {
 			spec.BuildValues[build.Name] = build.Value
 		}

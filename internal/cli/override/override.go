@@ -21,8 +21,10 @@ import (
 // Overrides take the place of what the files say. The zero value changes nothing.
 type Overrides struct {
 	Builds []Build
-	Params []Param
-	Parser parse.Options
+	// AppendsToHistory puts Builds after those of a Benchmark with spec.history.
+	AppendsToHistory bool
+	Params           []Param
+	Parser           parse.Options
 	// Repetitions is 0, and Warmups nil, to keep the Benchmark's.
 	Repetitions int32
 	Warmups     *int32
@@ -52,7 +54,7 @@ func (o Overrides) Apply(benchmarks []*v1alpha1.Benchmark) error {
 }
 
 func (o Overrides) applyTo(spec *v1alpha1.BenchmarkSpec) error {
-	if err := setBuilds(spec, o.Builds); err != nil {
+	if err := setBuilds(spec, o.Builds, o.AppendsToHistory && spec.History != nil); err != nil {
 		return err
 	}
 	if o.Repetitions > 0 {

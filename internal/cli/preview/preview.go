@@ -13,6 +13,11 @@ import (
 
 // Summary counts a plan's variants, scenarios and trials, in one sentence.
 func Summary(p *plan.Plan) string {
+	if p.Benchmark.Spec.History != nil {
+		least, most := p.TrialsPerBuild()
+		return fmt.Sprintf("%s: a history in %s, %d to %d trials for each new build.",
+			p.Benchmark.Name, humanize.Count(len(p.Scenarios), "scenario"), least, most)
+	}
 	least, most := p.Trials()
 	trials := humanize.Count(most, "trial")
 	if least < most {

@@ -11,13 +11,19 @@ import (
 
 // writeMarkdown prints the summaries and comparisons as a comment for a pull request.
 func writeMarkdown(w io.Writer, doc *results.Document, _ Options) error {
-	var out strings.Builder
 	headline, _ := doc.Headline()
-	fmt.Fprintf(&out, "### %s\n\n**%s**\n", EscapeMarkdown(doc.Name), EscapeMarkdown(headline))
-	for _, t := range tablesOf(doc) {
-		fmt.Fprintf(&out, "\n#### %s\n\n", EscapeMarkdown(t.title))
-		fmt.Fprintf(&out, "| %s |\n", joinCells(t.header, EscapeMarkdown, " | "))
-		fmt.Fprintf(&out, "| --- |%s\n", strings.Repeat(" ---: |", len(t.header)-1))
+	return writeMarkdownTables(w, doc.Name, headline, tablesOf(doc))
+}
+
+func writeMarkdownTables(w io.Writer, name, headline string, tables []table) error {
+	var out strings.Builder
+	fmt.Fprintf(&out, "### %s\n\n**%s**\n", EscapeMarkdown(name), EscapeMarkdown(headline))
+	for _, t := range tables {
+		if len(t.header) > 0 {
+			fmt.Fprintf(&out, "\n#### %s\n\n", EscapeMarkdown(t.title))
+			fmt.Fprintf(&out, "| %s |\n", joinCells(t.header, EscapeMarkdown, " | "))
+			fmt.Fprintf(&out, "| --- |%s\n", strings.Repeat(" ---: |", len(t.header)-1))
+		}
 		for _, row := range t.rows {
 			fmt.Fprintf(&out, "| %s |\n", joinCells(row, EscapeMarkdown, " | "))
 		}

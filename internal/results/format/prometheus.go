@@ -45,6 +45,7 @@ var (
 func DescribeSeries(descs chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
 		medianDesc, runsDesc, ratioDesc, omittedDesc, rowRatioDesc, rowVerdictDesc, omittedRowsDesc,
+		stepRatioDesc, stepTimeDesc,
 	} {
 		descs <- desc
 	}
@@ -64,6 +65,7 @@ func CollectSeries(metrics chan<- prometheus.Metric, namespace string, doc *resu
 	}
 	collectHeadlines(doc, gauge)
 	collectRows(doc, gauge)
+	collectSteps(doc, gauge)
 }
 
 // gaugeFunc sends one series, unless the value is nil.

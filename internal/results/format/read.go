@@ -66,5 +66,7 @@ func readJSON(data []byte) (*results.Document, error) {
 	if len(saved.Metrics) == 0 {
 		saved.Metrics = []v1alpha1.ComparedMetric{{MetricSelector: saved.Metric}}
 	}
-	return results.New(saved.Name, saved.Runs, saved.Metrics), nil
+	doc := results.New(saved.Name, saved.Runs, saved.Metrics)
+	doc.History = saved.History
+	return doc, nil
 }

@@ -17,10 +17,17 @@ func NewTable(w io.Writer) *tabwriter.Writer {
 
 // writeTable prints the summaries and comparisons for a terminal.
 func writeTable(w io.Writer, doc *results.Document, _ Options) error {
+	headline, _ := doc.Headline()
+	return writeTables(w, headline, tablesOf(doc))
+}
+
+func writeTables(w io.Writer, headline string, tables []table) error {
 	out := NewTable(w)
-	for _, t := range tablesOf(doc) {
-		fmt.Fprintln(out, humanize.Printable(t.title))
-		fmt.Fprintln(out, joinCells(t.header, strings.ToUpper, "\t"))
+	for _, t := range tables {
+		if len(t.header) > 0 {
+			fmt.Fprintln(out, humanize.Printable(t.title))
+			fmt.Fprintln(out, joinCells(t.header, strings.ToUpper, "\t"))
+		}
 		for _, row := range t.rows {
 			fmt.Fprintln(out, joinCells(row, humanize.Printable, "\t"))
 		}
@@ -29,7 +36,6 @@ func writeTable(w io.Writer, doc *results.Document, _ Options) error {
 		}
 		fmt.Fprintln(out)
 	}
-	headline, _ := doc.Headline()
 	fmt.Fprintln(out, humanize.Printable(headline))
 	return out.Flush()
 }

@@ -81,11 +81,7 @@ func Paired(pairs []Pair, contenders int) Ratio {
 
 // OneSample estimates the trimmed mean of values that are compared with nothing, as their ratio to 1.
 func OneSample(values []float64) Ratio {
-	pairs := make([]Pair, len(values))
-	for i, value := range values {
-		pairs[i] = Pair{Baseline: 1, Value: value}
-	}
-	ratio := Paired(pairs, 1)
+	ratio := Paired(Alone(values), 1)
 	ratio.Paired = false
 	return ratio
 }

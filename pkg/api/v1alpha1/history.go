@@ -67,7 +67,10 @@ type BuildSummary struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=4
 	Changes []Change `json:"changes,omitempty"`
-	// Archive is the URL of the build's saved results, once its Trials have been pruned.
+	// OmittedSteps counts the build's steps beyond the 20 largest, which alone are listed.
+	// +optional
+	OmittedSteps int32 `json:"omittedSteps,omitempty"`
+	// Archive is the URL of the build's saved results. They are archived once a later build has been measured.
 	// +optional
 	Archive string `json:"archive,omitempty"`
 }

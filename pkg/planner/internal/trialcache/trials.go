@@ -37,6 +37,19 @@ func (t Trials) WithMetrics(spec *v1alpha1.BenchmarkSpec) []*v1alpha1.Trial {
 	})
 }
 
+// OfBuild returns the Trials of one build of a history, with all their metrics.
+func (t Trials) OfBuild(build string) []v1alpha1.Trial {
+	var trials []v1alpha1.Trial
+	for _, e := range t.entries {
+		if e.Spec.Check.Build == build {
+			trial := e.Trial
+			trial.Status.Metrics = e.metrics.unpack(lo.Range(len(e.metrics.values)))
+			trials = append(trials, trial)
+		}
+	}
+	return trials
+}
+
 func selectorsOf(spec *v1alpha1.BenchmarkSpec) []v1alpha1.MetricSelector {
 	var selectors []v1alpha1.MetricSelector
 	for _, compared := range results.MetricsOf(spec) {

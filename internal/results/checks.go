@@ -1,0 +1,91 @@
+package results
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/samber/lo"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+)
+
+// FromBenchmark analyses a Benchmark's Trials, and adds the history that has outlived older ones.
+func FromBenchmark(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) *Document {
+	doc := FromTrials(benchmark.Name, trials, MetricsOf(&benchmark.Spec)...)
+	if benchmark.Spec.History != nil {
+		history := lo.FromPtr(benchmark.Status.History)
+		history.Forgotten = nil
+		doc.History = &history
+	}
+	return doc
+}
+
+// ReadingNotes are those of Notes that say how the files were read.
+func (d *Document) ReadingNotes() []string {
+	return slices.Concat(d.ignoredColumnNotes(), d.directionNotes())
+}
+
+// ConditionNotes are those of Notes that say that the runs may have been disturbed.
+func (d *Document) ConditionNotes() []string {
+	return lo.Compact(append(d.unreservedNotes(), d.describeUnchecked()))
+}
+
+// ofNewestCheck keeps the runs that pair the newest build of a history with its reference, or the two ends of a
+// bisection. The others ran on other days, beside other builds. Runs that have no such check are all kept.
+func ofNewestCheck(runs []*RunRecord) []*RunRecord {
+	screens := lo.Filter(runs, func(r *RunRecord, _ int) bool { return r.Check.Stage == v1alpha1.StageScreen })
+	if len(screens) == 0 {
+		return runs
+	}
+	// A build whose reference has gone is screened again, with another or alone.
+	newest := slices.MaxFunc(screens, func(a, b *RunRecord) int {
+		return cmp.Or(cmp.Compare(a.Check.Number, b.Check.Number), cmp.Compare(a.showsReference(), b.showsReference()))
+	})
+	confirmation := newest.Check
+	confirmation.Stage = v1alpha1.StageConfirm
+	return lo.Filter(runs, func(r *RunRecord, _ int) bool { return r.Check == newest.Check || r.Check == confirmation })
+}
+
+// showsReference is 2 for a good run of its check's reference, 1 if the check needs none, and otherwise 0.
+func (r *RunRecord) showsReference() int {
+	switch {
+	case r.Build == r.Check.Reference && r.Outcome == v1alpha1.OutcomeSucceeded:
+		return 2
+	case r.Check.Reference == "":
+		return 1
+	}
+	return 0
+}
+
+// mergeHistories returns nil if no document has a history. Of two summaries of one build, the later file's counts.
+func mergeHistories(documents []*Document) *v1alpha1.HistoryStatus {
+	var merged *v1alpha1.HistoryStatus
+	for _, d := range documents {
+		if d.History == nil {
+			continue
+		}
+		merged = cmp.Or(merged, &v1alpha1.HistoryStatus{})
+		replaced := lo.KeyBy(d.History.Builds, func(b v1alpha1.BuildSummary) string { return b.Name })
+		steps := lo.Reject(merged.Steps, func(s v1alpha1.Step, _ int) bool { return lo.HasKey(replaced, s.Build) })
+		builds := lo.Reject(merged.Builds, func(b v1alpha1.BuildSummary, _ int) bool { return lo.HasKey(replaced, b.Name) })
+		merged.Steps = slices.Concat(steps, d.History.Steps)
+		merged.Builds = slices.Concat(builds, d.History.Builds)
+		merged.OmittedSteps = max(merged.OmittedSteps, d.History.OmittedSteps)
+	}
+	if merged != nil {
+		sortHistory(merged)
+	}
+	return merged
+}
+
+// sortHistory puts first the steps whose builds have no summary any more.
+func sortHistory(history *v1alpha1.HistoryStatus) {
+	slices.SortStableFunc(history.Builds, func(a, b v1alpha1.BuildSummary) int { return cmp.Compare(a.Number, b.Number) })
+	builds := lo.KeyBy(history.Builds, func(b v1alpha1.BuildSummary) string { return b.Name })
+	slices.SortStableFunc(history.Steps, func(a, b v1alpha1.Step) int {
+		return cmp.Compare(builds[a.Build].Number, builds[b.Build].Number)
+	})
+	history.Steps = lo.UniqBy(history.Steps, func(s v1alpha1.Step) [3]string {
+		return [3]string{s.Build, s.Scenario, ChangeID(s.Change)}
+	})
+}
