@@ -60,6 +60,9 @@ func (w *simulation) run(t testing.TB) Decision {
 		if d.Done {
 			return d
 		}
+		if d.History != nil {
+			w.replan(t, func(b *v1alpha1.Benchmark) { b.Status.History = d.History })
+		}
 		for _, trial := range w.Trials {
 			delete(trial.Labels, v1alpha1.LabelHolding)
 		}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/samber/lo"
@@ -18,11 +19,14 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// readAzureSeries returns each file's values, by virtual machine and in the order of time.
-func readAzureSeries(b *testing.B) [][][]float64 {
+// readAzureSeries returns each wanted file's values, by virtual machine and in the order of time.
+func readAzureSeries(b *testing.B, isWanted func(name string) bool) [][][]float64 {
 	// By default, the files lie beside the checkout.
 	dir := cmp.Or(os.Getenv("QUIETBENCH_NOISE_DIR"), "../../../../shared/replay/noise")
 	paths, _ := filepath.Glob(filepath.Join(dir, "azure-*.csv"))
+	paths = lo.Filter(paths, func(path string, _ int) bool {
+		return isWanted(strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "azure-"), ".csv"))
+	})
 	if len(paths) == 0 {
 		b.Skip("QUIETBENCH_NOISE_DIR has no azure-*.csv")
 	}
@@ -81,7 +85,7 @@ func replayGate(b *testing.B, allSeries [][][]float64, spec string, effect float
 
 // BenchmarkGateOnRealNoise has a gate at 3 % on one node. The baseline stops on the width of the interval alone.
 func BenchmarkGateOnRealNoise(b *testing.B) {
-	allSeries := readAzureSeries(b)
+	allSeries := readAzureSeries(b, func(string) bool { return true })
 	for _, c := range []struct {
 		effect  float64
 		holds   func(gateRates) bool

@@ -28,7 +28,7 @@ func tablesOf(doc *results.Document) []table {
 		tables = scenarioTables(doc)
 	}
 	if last := len(tables) - 1; last >= 0 {
-		tables[last].notes = append(tables[last].notes, doc.Notes()...)
+		tables[last].notes = slices.Concat(tables[last].notes, doc.Notes(), newestStepNotes(doc))
 	}
 	for _, s := range doc.Scenarios {
 		if ranOnEveryNode(&s) {

@@ -51,6 +51,16 @@ func Join(documents []*results.Document, names []string) (*results.Document, err
 	return results.Merge(apart), nil
 }
 
+// CountBuilds counts the builds that a document's variants name.
+func CountBuilds(doc *results.Document) int {
+	return len(results.Distinct(lo.ToSlicePtr(doc.Runs), func(run *results.RunRecord) string {
+		if _, found := buildPart(run); !found || !run.Compared() {
+			return ""
+		}
+		return buildOf(run)
+	}))
+}
+
 // runsByBuild returns the compared runs in the order of their builds, each with its build as its variant.
 func runsByBuild(all []results.RunRecord) []results.RunRecord {
 	runs := lo.Filter(all, func(r results.RunRecord, _ int) bool { return r.Compared() })

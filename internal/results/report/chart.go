@@ -25,6 +25,7 @@ type chart struct {
 	Title, Subtitle, Caption string
 	X, Y                     []tick
 	Lines                    []line
+	Steps                    []stepMark
 	// Legend has the coloured lines, and Grey counts the others.
 	Legend []line
 	Grey   int

@@ -9,10 +9,10 @@ import (
 	"github.com/quietbench/quietbench/internal/results"
 )
 
-// history draws the metric over the builds, if there are several.
-func history(doc *results.Document) []chart {
+// buildCurves draws the metric over the builds, if there are several. A history's values are of different days.
+func buildCurves(doc *results.Document) []chart {
 	builds := buildOrder(doc)
-	if len(builds) < 2 {
+	if len(builds) < 2 || doc.History != nil {
 		return nil
 	}
 	label := func(x float64) string { return shortenBuild(builds[int(x)]) }

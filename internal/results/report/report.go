@@ -38,6 +38,7 @@ type page struct {
 	Summary summary
 
 	Groups                  []group
+	Steps                   *steps
 	Curves, History, Tuning []chart
 	Nodes                   nodeTable
 	Flagged                 []*results.RunRecord
@@ -73,7 +74,8 @@ func Write(w io.Writer, doc *results.Document) error {
 		Summary:    newSummary(doc),
 		Groups:     groups(doc),
 		Curves:     slices.Concat(parameterCurves(doc), sizeCurves(doc)),
-		History:    history(doc),
+		History:    buildCurves(doc),
+		Steps:      newSteps(doc),
 		Tuning:     tuningProgress(doc),
 		Nodes:      newNodeTable(doc),
 		Provenance: newProvenance(doc),
