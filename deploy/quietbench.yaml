@@ -1039,8 +1039,8 @@ spec:
                           - name
                           type: object
                         archive:
-                          description: Archive is the URL of the build's saved results,
-                            once its Trials have been pruned.
+                          description: Archive is the URL of the build's saved results.
+                            They are archived once a later build has been measured.
                           type: string
                         changes:
                           description: Changes compares the build with its reference
@@ -1100,6 +1100,11 @@ spec:
                           type: string
                         number:
                           description: Number counts the history's builds from 1.
+                          format: int32
+                          type: integer
+                        omittedSteps:
+                          description: OmittedSteps counts the build's steps beyond
+                            the 20 largest, which alone are listed.
                           format: int32
                           type: integer
                         reference:

@@ -33,6 +33,7 @@ func TestRealNodes(t *testing.T) {
 		{name: "a log is read from its start although it was rotated", run: testRotation},
 		{name: "the examples run", run: testExamples},
 		{name: "the first benchmark runs as the manual says", run: testFirstBenchmark},
+		{name: "bisect finds the slow build among 16", run: testBisect},
 		{name: "two images are compared in one line", run: testTwoImages},
 		{name: "a plain Job gives a median with its interval", run: testPlainJob},
 		{name: "a pull request that slows Redis fails its gate", run: testPullRequest},

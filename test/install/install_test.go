@@ -52,6 +52,23 @@ spec:
 `, name, repetitions, lab.Image)
 }
 
+const worseningHistory = `
+apiVersion: quietbench.dev/v1alpha1
+kind: Benchmark
+metadata: {name: nightly}
+spec:
+  history: {}
+  builds: ["1000", "500"]
+  repetitions: 1
+  customMetrics: [{name: rate, regex: '(\d+)$'}]
+  workload:
+    template: |
+      template:
+        spec:
+          containers:
+          - {name: main, image: ` + lab.Image + `, imagePullPolicy: Never, command: [echo, "{{ .build }}"]}
+`
+
 // The steps share one cluster, so each installation also shows that the last one left nothing in its way.
 func TestInstall(t *testing.T) {
 	c := newCluster(t)
@@ -91,13 +108,15 @@ func (c *cluster) testOwnScheduler(t *testing.T) {
 	c.runBenchmark(t, "own", 5)
 	t.Run("rights", func(t *testing.T) { c.testRights(t, agentKubeconfig) })
 	t.Run("kinds", c.testKindRights)
+	_, err := stack.Run(t, c.Kubeconfig, worseningHistory, "quietbench", "run", "-f", "-")
+	lab.Check(t, err)
 	t.Run("queries", prometheus.testQueries)
 
 	c.helm(t, "upgrade", "--set pool.maxNodesPerNamespace=3,server.replicas=1,uninstall.timeout=8s")
 	restored := c.holdNode(t, "first")
 	agent.Kill()
 	prometheus.awaitAlert(t, "QuietbenchAgentDown")
-	_, err := stack.Run(t, c.Kubeconfig, "", "helm", strings.Fields(uninstall)[1:]...)
+	_, err = stack.Run(t, c.Kubeconfig, "", "helm", strings.Fields(uninstall)[1:]...)
 	wantError(t, err, "node bench is not restored")
 	if restored(t.Context()) == nil {
 		t.Error("the node was given back while its agent was down")

@@ -100,7 +100,7 @@ func (p *prometheus) awaitAlert(t *testing.T, name string) {
 
 var metricName = regexp.MustCompile(`\b(quietbench|leader_election)_\w+`)
 
-// testQueries needs a Benchmark to have run.
+// testQueries needs a Benchmark to have run, and a history to have a worse build.
 func (p *prometheus) testQueries(t *testing.T) {
 	p.awaitData(t, "sum(up) == 5")
 	var dashboard struct {
@@ -122,6 +122,10 @@ func (p *prometheus) testQueries(t *testing.T) {
 		// A misspelt name would make an alert that never fires.
 		for _, name := range metricName.FindAllString(alert.Query, -1) {
 			p.awaitData(t, name)
+		}
+		if alert.Name == "QuietbenchBuildWorse" {
+			p.awaitData(t, `ALERTS{alertname="QuietbenchBuildWorse", build="500", previous="1000"}`)
+			continue
 		}
 		// The cluster is healthy.
 		p.awaitData(t, "absent("+alert.Query+")")

@@ -71,7 +71,7 @@ func manifestOf(s stack.T, benchmark *v1alpha1.Benchmark) string {
 	return "---\n" + string(data) + "\n"
 }
 
-// runCommand is a `quietbench run` that has been started.
+// runCommand is a `quietbench run` or `quietbench bisect` that has been started.
 type runCommand struct {
 	*exec.Cmd
 	s              stack.T
@@ -80,7 +80,12 @@ type runCommand struct {
 
 func startRun(s stack.T, files string, flags ...string) *runCommand {
 	s.Helper()
-	c := &runCommand{s: s, Cmd: s.Command(append([]string{"run", "-f", "-"}, flags...)...)}
+	return startCommand(s, files, append([]string{"run", "-f", "-"}, flags...)...)
+}
+
+func startCommand(s stack.T, files string, args ...string) *runCommand {
+	s.Helper()
+	c := &runCommand{s: s, Cmd: s.Command(args...)}
 	c.Stdin, c.Stdout, c.Stderr = strings.NewReader(files), &c.stdout, &c.stderr
 	s.Must(c.Start())
 	return c

@@ -181,6 +181,10 @@ func (s *sheet) run(r row) (results.RunRecord, error) {
 			Hold:    v1alpha1.HoldReference{ID: s.cell(r, "hold")},
 		},
 	}
+	if s.namesBuilds {
+		run.Build = run.Variant
+		run.Variant = variantOfBuild(run.Build)
+	}
 	run.DirectionUnknown = s.wasWide && s.cell(r, "better")+s.cell(r, "unit") == ""
 	// A variant without a name is its own baseline.
 	run.BaselineUnknown = run.Baseline == "" && run.Variant != ""

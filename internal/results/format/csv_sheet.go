@@ -29,6 +29,8 @@ type sheet struct {
 	rows    []row
 	// wasWide is true if the file has a column for each variant.
 	wasWide bool
+	// namesBuilds is true if the file calls its column of variants "build".
+	namesBuilds bool
 }
 
 type row struct {
@@ -67,7 +69,7 @@ func (s *sheet) writtenByUs() bool {
 type headerTest func(names, below []string) bool
 
 func hasRunPerRow(names, _ []string) bool {
-	return slices.Contains(names, "variant") && slices.Contains(names, "value")
+	return (slices.Contains(names, "variant") || slices.Contains(names, "build")) && slices.Contains(names, "value")
 }
 
 func readSheet(text string, isHeader headerTest) (*sheet, error) {
@@ -108,6 +110,7 @@ func findHeader(text string, isHeader headerTest) (s *sheet, body string) {
 			header := cellsOf(strings.ToLower(line), separator)
 			if isHeader(header, cellsOf(next, separator)) {
 				s = &sheet{separator: separator, names: cellsOf(line, separator), header: header, headerLine: number}
+				s.readBuildsAsVariants()
 				s.indexColumns()
 				return s, text
 			}

@@ -24,8 +24,7 @@ var csvHeader = []string{
 // writeCSV prints a row for each finished run that was made to be compared. Only runs that count have a value.
 func writeCSV(w io.Writer, doc *results.Document, options Options) error {
 	rows := [][]string{csvHeader}
-	for i := range doc.Runs {
-		r := &doc.Runs[i]
+	for _, r := range lo.ToSlicePtr(runsToWrite(doc)) {
 		if !r.Compared() || r.Outcome == "" {
 			continue
 		}

@@ -6,12 +6,15 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/internal/results/history"
+	"github.com/quietbench/quietbench/internal/results/resultstest"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -124,5 +127,24 @@ func BenchmarkStepsInACSV(b *testing.B) {
 	b.ReportMetric(100-quiet, "%false-without-change")
 	if exact < 90 {
 		b.Errorf("%v %% have exactly the two steps", exact)
+	}
+}
+
+func TestExportedRunsKeepTheOrderOfTheBuilds(t *testing.T) {
+	var trials []v1alpha1.Trial
+	for _, index := range []int32{2, 0, 3, 1} {
+		build := fmt.Sprint("v", index)
+		ofBuild := resultstest.Trials("build="+build, "build=v0", resultstest.Scaled(lo.Ternary(index < 2, 1, 0.8), 0.001)...)
+		trials = append(trials, resultstest.With(ofBuild, func(trial *v1alpha1.Trial) {
+			trial.Spec.Build, trial.Spec.Index = build, index
+			trial.Status.StartTime.Time = trial.Status.StartTime.Add(time.Duration(len(trials)) * time.Second)
+		})...)
+	}
+	var exported strings.Builder
+	if err := format.Write(&exported, "csv", results.FromTrials("tcp", trials), format.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	if got := stepsIn(t, exported.String()); got != "v2 worse" {
+		t.Errorf("got %q", got)
 	}
 }
