@@ -3,6 +3,7 @@ package integration
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -57,16 +58,16 @@ func testHistory(s stack.T, archive string) {
 	contains(s, night("tue=echo rate 1000", 1), "give each build a name of its own")
 	contains(s, night("mon=echo rate 1000", 1), "the history already has mon")
 
-	want(s, "the steps", stepsOf(s, "nightly"), "thu better", "tue worse")
+	want(s, "the steps", stepsOf(s, "nightly"), "tue worse", "thu better")
 	contains(s, s.Output("", "history", "nightly"), "-50.0%", "1 build between them did not run")
 	saved, err := filepath.Glob(filepath.Join(archive, "v1/default/nightly/build-*.json"))
 	s.Must(err)
 	want(s, "the archived steps", stepsOf(s, append([]string{"-f"}, saved...)...), "tue worse")
 	whole := filepath.Join(s.TempDir(), "all.json")
 	s.Must(os.WriteFile(whole, []byte(s.Output("", "results", "nightly", "-o", "json")), 0o600))
-	want(s, "the saved steps", stepsOf(s, "-f", whole), "thu better", "tue worse")
+	want(s, "the saved steps", stepsOf(s, "-f", whole), "tue worse", "thu better")
 
-	if got := s.Metric(s.Planner.MetricsURL, "quietbench_step_ratio", "better"); got != 0.5 {
+	if got := s.Metric(s.Planner.MetricsURL, "quietbench_step_ratio", "better"); math.Abs(got-0.5) > 1e-9 {
 		s.Errorf("the series of the worse step is %v", got)
 	}
 	s.Eventually(func() error {

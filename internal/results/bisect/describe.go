@@ -8,7 +8,10 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-func describe(change v1alpha1.Change) string {
+func (s *search) describe(change v1alpha1.Change) string {
+	if s.Question.Scenarios == 1 {
+		change.Scenario = ""
+	}
 	return results.DescribeResult(change) + " " + results.DescribeChange(change)
 }
 
@@ -17,12 +20,12 @@ func (s *search) describeEqualEnds(gate results.GateStatus, threshold float64) s
 	switch {
 	case s.ends.Verdict == string(results.Better):
 		return fmt.Sprintf("%s is better than %s: %s; give the oldest build first, and --minimize if lower is better",
-			bad, good, describe(s.ends))
+			bad, good, s.describe(s.ends))
 	case gate == results.GatePassed:
 		return fmt.Sprintf("%s is not worse than %s by more than %s: %s",
-			bad, good, humanize.Percent(threshold), describe(s.ends))
+			bad, good, humanize.Percent(threshold), s.describe(s.ends))
 	}
-	return fmt.Sprintf("the runs cannot tell whether %s is worse than %s: %s", bad, good, describe(s.ends))
+	return fmt.Sprintf("the runs cannot tell whether %s is worse than %s: %s", bad, good, s.describe(s.ends))
 }
 
 func (s *search) describeProbe(position int) string {
@@ -31,12 +34,12 @@ func (s *search) describeProbe(position int) string {
 
 func (s *search) describeSpentBudget() string {
 	return fmt.Sprintf("the budget of %d runs is spent, and no single build is shown to have made the change of %s: "+
-		"raise it, unless the change came bit by bit", s.Budget, describe(s.ends))
+		"raise it, unless the change came bit by bit", s.Budget, s.describe(s.ends))
 }
 
 func (s *search) describeStep() string {
 	last := s.Suspects[len(s.Suspects)-1]
-	text := fmt.Sprintf("%s is worse than %s: %s", last, s.Previous, describe(*s.Change))
+	text := fmt.Sprintf("%s is worse than %s: %s", last, s.Previous, s.describe(*s.Change))
 	if hidden := len(s.Suspects) - 1; hidden > 0 {
 		text += fmt.Sprintf("; %s between them did not run", humanize.Count(hidden, "build"))
 	}
