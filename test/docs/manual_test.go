@@ -47,6 +47,7 @@ var pageSetups = map[string]struct {
 		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },
 		prints:  []string{"VERDICT", "==> tcp-", "already finished"},
 	},
+	"docs/history.md":   {prints: []string{"No step was found in 2 builds", "v3 is worse than v2: duration"}},
 	"docs/one-line.md":  {prints: []string{"memory_peak", "The median throughput is", "build=new"}},
 	"docs/parsers.md":   {prints: []string{"2.5 µs", "12.5 ms"}},
 	"docs/placement.md": {prints: []string{"disk"}},

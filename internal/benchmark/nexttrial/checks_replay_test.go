@@ -65,25 +65,33 @@ func replayHistories(b *testing.B, count int, rateOf func(build int) float64, ch
 	}
 }
 
+// BenchmarkHistoryWithoutChanges counts confirmations apart, since chance decides how many the kept builds needed.
 func BenchmarkHistoryWithoutChanges(b *testing.B) {
 	const histories, builds = 10, 200
-	var steps, trials, storedAt50, storedAt200, statusSize float64
+	var steps, trials, statusSize float64
+	regular, confirming := map[int]float64{}, map[int]float64{}
 	replayHistories(b, histories, slowFrom(0, 1), func(w *simulation) {
-		w.addBuilds(b, 1, 50)
-		storedAt50 += float64(len(w.Trials)) / histories
-		w.addBuilds(b, 51, builds)
-		storedAt200 += float64(len(w.Trials)) / histories
+		for build := 1; build <= builds; build++ {
+			w.addBuild(b, build)
+			confirmations := lo.CountBy(w.Trials, func(trial *v1alpha1.Trial) bool {
+				return trial.Spec.Check.Stage == v1alpha1.StageConfirm || trial.Spec.Check.Stage == v1alpha1.StageConfirmCreep
+			})
+			confirming[build] += float64(confirmations)
+			regular[build] += float64(len(w.Trials) - confirmations)
+		}
 		steps += 100 * float64(len(w.history().Steps)) / builds / histories
 		trials += float64(len(w.names)) / builds / histories
 		statusSize = float64(len(lo.Must(json.Marshal(w.history())))) / 1024
 	})
 	b.ReportMetric(steps, "false-steps/100-builds")
 	b.ReportMetric(trials, "trials/build")
-	b.ReportMetric(storedAt50, "Trials-at-50")
-	b.ReportMetric(storedAt200, "Trials-at-200")
 	b.ReportMetric(statusSize, "status-KiB")
-	if steps > 1 || trials > 24 || storedAt200 > storedAt50 {
-		b.Errorf("%.2f false steps in 100 builds, %.1f trials a build, and %.0f Trials after %.0f", steps, trials, storedAt200, storedAt50)
+	for _, build := range []int{50, 200} {
+		b.ReportMetric(regular[build]/histories, fmt.Sprint("regular-Trials-at-", build))
+		b.ReportMetric(confirming[build]/histories, fmt.Sprint("confirming-Trials-at-", build))
+	}
+	if steps > 1 || trials > 24 || regular[200] > regular[50] {
+		b.Errorf("%.2f false steps in 100 builds, %.1f trials a build, and %v Trials after %v", steps, trials, regular[200], regular[50])
 	}
 }
 

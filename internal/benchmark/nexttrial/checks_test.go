@@ -162,7 +162,12 @@ func TestBuildsThatDoNotRunInAHistory(t *testing.T) {
 func TestAHistoryStaysBoundedAndRunsNoOldBuildAgain(t *testing.T) {
 	w := newSimulation(t, "history: {keep: 1}\nrepetitions: 1")
 	w.setOutcome = rates(slowFrom(0, 1))
-	w.addBuilds(t, 1, history.MaxBuilds+5)
+	w.addBuilds(t, 1, 50)
+	storedAt50 := len(w.Trials)
+	if w.addBuilds(t, 51, 200); len(w.Trials) > storedAt50 {
+		t.Errorf("%d Trials are stored at build 200, and %d were at build 50", len(w.Trials), storedAt50)
+	}
+	w.addBuilds(t, 201, history.MaxBuilds+5)
 	before := len(w.names)
 	w.addBuild(t, 2)
 	size := len(lo.Must(json.Marshal(w.history())))

@@ -104,5 +104,5 @@ func describeDate(build v1alpha1.BuildSummary) string {
 	if build.Time == nil {
 		return ""
 	}
-	return build.Time.UTC().Format(" · 2 Jan 2006")
+	return build.Time.UTC().Format(" · 2 Jan")
 }

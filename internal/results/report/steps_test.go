@@ -54,7 +54,7 @@ func TestStepsInChromium(t *testing.T) {
 		doc   *results.Document
 		texts []string
 	}{
-		"history-5":      {nightly(5, "v1."), []string{"2 steps in 5 builds", "v1.1 · 1 Mar 2026", "2026-03-02", "recovers from v1.2"}},
+		"history-5":      {nightly(5, "v1."), []string{"2 steps in 5 builds", "v1.1 · 1 Mar", "2026-03-02", "recovers from v1.2"}},
 		"history-200":    {nightly(200, "registry.example/app:nightly-"), []string{"3 steps in 200 builds", "creep over the builds between them"}},
 		"history-markup": {nightly(5, markup), []string{markup}},
 	} {
