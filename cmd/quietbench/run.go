@@ -97,6 +97,10 @@ func (o *runOptions) prepare(cmd *cobra.Command, command []string) (*launch.Laun
 	if err := o.save.check(names, *o.benchmarks.files); err != nil {
 		return nil, nil, err
 	}
+	hasHistory := lo.SomeBy(b.Benchmarks, func(b *v1alpha1.Benchmark) bool { return b.Spec.History != nil })
+	if hasHistory && o.remove && !o.generateName {
+		return nil, nil, errors.New("--rm would delete the history with all its steps: leave it out")
+	}
 	options := launch.Options{
 		Fresh:         o.fresh,
 		GenerateName:  o.generateName,

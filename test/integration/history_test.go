@@ -57,6 +57,7 @@ func testHistory(s stack.T, archive string) {
 	awaitTrialsOf(s, benchmark, "wed", "thu")
 	contains(s, night("tue=echo rate 1000", 1), "give each build a name of its own")
 	contains(s, night("mon=echo rate 1000", 1), "the history already has mon")
+	contains(s, startRun(s, file, "--rm").exits(1), "--rm would delete the history")
 
 	want(s, "the steps", stepsOf(s, "nightly"), "tue worse", "thu better")
 	contains(s, s.Output("", "history", "nightly"), "-50.0%", "1 build between them did not run")

@@ -58,6 +58,9 @@ func (p *Plan) resolveBuilds(spec *v1alpha1.BenchmarkSpec) error {
 			"Builds after the first %d are not measured: set spec.history to follow them without end", MaxBuildsInStatus))
 	}
 
+	if spec.History != nil && spec.TTLAfterFinished != "" {
+		p.Warnings = append(p.Warnings, "ttlAfterFinished deletes the whole history once no build has come for that long")
+	}
 	switch {
 	case len(spec.Builds) > 0:
 		return nil
