@@ -128,7 +128,8 @@ func BenchmarkHistoryWithCreep(b *testing.B) {
 		w.addBuilds(b, 1, builds)
 		last := 1
 		for _, step := range w.history().Steps {
-			if build := lo.Must(strconv.Atoi(step.Build)); step.Verdict == "worse" {
+			build := lo.Must(strconv.Atoi(step.Build))
+			if step.Verdict == "worse" {
 				losses = append(losses, 100*(1-math.Pow(ratio, float64(build-last))))
 				last = build
 			}

@@ -95,7 +95,8 @@ func TestAHistoryBlamesTheBuildThatDidItAndGatesTheNewest(t *testing.T) {
 	}
 	for build := 2; build <= 9; build++ {
 		w.addBuild(t, build)
-		if got, want := w.newestGate(), lo.Ternary(build == 4, results.GateWorse, results.GatePassed); got != want {
+		got, want := w.newestGate(), lo.Ternary(build == 4, results.GateWorse, results.GatePassed)
+		if got != want {
 			t.Errorf("the gate of build %d is %s, want %s", build, got, want)
 		}
 	}
@@ -103,7 +104,8 @@ func TestAHistoryBlamesTheBuildThatDidItAndGatesTheNewest(t *testing.T) {
 
 	before := len(w.names)
 	w.replan(t, func(b *v1alpha1.Benchmark) { b.Spec.Builds = []string{"1", "2", "4", "9"} })
-	if w.run(t); len(w.names) != before {
+	w.run(t)
+	if len(w.names) != before {
 		t.Errorf("pruned builds got %d more trials", len(w.names)-before)
 	}
 }
@@ -151,10 +153,12 @@ func TestBuildsThatDoNotRunInAHistory(t *testing.T) {
 	}
 
 	broken[4], broken[6] = true, true
-	if w.addBuild(t, 7); w.newestGate() == results.GatePassed {
+	w.addBuild(t, 7)
+	if w.newestGate() == results.GatePassed {
 		t.Error("a build passes, although no reference runs")
 	}
-	if w.addBuild(t, 8); w.newestGate() != results.GatePassed {
+	w.addBuild(t, 8)
+	if w.newestGate() != results.GatePassed {
 		t.Errorf("the history does not go on: %+v", w.history().Builds)
 	}
 }
@@ -164,7 +168,8 @@ func TestAHistoryStaysBoundedAndRunsNoOldBuildAgain(t *testing.T) {
 	w.setOutcome = rates(slowFrom(0, 1))
 	w.addBuilds(t, 1, 50)
 	storedAt50 := len(w.Trials)
-	if w.addBuilds(t, 51, 200); len(w.Trials) > storedAt50 {
+	w.addBuilds(t, 51, 200)
+	if len(w.Trials) > storedAt50 {
 		t.Errorf("%d Trials are stored at build 200, and %d were at build 50", len(w.Trials), storedAt50)
 	}
 	w.addBuilds(t, 201, history.MaxBuilds+5)

@@ -173,7 +173,8 @@ func (j *judge) confirm(
 	request.Rule = confirmRule(j.Rule)
 	request.Rule.Precision = min(j.Rule.Precision, smallest)
 	request.Scenarios = lo.Uniq(lo.Map(suspects, func(c v1alpha1.Change, _ int) string { return c.Scenario }))
-	if confirmation, finished = j.run(request); !finished {
+	confirmation, finished = j.run(request)
+	if !finished {
 		return confirmation, nil, false
 	}
 	suspected := lo.KeyBy(suspects, results.DescribeResult)

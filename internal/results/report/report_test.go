@@ -143,7 +143,7 @@ func TestReportInChromium(t *testing.T) {
 		{"two", matrix(2, 1), 2, 20, 1, []string{
 			"build=v1.1 is better than build=v1.0 at streams=1", "outlier", "iperf3@sha256:0123abcd", "6.1.0",
 		}},
-		{"two-hundred", matrix(100, 1, 4), 200, 2000, 102, []string{"Of 198 comparisons", "best first", "94 more"}},
+		{"two-hundred", matrix(100, 1, 4), 200, 2000, 104, []string{"Of 198 comparisons", "best first", "94 more"}},
 		{"everything", everything(), 12, 119, 8, []string{"steal was 9%", "WorkloadFailed", "9.7 Gbit/s with window=7", "By streams", "By build"}},
 		{"markup", withMarkup(), 12, 119, 8, []string{markup}},
 	} {

@@ -69,7 +69,8 @@ func TestStepsInChromium(t *testing.T) {
 			}
 		}
 		marks := strings.Count(page.String(), `<g class="step `)
-		if got.Text = ""; got.Lines != 1 || got.Foreign+got.Overflow+got.Crowded > 0 || marks != len(c.doc.History.Steps) {
+		got.Text = ""
+		if got.Lines != 1 || got.Foreign+got.Overflow+got.Crowded > 0 || marks != len(c.doc.History.Steps) {
 			t.Errorf("%s has %d marks, and %+v", name, marks, got)
 		}
 	}
