@@ -37,7 +37,8 @@ func findInRuns(doc *results.Document) (Timeline, error) {
 	for i, ofBuild := range lo.PartitionBy(lo.ToSlicePtr(runs), func(r *results.RunRecord) string { return r.Variant }) {
 		build := v1alpha1.Build{Name: ofBuild[0].Variant}
 		f.positions[build.Name] = i
-		f.Builds = append(f.Builds, v1alpha1.BuildSummary{Build: build, Number: int32(i + 1), Time: latestEnd(nil, ofBuild[:1])})
+		summary := v1alpha1.BuildSummary{Build: build, Number: int32(i + 1), Time: latestEnd(nil, ofBuild[:1])}
+		f.Builds = append(f.Builds, summary)
 	}
 	if len(f.Builds) > maxBuildsInRuns {
 		return Timeline{}, fmt.Errorf("there are %d builds, and the limit is %d", len(f.Builds), maxBuildsInRuns)
@@ -65,7 +66,9 @@ func findInRuns(doc *results.Document) (Timeline, error) {
 // buildsOf returns the variants that have values, in the order of the builds.
 func (f *finder) buildsOf(s *results.Scenario) []*results.Variant {
 	builds := lo.Filter(lo.ToSlicePtr(s.Variants), func(v *results.Variant, _ int) bool { return v.Runs > 0 })
-	slices.SortFunc(builds, func(a, b *results.Variant) int { return cmp.Compare(f.positions[a.Name], f.positions[b.Name]) })
+	slices.SortFunc(builds, func(a, b *results.Variant) int {
+		return cmp.Compare(f.positions[a.Name], f.positions[b.Name])
+	})
 	return builds
 }
 

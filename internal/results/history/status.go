@@ -95,5 +95,7 @@ func Of(status v1alpha1.HistoryStatus, build v1alpha1.BuildSummary) *v1alpha1.Hi
 // NewSteps returns the steps that a status has gained.
 func NewSteps(before, after *v1alpha1.HistoryStatus) []v1alpha1.Step {
 	known := lo.KeyBy(lo.FromPtr(before).Steps, stepID)
-	return lo.Reject(lo.FromPtr(after).Steps, func(step v1alpha1.Step, _ int) bool { return lo.HasKey(known, stepID(step)) })
+	return lo.Reject(lo.FromPtr(after).Steps, func(step v1alpha1.Step, _ int) bool {
+		return lo.HasKey(known, stepID(step))
+	})
 }

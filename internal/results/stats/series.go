@@ -145,7 +145,9 @@ func (s Series) Steps() []Step {
 		if len(doubtful) == 0 {
 			break
 		}
-		weakest := lo.MinBy(doubtful, func(a, b int) bool { return math.Abs(ratioAt(a).center) < math.Abs(ratioAt(b).center) })
+		weakest := lo.MinBy(doubtful, func(a, b int) bool {
+			return math.Abs(ratioAt(a).center) < math.Abs(ratioAt(b).center)
+		})
 		edges = slices.Delete(edges, weakest, weakest+1)
 	}
 
