@@ -1195,6 +1195,12 @@ spec:
                     maxItems: 100
                     type: array
                 type: object
+              leftOutNodes:
+                description: LeftOutNodes match the placement of an everyNode Benchmark,
+                  and cannot run its workload.
+                items:
+                  type: string
+                type: array
               message:
                 description: Message says what the Benchmark waits for, or why it
                   failed.
@@ -2458,10 +2464,21 @@ spec:
                 items:
                   description: NodeRecord describes one node as it was during a trial.
                   properties:
+                    architecture:
+                      description: Architecture is the node's kubernetes.io/arch label.
+                      type: string
                     cachesDropped:
                       description: CachesDropped is true if the page cache was dropped
                         before the run.
                       type: boolean
+                    cpus:
+                      description: CPUs is the node's CPU capacity.
+                      format: int32
+                      type: integer
+                    instanceType:
+                      description: InstanceType is the node's node.kubernetes.io/instance-type
+                        label.
+                      type: string
                     kernel:
                       description: Kernel is the kernel's version.
                       type: string

@@ -45,7 +45,7 @@ func (o *compareOptions) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if len(doc.Comparisons()) == 0 && o.gate.Earlier == nil && !doc.Gated() {
+	if len(doc.Comparisons()) == 0 && o.gate.Earlier == nil && !doc.Gated() && !doc.IsFleet() {
 		return errors.New("there is nothing to compare: that needs two variants in one scenario, or a second file")
 	}
 	if doc, err = o.gate.Apply(doc); err != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/cli/reparse"
@@ -41,38 +42,71 @@ func (f *sourceFlags) load(cmd *cobra.Command, args []string) (*results.Document
 			return nil, fmt.Errorf("--%s needs --reparse", flag)
 		}
 	}
-	doc, spec, err := f.read(cmd, args)
+	read := f.readBenchmarks
+	if len(args) == 0 {
+		read = f.readFiles
+	}
+	doc, err := read(cmd, args)
 	if err != nil {
 		return nil, err
-	}
-	if f.reparse {
-		if doc, err = f.parseLogsAgain(cmd, doc, spec); err != nil {
-			return nil, err
-		}
 	}
 	return f.view.Apply(doc)
 }
 
-// read returns an empty spec for files.
-func (f *sourceFlags) read(cmd *cobra.Command, args []string) (*results.Document, v1alpha1.BenchmarkSpec, error) {
-	var noSpec v1alpha1.BenchmarkSpec
-	if len(args) == 1 {
-		c, err := f.cluster.connect()
-		if err != nil {
-			return nil, noSpec, err
-		}
-		return c.Results(cmd.Context(), c.Key(args[0]))
-	}
-	docs, err := readAllResults(cmd, f.files, parse.Options{})
+// readBenchmarks joins several, which must be everyNode Benchmarks.
+func (f *sourceFlags) readBenchmarks(cmd *cobra.Command, names []string) (*results.Document, error) {
+	c, err := f.cluster.connect()
 	if err != nil {
-		return nil, noSpec, err
+		return nil, err
 	}
-	return results.Merge(docs), noSpec, nil
+	names = lo.Uniq(names)
+	var docs []*results.Document
+	for _, name := range names {
+		doc, spec, err := c.Results(cmd.Context(), c.Key(name))
+		if err != nil {
+			return nil, err
+		}
+		if len(names) > 1 && !spec.EveryNode && !doc.IsFleet() {
+			return nil, fmt.Errorf("only everyNode Benchmarks can be joined, and %s is not one", name)
+		}
+		if doc, err = f.parseLogsAgain(cmd, doc, spec); err != nil {
+			return nil, err
+		}
+		docs = append(docs, doc)
+	}
+	return joinSeveral(docs), nil
 }
 
+func (f *sourceFlags) readFiles(cmd *cobra.Command, _ []string) (*results.Document, error) {
+	files, err := readAllResults(cmd, f.files, parse.Options{})
+	if err != nil {
+		return nil, err
+	}
+	var docs []*results.Document
+	for _, part := range results.Combine(files).Parts() {
+		doc, err := f.parseLogsAgain(cmd, part, v1alpha1.BenchmarkSpec{})
+		if err != nil {
+			return nil, err
+		}
+		docs = append(docs, doc)
+	}
+	return joinSeveral(docs), nil
+}
+
+func joinSeveral(docs []*results.Document) *results.Document {
+	if len(docs) == 1 {
+		return docs[0]
+	}
+	return results.JoinFleets(docs)
+}
+
+// parseLogsAgain returns the document as it is without --reparse.
 func (f *sourceFlags) parseLogsAgain(
 	cmd *cobra.Command, doc *results.Document, spec v1alpha1.BenchmarkSpec,
 ) (*results.Document, error) {
+	if !f.reparse {
+		return doc, nil
+	}
 	options, err := f.parser.options(parse.Options{Parser: spec.Parser, Custom: spec.CustomMetrics})
 	if err != nil {
 		return nil, err

@@ -24,6 +24,7 @@ func follow(cmd *cobra.Command, runs []*launch.Run) ([]launch.Outcome, error) {
 		show, stop := progress.Start(cmd.ErrOrStderr())
 		outcome := run.Follow(cmd.Context(), show)
 		stop()
+		outcome.EveryNode = run.Benchmark.Spec.EveryNode
 		if err := cmd.Context().Err(); err != nil {
 			return nil, err
 		}
@@ -49,13 +50,18 @@ func detached(runs []*launch.Run) error {
 func printOutcomes(cmd *cobra.Command, outcomes []launch.Outcome, output string) error {
 	w := cmd.OutOrStdout()
 	var errs []error
+	joined := launch.JoinFleets(outcomes)
+	// JSON has an array for each Benchmark.
+	if output != "json" {
+		outcomes = joined
+	}
 	for i, outcome := range outcomes {
 		if i > 0 && output != "json" {
 			fmt.Fprintln(w)
 		}
 		errs = append(errs, printComparison(cmd, outcome, output))
 	}
-	status, reason := launch.Gate(outcomes)
+	status, reason := launch.Gate(joined)
 	if slices.ContainsFunc(outcomes, func(o launch.Outcome) bool { return o.Gated }) {
 		printGate(w, status, reason, output)
 	}

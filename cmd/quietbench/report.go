@@ -12,11 +12,12 @@ import (
 
 func newReportCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "report (BENCHMARK | -f FILE)",
+		Use:   "report (BENCHMARK... | -f FILE)",
 		Short: "Write a benchmark's results as one HTML file",
 		Example: "  quietbench report tcp\n" +
+			"  quietbench report fleet-cpu fleet-network\n" +
 			"  quietbench report -f tcp.json -o tcp.html",
-		Args: cobra.MaximumNArgs(1),
+		Args: cobra.ArbitraryArgs,
 	}
 	source := addSourceFlags(cmd)
 	path := cmd.Flags().StringP("output", "o", "report.html", "`FILE` to write, or - for standard output")

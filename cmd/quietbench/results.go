@@ -25,7 +25,7 @@ type resultsOptions struct {
 func newResultsCommand() *cobra.Command {
 	var o resultsOptions
 	cmd := &cobra.Command{
-		Use:   "results (BENCHMARK | -f FILE)",
+		Use:   "results (BENCHMARK... | -f FILE)",
 		Short: "Print a benchmark's results, or save them",
 		Long: "Print a benchmark's results as far as it has run. JSON holds every run with its provenance,\n" +
 			"and is what compare, report and --against read back.",
@@ -34,7 +34,7 @@ func newResultsCommand() *cobra.Command {
 			"  quietbench results tcp -o go | benchstat -col /profile -\n" +
 			"  quietbench results tcp --best -o sysctl\n" +
 			"  quietbench results tcp --reparse --parser iperf3",
-		Args: cobra.MaximumNArgs(1),
+		Args: cobra.ArbitraryArgs,
 		RunE: o.run,
 	}
 	o.source = addSourceFlags(cmd)

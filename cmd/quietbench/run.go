@@ -74,10 +74,12 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) error {
 		return o.abandon(cmd, runs, err)
 	}
 	errs := []error{printOutcomes(cmd, outcomes, *o.output)}
+	sharedErr := o.save.writeShared(cmd, outcomes)
+	errs = append(errs, sharedErr)
 	for i, outcome := range outcomes {
 		saveErr := o.save.write(cmd, outcome.Document, names, i)
 		errs = append(errs, saveErr)
-		if o.remove && (saveErr != nil || outcome.Unread) {
+		if o.remove && (saveErr != nil || sharedErr != nil || outcome.Unread) {
 			warn(cmd, outcome.Name+" is not deleted, so that its results are not lost")
 		} else if o.remove {
 			errs = append(errs, remove(cmd, runs[i]))
@@ -93,6 +95,7 @@ func (o *runOptions) prepare(cmd *cobra.Command, command []string) (*launch.Laun
 		return nil, nil, err
 	}
 	names := lo.Map(b.Benchmarks, func(b *v1alpha1.Benchmark, _ int) string { return b.Name })
+	o.save.expect(b.Benchmarks)
 	if err := o.save.check(names, *o.benchmarks.files); err != nil {
 		return nil, nil, err
 	}

@@ -1083,6 +1083,12 @@ spec:
                     maxItems: 100
                     type: array
                 type: object
+              leftOutNodes:
+                description: LeftOutNodes match the placement of an everyNode Benchmark,
+                  and cannot run its workload.
+                items:
+                  type: string
+                type: array
               message:
                 description: Message says what the Benchmark waits for, or why it
                   failed.

@@ -15,6 +15,9 @@ import (
 
 // checkCoverage fails for what the gate was asked about, and no row of the results shows.
 func (d *Document) checkCoverage() []*check {
+	if len(d.Benchmarks) > 0 {
+		return lo.FlatMap(d.Benchmarks, func(part *Document, _ int) []*check { return part.checkCoverage() })
+	}
 	var checks []*check
 	for _, metric := range d.Metrics {
 		if d.defaultLimit != nil || hasLimits(metric) {
@@ -76,6 +79,9 @@ func (a absentVariant) isGone() bool {
 
 // absentVariants lists what each scenario lacks of the comparisons of the scenario with most variants.
 func (d *Document) absentVariants() []absentVariant {
+	if len(d.Benchmarks) > 0 {
+		return lo.FlatMap(d.Benchmarks, func(part *Document, _ int) []absentVariant { return part.absentVariants() })
+	}
 	if d.earlier != nil || len(d.Scenarios) < 2 {
 		return nil
 	}
@@ -159,6 +165,11 @@ func splittingColumn(points []Point) string {
 		}
 	}
 	return ""
+}
+
+func describeSplittingColumn(column string) string {
+	return fmt.Sprintf("the column %q seems to tell different benchmarks apart: "+
+		"rename it to benchmark or scenario, or remove it to pool them", column)
 }
 
 // measuresAnotherBenchmark reports whether the sides ran different members of a suite, and no parameter asked for that.

@@ -29,6 +29,8 @@ type Document struct {
 	MoreResults []Scenario `json:"moreResults,omitempty"`
 	// Runs are oldest first.
 	Runs []RunRecord `json:"runs"`
+	// Benchmarks are the everyNode Benchmarks that JoinFleets has joined, or nil.
+	Benchmarks []*Document `json:"benchmarks,omitempty"`
 
 	// earlier is what Against compared with, or nil.
 	earlier *Document

@@ -75,6 +75,10 @@ func (d *Document) Gate() (status GateStatus, reason string) {
 			checks = append(checks, row.check)
 		}
 	}
+	fleet := d.Fleet()
+	if fleet != nil {
+		checks = append(checks, fleet.checks()...)
+	}
 	if len(checks) == 0 {
 		return GateBroken, "there is nothing to compare: the gate needs two variants, or an earlier result"
 	}
@@ -82,7 +86,7 @@ func (d *Document) Gate() (status GateStatus, reason string) {
 	deciding := lo.Filter(checks, func(c *check, _ int) bool { return c.status == status })
 	switch status {
 	case GatePassed:
-		reason = d.describePass(len(deciding))
+		reason = d.describePass(len(deciding), fleet)
 	case GateUnclear:
 		reason = listReasons(deciding) + adviseRuns(deciding)
 	default:
@@ -107,7 +111,8 @@ func adviseRuns(unclear []*check) string {
 	return " (try " + humanize.Count(slices.Max(runs), "more run") + " a side)"
 }
 
-func (d *Document) describePass(checks int) string {
+// describePass says what was checked. fleet may be nil.
+func (d *Document) describePass(checks int, fleet *Fleet) string {
 	var losses []string
 	hasBounds := false
 	for _, s := range d.Results() {
@@ -122,7 +127,12 @@ func (d *Document) describePass(checks int) string {
 	} else if len(limits) > 1 {
 		kept = append(kept, "is worse by more than the metric's limit ("+strings.Join(limits, ", ")+")")
 	}
-	if hasBounds {
+	switch {
+	case fleet != nil && len(kept) == 0:
+		return fleet.summary()
+	case fleet != nil:
+		return "no variant " + kept[0] + "; " + fleet.summary()
+	case hasBounds:
 		kept = append(kept, "breaks an absolute limit")
 	}
 	reason := "no variant " + strings.Join(kept, " or ")
@@ -133,20 +143,21 @@ func (d *Document) describePass(checks int) string {
 }
 
 // check returns nil if the gate asks nothing of this result of this variant.
-func (d *Document) check(s *Scenario, v *Variant) *check {
+// In a fleet it checks only the change, since all else is asked of each node.
+func (d *Document) check(s *Scenario, v *Variant, isFleet bool) *check {
 	c := v.Comparison
 	limit := d.lossLimit(s)
 	isLone := !s.HasComparisons()
-	checksBounds := len(s.limits.bounds) > 0 && (c != nil || isLone)
+	checksBounds := len(s.limits.bounds) > 0 && (c != nil || isLone) && !isFleet
 	checksLoss := limit != nil && c != nil && !c.isNew
-	if isLone && s.limits.loss != nil {
+	if isLone && s.limits.loss != nil && !isFleet {
 		return brokenCheck("there is nothing to compare %s with: failIfWorse needs two variants, "+
 			"or an earlier result", s.FullName(v))
 	}
 	if !checksBounds && !checksLoss {
 		return nil
 	}
-	if breach := s.describeBreach(v); breach != "" {
+	if breach := s.describeBreach(v); breach != "" && !isFleet {
 		return &check{status: GateWorse, reason: breach}
 	}
 	answer := &check{status: GatePassed}
@@ -167,37 +178,29 @@ func (d *Document) checkRuns(s *Scenario, v *Variant) *check {
 				"the nodes differ: name the image by digest, or run again", s.FullName(side))
 		}
 		if column := splittingColumn(pooledPoints(side, s.baseline())); column != "" {
-			return brokenCheck("the column %q seems to tell different benchmarks apart: "+
-				"rename it to benchmark or scenario, or remove it to pool them", column)
+			return brokenCheck("%s", describeSplittingColumn(column))
 		}
 	}
 	if v.unreliable() {
 		return brokenCheck("%s failed or gave no value%s in %d of %s%s", s.FullName(v), d.inResult(s),
 			v.lost(), humanize.Count(v.lost()+v.Runs, "run"), v.describeFailure())
 	}
-	for _, bound := range s.limits.bounds {
-		if bound.unit != "" && bound.unit != s.Unit {
-			return brokenCheck("a limit on %s is in %q, and its values are in %q", s.Metric, bound.unit, s.Unit)
-		}
+	if mismatch := describeUnitMismatch(s.limits.bounds, s.Metric, s.Unit); mismatch != "" {
+		return brokenCheck("%s", mismatch)
 	}
 	return nil
 }
 
 // describeBreach is empty if the variant's median keeps all absolute limits that are in its unit.
 func (s *Scenario) describeBreach(v *Variant) string {
-	for _, bound := range s.limits.bounds {
-		sameUnit := bound.unit == "" || bound.unit == s.Unit
-		if v.Median == nil || !sameUnit || !bound.brokenBy(*v.Median) {
-			continue
-		}
-		side := "below the minimum"
-		if bound.isMax {
-			side = "above the maximum"
-		}
-		return fmt.Sprintf("the median %s of %s is %s, %s of %s",
-			s.ResultID(), s.FullName(v), humanize.Value(*v.Median, s.Unit), side, humanize.Value(bound.value, s.Unit))
+	if v.Median == nil {
+		return ""
 	}
-	return ""
+	breach := describeBreach(s.limits.bounds, *v.Median, s.Unit)
+	if breach == "" {
+		return ""
+	}
+	return fmt.Sprintf("the median %s of %s is %s", s.ResultID(), s.FullName(v), breach)
 }
 
 // checkLoss passes on the printed interval alone. That needs no correction for

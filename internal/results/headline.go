@@ -15,7 +15,22 @@ import (
 
 // Headline sums up the results in a sentence or two. The verdict is worse if any
 // comparison is, else better if any is, else unclear. It is empty if nothing was compared.
+// A node of a fleet that fails makes it worse too.
 func (d *Document) Headline() (sentence string, verdict Verdict) {
+	fleet := d.Fleet()
+	if fleet == nil {
+		return d.headlineOfVariants()
+	}
+	if slices.ContainsFunc(d.Comparisons(), (*Comparison).HasResult) {
+		sentence, verdict = d.headlineOfVariants()
+	}
+	if len(fleet.NodesWith(NodeFail)) > 0 {
+		verdict = Worse
+	}
+	return strings.TrimSpace(sentence + " " + fleet.summary() + "."), verdict
+}
+
+func (d *Document) headlineOfVariants() (sentence string, verdict Verdict) {
 	all := d.Comparisons()
 	withResult := lo.Filter(all, func(c *Comparison, _ int) bool { return c.HasResult() })
 	if len(withResult) == 0 {

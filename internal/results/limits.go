@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -53,6 +55,45 @@ func (b bound) brokenBy(value float64) bool {
 		return value > b.value
 	}
 	return value < b.value
+}
+
+// describeBreach is empty if the value keeps all the bounds that are in its unit.
+func describeBreach(bounds []bound, value float64, unit string) string {
+	for _, b := range bounds {
+		sameUnit := b.unit == "" || b.unit == unit
+		if !sameUnit || !b.brokenBy(value) {
+			continue
+		}
+		side := "below the minimum"
+		if b.isMax {
+			side = "above the maximum"
+		}
+		return fmt.Sprintf("%s, %s of %s", humanize.Value(value, unit), side, humanize.Value(b.value, unit))
+	}
+	return ""
+}
+
+// describeUnitMismatch is empty if all the bounds apply to values of this unit.
+func describeUnitMismatch(bounds []bound, metric, unit string) string {
+	for _, b := range bounds {
+		if b.unit != "" && b.unit != unit {
+			return fmt.Sprintf("a limit on %s is in %q, and its values are in %q", metric, b.unit, unit)
+		}
+	}
+	return ""
+}
+
+// describeBounds writes each, as in "max 5 ms". unit is for those that have none.
+func describeBounds(bounds []bound, unit string) []string {
+	var texts []string
+	for _, b := range bounds {
+		name := "min "
+		if b.isMax {
+			name = "max "
+		}
+		texts = append(texts, name+humanize.Value(b.value, cmp.Or(b.unit, unit)))
+	}
+	return texts
 }
 
 // add takes in the limits of one entry.

@@ -35,13 +35,14 @@ func (r Row) Gate() (GateStatus, bool) {
 // Rows lists every result of every variant, worst first.
 func (d *Document) Rows() []Row {
 	var rows []Row
+	isFleet := d.IsFleet()
 	for _, s := range d.Results() {
 		for i := range s.Variants {
 			v := &s.Variants[i]
 			if v.Comparison == nil && s.HasComparisons() {
 				continue
 			}
-			row := Row{Scenario: s, Variant: v, check: d.check(s, v)}
+			row := Row{Scenario: s, Variant: v, check: d.check(s, v, isFleet)}
 			if row.check != nil {
 				row.Limits = d.describeLimits(s)
 			}
@@ -99,12 +100,5 @@ func (d *Document) describeLimits(s *Scenario) string {
 	if loss := d.lossLimit(s); loss != nil && s.HasComparisons() {
 		parts = append(parts, humanize.Percent(*loss))
 	}
-	for _, bound := range s.limits.bounds {
-		name := "min "
-		if bound.isMax {
-			name = "max "
-		}
-		parts = append(parts, name+humanize.Value(bound.value, cmp.Or(bound.unit, s.Unit)))
-	}
-	return strings.Join(parts, ", ")
+	return strings.Join(append(parts, describeBounds(s.limits.bounds, s.Unit)...), ", ")
 }

@@ -24,6 +24,9 @@ type View struct {
 
 // Apply analyses a document's runs again, as the view asks.
 func (v View) Apply(doc *Document) (_ *Document, err error) {
+	if len(doc.Benchmarks) > 0 {
+		return v.applyToEach(doc.Benchmarks)
+	}
 	if err := doc.checkHas(v.Metrics); err != nil {
 		return nil, err
 	}

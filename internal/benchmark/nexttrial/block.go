@@ -152,7 +152,7 @@ func (b *block) warmupsInARow() int {
 // next makes the block's next Trial. lastEnd is when any trial of the Benchmark last ended.
 func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 	variant, purpose := b.nextVariant()
-	slot := plan.Slot{Node: b.node, Partners: b.partners, Block: int32(b.number), Purpose: purpose, Group: b.group}
+	slot := plan.Slot{Node: b.node, Partners: b.partners(), Block: int32(b.number), Purpose: purpose, Group: b.group}
 	slot.AvoidNodes = b.nodesToAvoid()
 	// An edit that lowers the minimum must lower the number of blocks too.
 	if blocks := b.decidedFor(variant); blocks > b.Plan.Rule.Min {
@@ -171,8 +171,6 @@ func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 		}
 	}
 	if slot.Group != "" {
-		// The group keeps its nodes, even if others have joined the pool since.
-		slot.Partners = b.last().Spec.Partners
 		lastEnd = endOf(b.last())
 	}
 	if pause := b.spec().Pause.Or(0); pause > 0 && !lastEnd.IsZero() {

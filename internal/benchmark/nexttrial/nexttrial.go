@@ -120,7 +120,7 @@ func (in *Input) nextTrials(blocks []*block, t tally) []*v1alpha1.Trial {
 	var trials []*v1alpha1.Trial
 	var needNodes []*block
 	active := 0
-	busyNodes := map[string]bool{}
+	busy := busyNodes{}
 	for _, b := range blocks {
 		switch {
 		case b.running():
@@ -134,7 +134,7 @@ func (in *Input) nextTrials(blocks []*block, t tally) []*v1alpha1.Trial {
 			trials = append(trials, b.next(t.lastEnd))
 		}
 		active++
-		busyNodes[b.node] = true
+		busy.add(b)
 	}
 	// Every scenario's first block starts before any second one, so that drift affects all scenarios alike.
 	slices.SortStableFunc(needNodes, func(a, b *block) int { return cmp.Compare(a.number, b.number) })
@@ -143,11 +143,11 @@ func (in *Input) nextTrials(blocks []*block, t tally) []*v1alpha1.Trial {
 		if startable <= 0 {
 			break
 		}
-		if in.spec().EveryNode && busyNodes[b.node] {
+		if busy.delay(b) {
 			continue
 		}
 		trials = append(trials, b.next(t.lastEnd))
-		busyNodes[b.node] = true
+		busy.add(b)
 		startable--
 	}
 	return trials

@@ -111,6 +111,9 @@ func (o *Observation) nodeRecords() []v1alpha1.NodeRecord {
 		if node.Object != nil {
 			record.Kernel = node.Object.Status.NodeInfo.KernelVersion
 			record.Zone = node.Object.Labels[corev1.LabelTopologyZone]
+			record.InstanceType = node.Object.Labels[corev1.LabelInstanceTypeStable]
+			record.Architecture = node.Object.Labels[corev1.LabelArchStable]
+			record.CPUs = int32(node.Object.Status.Capacity.Cpu().Value())
 		}
 		if closed := o.readBack(node); closed != nil {
 			record.Machine = node.Bench.Status.Machine

@@ -168,6 +168,10 @@ func addVariable(pod *corev1.PodSpec, variable corev1.EnvVar) {
 func (p *Plan) templateData(trial *v1alpha1.Trial) map[string]any {
 	variant := p.byName[trial.Spec.Variant]
 	data := map[string]any{matrix.ProfileAxis: variant.Profile()}
+	if p.Benchmark.Spec.EveryNode {
+		// A parameter of the same name replaces it.
+		data[nodeValue] = cmp.Or(trial.Spec.Node, previewNode)
+	}
 	for axis, value := range variant.Values() {
 		data[axis] = value.Copy()
 	}

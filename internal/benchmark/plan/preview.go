@@ -109,7 +109,7 @@ func (p *Plan) newRequest() (*placement.Request, error) {
 		Spec: corev1.PodSpec{Containers: []corev1.Container{{}}, HostNetwork: true, HostIPC: true},
 	}
 	err = p.Kind.EachPod(object, func(_ string, template *corev1.PodTemplateSpec) error {
-		pod.Spec = template.Spec
+		pod.Spec = onAnyNode(template.Spec)
 		return nil
 	})
 	if err != nil {

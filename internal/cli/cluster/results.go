@@ -34,7 +34,8 @@ func (c *Client) Results(ctx context.Context, key client.ObjectKey) (*results.Do
 		benchmark = &v1alpha1.Benchmark{}
 	}
 	trials = results.OfOneBenchmark(trials, benchmark.UID)
-	return results.FromTrials(key.Name, trials, results.MetricsOf(&benchmark.Spec)...), benchmark.Spec, nil
+	doc := results.FromTrials(key.Name, trials, results.MetricsOf(&benchmark.Spec)...)
+	return doc.WithLeftOut(benchmark.Status.LeftOutNodes), benchmark.Spec, nil
 }
 
 // Trials lists those of one Benchmark.

@@ -16,6 +16,8 @@ import (
 type Outcome struct {
 	Name  string
 	Gated bool
+	// EveryNode is true if the Benchmark is there to judge its nodes.
+	EveryNode bool
 	// Document is nil if there is no number that can be relied on.
 	Document *results.Document
 	// Unread is true if the cluster has results that could not be read.
@@ -50,7 +52,8 @@ func (o Outcome) with(doc *results.Document, view results.View) Outcome {
 // gate counts a failure as a broken gate, which only a regression outranks.
 func (o Outcome) gate() (results.GateStatus, string) {
 	status, reason := results.GatePassed, ""
-	if o.Gated && o.Document != nil {
+	// A node can fail although no limit was given.
+	if o.Document != nil && (o.Gated || o.Document.IsFleet()) {
 		status, reason = o.Document.Gate()
 	}
 	if o.Failure == nil || status == results.GateWorse {

@@ -118,10 +118,11 @@ func (r *Run) Follow(ctx context.Context, show func(progress.State)) Outcome {
 	} else if err != nil {
 		outcome.Warnings = append(outcome.Warnings, err.Error())
 	}
-	if finished.Status.Trials.Succeeded == 0 {
+	if finished.Status.Trials.Succeeded == 0 && !finished.Spec.EveryNode {
 		return outcome
 	}
-	return outcome.with(results.FromTrials(key.Name, trials, results.MetricsOf(&finished.Spec)...), r.view)
+	doc := results.FromTrials(key.Name, trials, results.MetricsOf(&finished.Spec)...)
+	return outcome.with(doc.WithLeftOut(finished.Status.LeftOutNodes), r.view)
 }
 
 // checkSame returns an error if the Benchmark is no longer the one that the command began with.

@@ -20,20 +20,22 @@ type table struct {
 }
 
 // tablesOf gives several results one table. With one result, each scenario has a table of its own.
+// A fleet has the table of its nodes, and the others only if it compares variants.
 func tablesOf(doc *results.Document) []table {
 	var tables []table
-	if len(doc.MoreResults) > 0 {
+	fleet := doc.Fleet()
+	switch {
+	case fleet != nil && len(doc.Comparisons()) == 0:
+	case len(doc.MoreResults) > 0:
 		tables = []table{resultTable(doc)}
-	} else {
+	default:
 		tables = scenarioTables(doc)
+	}
+	if fleet != nil {
+		tables = append(tables, fleetTable(fleet))
 	}
 	if last := len(tables) - 1; last >= 0 {
 		tables[last].notes = append(tables[last].notes, doc.Notes()...)
-	}
-	for _, s := range doc.Scenarios {
-		if ranOnEveryNode(&s) {
-			tables = append(tables, nodeTable(&s))
-		}
 	}
 	return tables
 }
@@ -104,7 +106,8 @@ func describeRuns(v *results.Variant) string {
 func scenarioNotes(s *results.Scenario) []string {
 	var notes []string
 	for _, n := range s.Nodes {
-		if n.Outlier {
+		// The nodes of a fleet have verdicts instead.
+		if n.Outlier && !ranOnEveryNode(s) {
 			notes = append(notes, fmt.Sprintf("node %s is an outlier: %s from the median, in %s",
 				n.Name, humanize.Change(n.Relative), humanize.Count(n.Runs, "run")))
 		}
@@ -121,18 +124,6 @@ func scenarioNotes(s *results.Scenario) []string {
 // ranOnEveryNode reports whether the runs were pinned to nodes, as those of an everyNode Benchmark are.
 func ranOnEveryNode(s *results.Scenario) bool {
 	return slices.ContainsFunc(s.Variants[0].Points, func(p results.Point) bool { return p.Run.Node != "" })
-}
-
-func nodeTable(s *results.Scenario) table {
-	t := table{title: titleOf(s, "by node"), header: []string{"Node", "Runs", "From the median", "Outlier"}}
-	for _, n := range s.Nodes {
-		outlier := "-"
-		if n.Outlier {
-			outlier = "yes"
-		}
-		t.rows = append(t.rows, []string{n.Name, strconv.Itoa(n.Runs), humanize.Change(n.Relative), outlier})
-	}
-	return t
 }
 
 func joinCells(cells []string, escape func(string) string, separator string) string {

@@ -73,6 +73,8 @@ func (s *sheet) runs() ([]results.RunRecord, error) {
 type runKey struct {
 	id      results.RunID
 	outcome v1alpha1.Outcome
+	// nodes keeps the rows of a fleet apart, which may have neither trials nor blocks.
+	nodes string
 }
 
 type runMetric struct {
@@ -91,7 +93,7 @@ type runJoiner struct {
 
 // runFor returns the row's run, and adds it if it is new. The pointer is valid until the next call.
 func (j *runJoiner) runFor(run results.RunRecord, metric v1alpha1.Metric) *results.RunRecord {
-	key := runKey{id: run.ID(), outcome: run.Outcome}
+	key := runKey{id: run.ID(), outcome: run.Outcome, nodes: run.NodeNames() + " " + strings.Join(run.Partners, " ")}
 	ofMetric := runMetric{run: key, metric: results.MetricID(metric)}
 	n := j.rowsSeen[ofMetric]
 	j.rowsSeen[ofMetric]++
@@ -194,7 +196,7 @@ func (s *sheet) run(r row) (results.RunRecord, error) {
 			run.Containers = append(run.Containers, v1alpha1.ContainerRecord{ImageID: image})
 		}
 	}
-	return run, nil
+	return s.withFleetCells(run, r), nil
 }
 
 func parseOutcome(text string) (v1alpha1.Outcome, error) {

@@ -49,7 +49,7 @@ func (s *sheet) cell(r row, column string) string {
 func (s *sheet) ignoredCells(r row) map[string]string {
 	var cells map[string]string
 	for _, column := range s.header {
-		isRead := slices.Contains(csvHeader, column) || column == "benchmark"
+		isRead := slices.Contains(csvHeader, column) || slices.Contains(fleetHeader, column) || column == "benchmark"
 		if text := s.cell(r, column); !isRead && column != "" && text != "" {
 			cells = lo.Assign(cells, map[string]string{column: text})
 		}
@@ -67,7 +67,7 @@ func (s *sheet) writtenByUs() bool {
 type headerTest func(names, below []string) bool
 
 func hasRunPerRow(names, _ []string) bool {
-	return slices.Contains(names, "variant") && slices.Contains(names, "value")
+	return lo.Some(names, []string{"variant", "node"}) && slices.Contains(names, "value")
 }
 
 func readSheet(text string, isHeader headerTest) (*sheet, error) {
@@ -147,7 +147,9 @@ func (s *sheet) addRow(r row) error {
 		return fmt.Errorf("line %d has more cells than the header: quote a value that has a %q in it", r.line, s.separator)
 	case !hasRunPerRow(s.header, nil):
 		// Its columns may differ in length.
-	case s.cell(r, "variant") == "" && !s.writtenByUs():
+	case !lo.HasKey(s.columns, "variant") && s.cell(r, "node") == "":
+		return fmt.Errorf("line %d names no node", r.line)
+	case lo.HasKey(s.columns, "variant") && s.cell(r, "variant") == "" && !s.writtenByUs():
 		return fmt.Errorf("line %d names no variant", r.line)
 	case len(r.cells) == 1:
 		return fmt.Errorf("line %d has only one cell, %q: remove it if it is a note", r.line, r.cells[0])

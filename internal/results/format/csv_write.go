@@ -24,13 +24,23 @@ var csvHeader = []string{
 // writeCSV prints a row for each finished run that was made to be compared. Only runs that count have a value.
 func writeCSV(w io.Writer, doc *results.Document, options Options) error {
 	rows := [][]string{csvHeader}
+	isFleet := doc.IsFleet()
+	if isFleet {
+		rows[0] = slices.Concat(csvHeader, fleetHeader)
+	}
+	hardware := results.HardwareOf(doc.Runs)
 	for i := range doc.Runs {
 		r := &doc.Runs[i]
-		if !r.Compared() || r.Outcome == "" {
+		isWanted := r.Compared() || r.Reason == results.ReasonNodeLeftOut
+		if !isWanted || r.Outcome == "" {
 			continue
 		}
-		for _, m := range metricsToWrite(r, doc.Metrics, options) {
-			rows = append(rows, csvRow(r, m))
+		for _, m := range metricsToWrite(r, doc.MetricsFor(r), options) {
+			row := csvRow(r, m)
+			if isFleet {
+				row = append(row, fleetCells(r, hardware)...)
+			}
+			rows = append(rows, row)
 		}
 	}
 	return csv.NewWriter(w).WriteAll(rows)

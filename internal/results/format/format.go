@@ -51,7 +51,12 @@ func Write(w io.Writer, name string, doc *results.Document, options Options) err
 }
 
 // writeJSON prints saved results: every run with its provenance, as Read takes them back.
-func writeJSON(w io.Writer, doc *results.Document, _ Options) error { return JSON(w, doc) }
+func writeJSON(w io.Writer, doc *results.Document, _ Options) error {
+	if doc.IsFleet() {
+		return JSON(w, newSavedFleet(doc))
+	}
+	return JSON(w, doc)
+}
 
 // JSON prints a value as all of quietbench's commands do: indented, and with <, > and & as they are.
 func JSON[T any](w io.Writer, value T) error {

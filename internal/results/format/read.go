@@ -63,6 +63,9 @@ func readJSON(data []byte) (*results.Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the JSON: %w", err)
 	}
+	if len(saved.Benchmarks) > 0 {
+		return readSavedFleets(saved.Benchmarks), nil
+	}
 	if len(saved.Metrics) == 0 {
 		saved.Metrics = []v1alpha1.ComparedMetric{{MetricSelector: saved.Metric}}
 	}

@@ -20,7 +20,7 @@ func writeTable(w io.Writer, doc *results.Document, _ Options) error {
 	out := NewTable(w)
 	for _, t := range tablesOf(doc) {
 		fmt.Fprintln(out, humanize.Printable(t.title))
-		fmt.Fprintln(out, joinCells(t.header, strings.ToUpper, "\t"))
+		fmt.Fprintln(out, strings.ToUpper(joinCells(t.header, humanize.Printable, "\t")))
 		for _, row := range t.rows {
 			fmt.Fprintln(out, joinCells(row, humanize.Printable, "\t"))
 		}

@@ -18,11 +18,11 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-//go:embed page.html style.css
+//go:embed page.html fleet.html style.css
 var files embed.FS
 
 var pageTemplate = template.Must(template.New("page.html").
-	Funcs(template.FuncMap{"count": humanize.Count}).ParseFS(files, "page.html", "style.css"))
+	Funcs(template.FuncMap{"count": humanize.Count}).ParseFS(files, "page.html", "fleet.html", "style.css"))
 
 // maxFlagged bounds the list of runs that do not count. The rest are counted.
 const maxFlagged = 200
@@ -36,6 +36,8 @@ type page struct {
 	Gate string
 	// Summary is the table of all results. It has no header if each scenario has only one.
 	Summary summary
+	// Fleet is nil unless the runs are there to judge their nodes. It then takes the place of Nodes.
+	Fleet *fleetTable
 
 	Groups                  []group
 	Curves, History, Tuning []chart
@@ -53,7 +55,8 @@ type summary struct {
 
 func newSummary(doc *results.Document) summary {
 	var s summary
-	if len(doc.MoreResults) > 0 {
+	isInFleetTable := doc.IsFleet() && len(doc.Comparisons()) == 0
+	if len(doc.MoreResults) > 0 && !isInFleetTable {
 		s.Header, s.Rows, s.Notes = format.ResultCells(doc)
 	}
 	s.Notes = append(s.Notes, doc.Notes()...)
@@ -75,7 +78,6 @@ func Write(w io.Writer, doc *results.Document) error {
 		Curves:     slices.Concat(parameterCurves(doc), sizeCurves(doc)),
 		History:    history(doc),
 		Tuning:     tuningProgress(doc),
-		Nodes:      newNodeTable(doc),
 		Provenance: newProvenance(doc),
 	}
 	p.Headline, p.Verdict = doc.Headline()
@@ -100,10 +102,16 @@ func Write(w io.Writer, doc *results.Document) error {
 			p.Flagged = append(p.Flagged, r)
 		}
 	}
-	p.Facts = slices.DeleteFunc([]fact{
-		{variants, "Variants"}, {counted, "Runs counted"}, {len(p.Provenance.Nodes), "Nodes"},
-		{len(p.Flagged), "Left out"}, {unfinished, "Unfinished"}, {superseded, "Superseded"},
-	}, func(f fact) bool { return f.Count == 0 })
+	if fleet := doc.Fleet(); fleet != nil {
+		p.Fleet = newFleetTable(fleet)
+		p.Facts = append(fleetFacts(fleet), fact{counted, "Runs counted"})
+	} else {
+		p.Nodes = newNodeTable(doc)
+		p.Facts = []fact{{variants, "Variants"}, {counted, "Runs counted"}, {len(p.Provenance.Nodes), "Nodes"}}
+	}
+	p.Facts = append(p.Facts,
+		fact{len(p.Flagged), "Left out"}, fact{unfinished, "Unfinished"}, fact{superseded, "Superseded"})
+	p.Facts = slices.DeleteFunc(p.Facts, func(f fact) bool { return f.Count == 0 })
 	if len(p.Flagged) > maxFlagged {
 		p.MoreFlagged = len(p.Flagged) - maxFlagged
 		p.Flagged = p.Flagged[:maxFlagged]

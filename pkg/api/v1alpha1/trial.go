@@ -333,6 +333,15 @@ type NodeRecord struct {
 	// Zone is the node's topology.kubernetes.io/zone label.
 	// +optional
 	Zone string `json:"zone,omitempty"`
+	// InstanceType is the node's node.kubernetes.io/instance-type label.
+	// +optional
+	InstanceType string `json:"instanceType,omitempty"`
+	// Architecture is the node's kubernetes.io/arch label.
+	// +optional
+	Architecture string `json:"architecture,omitempty"`
+	// CPUs is the node's CPU capacity.
+	// +optional
+	CPUs int32 `json:"cpus,omitempty"`
 	// Kernel is the kernel's version.
 	// +optional
 	Kernel string `json:"kernel,omitempty"`

@@ -345,6 +345,11 @@ func (in *BenchmarkStatus) DeepCopyInto(out *BenchmarkStatus) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.LeftOutNodes != nil {
+		in, out := &in.LeftOutNodes, &out.LeftOutNodes
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.Tuning != nil {
 		in, out := &in.Tuning, &out.Tuning
 		*out = make([]TuningOutcome, len(*in))

@@ -508,10 +508,21 @@ spec:
                 items:
                   description: NodeRecord describes one node as it was during a trial.
                   properties:
+                    architecture:
+                      description: Architecture is the node's kubernetes.io/arch label.
+                      type: string
                     cachesDropped:
                       description: CachesDropped is true if the page cache was dropped
                         before the run.
                       type: boolean
+                    cpus:
+                      description: CPUs is the node's CPU capacity.
+                      format: int32
+                      type: integer
+                    instanceType:
+                      description: InstanceType is the node's node.kubernetes.io/instance-type
+                        label.
+                      type: string
                     kernel:
                       description: Kernel is the kernel's version.
                       type: string
