@@ -36,7 +36,8 @@ func addSaveFlags(cmd *cobra.Command) *saveFlags {
 	writeJSON := func(w io.Writer, doc *results.Document) error { return format.Write(w, "json", doc, format.Options{}) }
 	cmd.Flags().Func("save", "write the results as JSON to this `FILE`, for compare and report",
 		f.add(savedFile{write: writeJSON}))
-	cmd.Flags().Func("report", "write the HTML report to this `FILE`", f.add(savedFile{write: report.Write, isReport: true}))
+	cmd.Flags().Func("report", "write the HTML report to this `FILE`",
+		f.add(savedFile{write: report.Write, isReport: true}))
 	return f
 }
 

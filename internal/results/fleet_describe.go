@@ -17,8 +17,8 @@ func (f *Fleet) NodesWith(verdict NodeVerdict) []string {
 	return lo.FilterMap(f.Nodes, func(n FleetNode, _ int) (string, bool) { return n.Name, n.Verdict == verdict })
 }
 
-// summary counts the nodes by their verdicts, and names the first few that do not pass.
-func (f *Fleet) summary() string {
+// Summary counts the nodes by their verdicts, and names the first few that do not pass.
+func (f *Fleet) Summary() string {
 	var parts []string
 	add := func(verdict NodeVerdict, outcome string) {
 		if names := f.NodesWith(verdict); len(names) > 0 {

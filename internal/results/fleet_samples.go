@@ -12,10 +12,15 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// purposeLeftOut marks the record of a node that could not run an everyNode Benchmark.
-const purposeLeftOut v1alpha1.Purpose = "LeftOut"
+const (
+	// ReasonNodeLeftOut is the reason of a LeftOutRecord.
+	ReasonNodeLeftOut = "NodeLeftOut"
 
-// WithLeftOut adds the nodes that an everyNode Benchmark could not use. Each gets a record among
+	purposeLeftOut v1alpha1.Purpose = "LeftOut"
+	leftOutMessage                  = "it matches the placement, and cannot run the workload or has not had its turn"
+)
+
+// WithLeftOut adds the nodes that an everyNode Benchmark has not measured. Each gets a record among
 // the runs, and so is kept wherever they are: in saved results, in joined files and in any view.
 func (d *Document) WithLeftOut(nodes []string) *Document {
 	if len(nodes) == 0 {
@@ -28,17 +33,14 @@ func (d *Document) WithLeftOut(nodes []string) *Document {
 	return New(d.Name, runs, d.Metrics)
 }
 
-// ReasonNodeLeftOut is the reason of a LeftOutRecord.
-const ReasonNodeLeftOut = "NodeLeftOut"
-
-// LeftOutRecord stands for the runs that a node could not make.
+// LeftOutRecord stands for the runs that a node has not made.
 func LeftOutRecord(node string) RunRecord {
 	return RunRecord{
 		TrialSpec: v1alpha1.TrialSpec{Node: node, Block: NoBlock, Purpose: purposeLeftOut},
 		TrialStatus: v1alpha1.TrialStatus{
 			Outcome: v1alpha1.OutcomeDisturbed,
 			Reason:  ReasonNodeLeftOut,
-			Message: "the node matches the placement, and could not run the workload",
+			Message: leftOutMessage,
 		},
 	}
 }

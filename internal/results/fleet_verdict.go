@@ -14,7 +14,7 @@ import (
 const (
 	// minLikeNodes is the fewest whose median one odd node cannot move. A node counts as one of them.
 	minLikeNodes = 3
-	// minNodeRuns is the fewest on which a node passes.
+	// minNodeRuns is the fewest on which a node passes the comparison with its like nodes.
 	minNodeRuns = 3
 )
 
@@ -93,17 +93,23 @@ func (t *FleetTest) decide(s *nodeSample, counts *NodeResult) (NodeVerdict, stri
 	if reason := t.describeError(s, counts); reason != "" {
 		return NodeError, reason
 	}
-	if reason := describeLackOfRuns(s, counts); reason != "" {
+	if reason := describeUnmeasured(s, counts); reason != "" {
 		return NodeUnclear, reason
 	}
-	doubt := t.describeDoubt(s)
+	doubt := t.describeDoubt(s, counts)
+	hasOnlyBounds := len(t.bounds) > 0 && !t.hasOwnMargin
 	switch {
 	case doubt == "":
 		return NodePass, ""
-	case len(t.bounds) > 0 && !t.hasOwnMargin:
+	case hasOnlyBounds && !t.looksWorse(s):
 		return NodePass, "only the absolute limits are checked: " + doubt
 	}
 	return NodeUnclear, doubt
+}
+
+// looksWorse reports whether the estimate is beyond the margin, whatever its interval.
+func (t *FleetTest) looksWorse(s *nodeSample) bool {
+	return s.comparison != nil && s.comparison.exceeds(s.comparison.estimate(), t.Margin)
 }
 
 // describeFault is empty unless the node breaks an absolute limit, or is shown to be worse than its like nodes.
@@ -114,7 +120,7 @@ func (t *FleetTest) describeFault(s *nodeSample, counts *NodeResult) string {
 	if breach := t.describeBreach(*counts.Median); breach != "" {
 		return "the median is " + breach
 	}
-	if c := s.comparison; c != nil && c.Verdict == Worse && c.exceeds(c.estimate(), t.Margin) {
+	if c := s.comparison; t.looksWorse(s) && c.Verdict == Worse {
 		return fmt.Sprintf("worse than its like nodes by more than %s: %s", humanize.Percent(t.Margin), c.Change())
 	}
 	return ""
@@ -148,25 +154,27 @@ func (t *FleetTest) describeError(s *nodeSample, counts *NodeResult) string {
 	return describeUnitMismatch(t.bounds, t.Metric, t.Unit)
 }
 
-// describeLackOfRuns is empty if the node has enough runs to pass on.
-func describeLackOfRuns(s *nodeSample, counts *NodeResult) string {
+// describeUnmeasured is empty if the node has a median that stands for it.
+func describeUnmeasured(s *nodeSample, counts *NodeResult) string {
 	switch {
 	case s.isLeftOut:
-		return "left out, as it could not run the workload"
+		return leftOutMessage
 	case counts.Disturbed > counts.Runs:
 		return "most of its runs were disturbed"
-	case counts.Runs >= minNodeRuns:
+	case counts.Runs > 0:
 		return ""
 	case s.excused > 0:
-		return fmt.Sprintf("fewer than %d runs with a partner that does well", minNodeRuns)
+		return "it has run only with partners that are at fault"
 	}
-	return fmt.Sprintf("fewer than %d runs", minNodeRuns)
+	return "it has no runs"
 }
 
 // describeDoubt is empty if the node's interval rules out a loss beyond the margin.
-func (t *FleetTest) describeDoubt(s *nodeSample) string {
+func (t *FleetTest) describeDoubt(s *nodeSample, counts *NodeResult) string {
 	c := s.comparison
 	switch {
+	case counts.Runs < minNodeRuns:
+		return fmt.Sprintf("too few runs: a comparison with like nodes needs %d", minNodeRuns)
 	case s.hasOnlyUnlikePartners:
 		return "it has run only with partners of other hardware"
 	case c == nil:

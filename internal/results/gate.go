@@ -129,9 +129,9 @@ func (d *Document) describePass(checks int, fleet *Fleet) string {
 	}
 	switch {
 	case fleet != nil && len(kept) == 0:
-		return fleet.summary()
+		return fleet.Summary()
 	case fleet != nil:
-		return "no variant " + kept[0] + "; " + fleet.summary()
+		return "no variant " + kept[0] + "; " + fleet.Summary()
 	case hasBounds:
 		kept = append(kept, "breaks an absolute limit")
 	}

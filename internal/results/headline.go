@@ -27,7 +27,7 @@ func (d *Document) Headline() (sentence string, verdict Verdict) {
 	if len(fleet.NodesWith(NodeFail)) > 0 {
 		verdict = Worse
 	}
-	return strings.TrimSpace(sentence + " " + fleet.summary() + "."), verdict
+	return strings.TrimSpace(sentence + " " + fleet.Summary() + "."), verdict
 }
 
 func (d *Document) headlineOfVariants() (sentence string, verdict Verdict) {

@@ -92,7 +92,7 @@ func setProgress(
 	status := &benchmark.Status
 	setCounts(benchmark, decision.Counts)
 	status.Warnings = warningsOf(current, available)
-	status.LeftOutNodes = available.Unusable
+	status.LeftOutNodes = current.LeftOutNodes(available, trials)
 	status.Tuning = tuningOutcomes(current, trials)
 
 	running, waitsFor := activity(trials)

@@ -43,6 +43,7 @@ var pageSetups = map[string]struct {
 	},
 	"docs/cpe.md":             {prints: []string{"threads=2", "apply CustomResourceDefinition mpijobs.kubeflow.org (dry run)"}},
 	"docs/first-benchmark.md": {prints: []string{"size=16K", `"first" deleted`}},
+	"docs/fleet.md":           {prints: []string{"FLEET-NETWORK", "Wrote fleet.html"}},
 	"docs/following.md": {
 		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },
 		prints:  []string{"VERDICT", "==> tcp-", "already finished"},

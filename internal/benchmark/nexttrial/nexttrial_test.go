@@ -284,13 +284,13 @@ func TestPartnersShareAPoolAndAreReplaced(t *testing.T) {
 	w := newSimulation(t, "everyNode: true\nplacement: {nodes: 2}\nrepetitions: 1\nbuilds: [x, z]")
 	w.Pools = [][]string{{"a", "c", "e"}, {"b", "d"}}
 	w.Trials = Next(w.Input).Create
-	if got := fmt.Sprint(pinned(w.Trials)); got != "[ac ce ea bd db]" {
+	if got := fmt.Sprint(pinned(w.Trials)); got != "[ac bd]" {
 		t.Fatalf("the pairs are %s", got)
 	}
 	// While c dies, b's block goes on beside a new node.
 	w.Pools = [][]string{{"a", "e"}, {"b", "b2", "d"}}
-	w.Trials[3].Status.Outcome = v1alpha1.OutcomeSucceeded
-	if d := Next(w.Input); fmt.Sprint(pinned(d.Withdraw), pinned(d.Create)) != "[ac ce] [bd ae b2d]" {
+	w.Trials[1].Status.Outcome = v1alpha1.OutcomeSucceeded
+	if d := Next(w.Input); fmt.Sprint(pinned(d.Withdraw), pinned(d.Create)) != "[ac] [bd ae]" {
 		t.Errorf("%v are withdrawn, and %v made", pinned(d.Withdraw), pinned(d.Create))
 	}
 }

@@ -2,9 +2,13 @@ package plan
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
+	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 const (
@@ -22,4 +26,20 @@ func onAnyNode(pod corev1.PodSpec) corev1.PodSpec {
 		pod.Affinity = nil
 	}
 	return pod
+}
+
+// LeftOutNodes are those that an everyNode Benchmark would not have measured if it ended now.
+func (p *Plan) LeftOutNodes(available Availability, trials []*v1alpha1.Trial) []string {
+	if !p.Benchmark.Spec.EveryNode {
+		return nil
+	}
+	var measured []string
+	for _, trial := range trials {
+		if trial.Status.Outcome != "" {
+			measured = append(measured, trial.Spec.Node)
+			measured = append(measured, trial.Spec.Partners...)
+		}
+	}
+	waiting := lo.Without(slices.Concat(available.Pools...), measured...)
+	return slices.Concat(available.Unusable, waiting)
 }

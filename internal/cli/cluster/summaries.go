@@ -25,7 +25,7 @@ type Summary struct {
 	Progress string `json:"progress"`
 	// Verdict is empty unless the Benchmark has succeeded, and compares something.
 	Verdict results.Verdict `json:"verdict,omitempty"`
-	// Result is the worst change so far, or the median if nothing is compared.
+	// Result is the worst change so far, or the median if nothing is compared. For a fleet it counts the verdicts.
 	Result string `json:"result,omitempty"`
 }
 
@@ -54,6 +54,7 @@ func (c *Client) Summaries(ctx context.Context, everywhere bool) ([]Summary, err
 
 func summarize(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) Summary {
 	doc := results.FromTrials(benchmark.Name, trials, results.MetricsOf(&benchmark.Spec)...)
+	doc = doc.WithLeftOut(benchmark.Status.LeftOutNodes)
 	summary := Summary{
 		Namespace: benchmark.Namespace,
 		Name:      benchmark.Name,
@@ -67,6 +68,9 @@ func summarize(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) Summary {
 	}
 	if benchmark.Status.Phase == v1alpha1.BenchmarkSucceeded && HasFinished(benchmark) {
 		_, summary.Verdict = doc.Headline()
+	}
+	if HasFinished(benchmark) && doc.IsFleet() && len(doc.Comparisons()) == 0 {
+		summary.Result = doc.Fleet().Summary()
 	}
 	return summary
 }

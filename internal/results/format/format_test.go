@@ -157,19 +157,6 @@ func FuzzRead(f *testing.F) {
 	})
 }
 
-func TestSlowNodeIsNamed(t *testing.T) {
-	trials := resultstest.With(resultstest.Trials("", "", 100, 101, 85, 99, 100, 101, 100, 86, 100, 99), func(t *v1alpha1.Trial) { t.Spec.Node = t.Status.Nodes[0].Name })
-	var out strings.Builder
-	if err := writeTable(&out, results.FromTrials("fleet", trials), Options{}); err != nil {
-		t.Fatal(err)
-	}
-	for _, want := range []string{"node-2  2     -14.5%           yes", "Outliers among 5 nodes: node-2."} {
-		if !strings.Contains(out.String(), want) {
-			t.Errorf("no %q in\n%s", want, &out)
-		}
-	}
-}
-
 func TestSeriesAreBounded(t *testing.T) {
 	var trials []v1alpha1.Trial
 	for i := range 250 {

@@ -136,7 +136,7 @@ type BenchmarkSpec struct {
 	// what is measured. By default such a run fails.
 	// +optional
 	AllowThrottling bool `json:"allowThrottling,omitempty"`
-	// EveryNode runs all repetitions on each node that matches the placement, to find the nodes that differ.
+	// EveryNode runs all repetitions on each node that matches the placement, and gives each node a verdict.
 	// +optional
 	EveryNode bool `json:"everyNode,omitempty"`
 	// Parallelism is the most blocks that run at once; 1 is sequential. By default all free nodes are used.

@@ -71,7 +71,8 @@ type BenchmarkStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=10
 	Warnings []string `json:"warnings,omitempty"`
-	// LeftOutNodes match the placement of an everyNode Benchmark, and cannot run its workload.
+	// LeftOutNodes match the placement of an everyNode Benchmark, and cannot run its workload or have not
+	// finished a trial yet.
 	// +optional
 	LeftOutNodes []string `json:"leftOutNodes,omitempty"`
 	// Tuning has the outcome of the search in each of the first 8 scenarios. `quietbench results` shows them all.

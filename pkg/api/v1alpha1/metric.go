@@ -56,6 +56,7 @@ func (s MetricSelector) Matches(metric Metric) bool {
 type ComparedMetric struct {
 	MetricSelector `json:",inline"`
 	// FailIfWorse fails the gate if a variant is worse than its baseline by more than this, as in 3%.
+	// With everyNode and no variants to compare, it is how much worse than its like nodes a node may be.
 	// +optional
 	// +kubebuilder:validation:Pattern=`^[0-9]+(\.[0-9]+)? ?%$`
 	FailIfWorse string `json:"failIfWorse,omitempty"`
