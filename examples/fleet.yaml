@@ -31,7 +31,7 @@ spec:
   matrix: {seconds: [1]}
   repetitions: 5
   metrics:
-  - {name: throughput, failIfWorse: 15%, min: 100MiB/s}
+  - {name: throughput, failIfWorse: 15%, min: 100MB/s}
   workload:
     template: |
       template:
@@ -50,7 +50,7 @@ spec:
   matrix: {seconds: [1]}
   repetitions: 5
   metrics:
-  - {name: throughput, failIfWorse: 20%, min: 100KiB/s}
+  - {name: throughput, failIfWorse: 20%, min: 100kB/s}
   workload:
     template: |
       template:

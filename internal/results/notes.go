@@ -154,8 +154,10 @@ func (d *Document) baselineNotes() []string {
 // ungatedNotes names the metrics that the runs have and the gate ignores, and those of them that are worse.
 func (d *Document) ungatedNotes() []string {
 	gated := map[string]bool{}
+	isFleet := d.IsFleet()
 	for _, s := range d.Results() {
-		gated[s.Name+"\n"+s.ResultID()] = d.gates(s)
+		// A fleet's nodes are judged also without a limit.
+		gated[s.Name+"\n"+s.ResultID()] = d.gates(s) || isFleet && !s.HasComparisons()
 	}
 	var names, worse []string
 	for _, s := range d.everyResult() {

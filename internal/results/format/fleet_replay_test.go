@@ -54,8 +54,8 @@ func (f ec2Fleet) machines() []string {
 	return results.Distinct(f.rows, func(row []string) string { return row[ec2Machine] })
 }
 
-// judge reads all tests as a user's CSV file, with one machine made 25 % worse in one test.
-func (f ec2Fleet) judge(b *testing.B, slowMachine, slowTest string) *results.Fleet {
+// judge reads all tests as a user's CSV file, with one machine made 25 % worse in each. The tests are judged apart.
+func (f ec2Fleet) judge(b *testing.B, slowMachine string) *results.Fleet {
 	var text strings.Builder
 	text.WriteString("node,scenario,better,value\n")
 	for column, test := range f.header[ec2FirstTest:] {
@@ -65,7 +65,7 @@ func (f ec2Fleet) judge(b *testing.B, slowMachine, slowTest string) *results.Fle
 		}
 		for _, row := range f.rows {
 			value := lo.Must(strconv.ParseFloat(row[ec2FirstTest+column], 64))
-			if row[ec2Machine] == slowMachine && test == slowTest {
+			if row[ec2Machine] == slowMachine {
 				value *= slowdown
 			}
 			fmt.Fprintf(&text, "%s,%s,%s,%.6g\n", row[ec2Machine], test, better, value)
@@ -86,11 +86,17 @@ func machinesWith(fleet *results.Fleet, test string, verdict results.NodeVerdict
 	})
 }
 
-// BenchmarkEC2Fleets slows each machine in turn in each test, and counts the verdicts on untouched machines.
+// BenchmarkEC2Fleets slows each machine in turn, and counts the verdicts on untouched machines.
 func BenchmarkEC2Fleets(b *testing.B) {
 	fleets := readEC2Fleets(b)
-	untouched := lo.Map(fleets, func(f ec2Fleet, _ int) *results.Fleet { return f.judge(b, "", "") })
-	machines := lo.SumBy(fleets, func(f ec2Fleet) int { return len(f.machines()) })
+	untouched := lo.Map(fleets, func(f ec2Fleet, _ int) *results.Fleet { return f.judge(b, "") })
+	slowed := map[string]*results.Fleet{}
+	for _, fleet := range fleets {
+		for _, machine := range fleet.machines() {
+			slowed[machine] = fleet.judge(b, machine)
+		}
+	}
+	machines := len(slowed)
 	b.Run("untouched", func(b *testing.B) {
 		b.ReportMetric(float64(machines), "nodes")
 		for _, verdict := range []results.NodeVerdict{results.NodeFail, results.NodeUnclear, results.NodePass} {
@@ -101,14 +107,13 @@ func BenchmarkEC2Fleets(b *testing.B) {
 	for _, test := range fleets[0].header[ec2FirstTest:] {
 		b.Run(test, func(b *testing.B) {
 			var caught, missed, failed, unclear int
-			for i, fleet := range fleets {
-				failed += len(machinesWith(untouched[i], test, results.NodeFail))
-				unclear += len(machinesWith(untouched[i], test, results.NodeUnclear))
-				for _, machine := range fleet.machines() {
-					slowed := fleet.judge(b, machine, test)
-					caught += lo.Count(machinesWith(slowed, test, results.NodeFail), machine)
-					missed += lo.Count(machinesWith(slowed, test, results.NodePass), machine)
-				}
+			for _, fleet := range untouched {
+				failed += len(machinesWith(fleet, test, results.NodeFail))
+				unclear += len(machinesWith(fleet, test, results.NodeUnclear))
+			}
+			for machine, fleet := range slowed {
+				caught += lo.Count(machinesWith(fleet, test, results.NodeFail), machine)
+				missed += lo.Count(machinesWith(fleet, test, results.NodePass), machine)
 			}
 			b.ReportMetric(float64(caught), "slowed-FAIL")
 			b.ReportMetric(float64(missed), "slowed-PASS")

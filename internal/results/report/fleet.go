@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/samber/lo"
@@ -43,6 +42,9 @@ type fleetRow struct {
 	Cells          []fleetCell
 	Reasons        []string
 }
+
+// ReasonSpan counts the columns from the verdict on.
+func (r fleetRow) ReasonSpan() int { return 1 + len(r.Cells) }
 
 type fleetCell struct {
 	Value, Detail, Tone string
@@ -121,14 +123,15 @@ func newFleetCell(result *results.NodeResult, unit string) fleetCell {
 	if result == nil {
 		return fleetCell{Value: "-", Detail: "not run"}
 	}
-	cell := fleetCell{Value: "-"}
+	var cell fleetCell
 	var measured string
 	if result.Median != nil {
 		cell.Value = humanize.Value(*result.Median, unit)
 		measured = humanize.Count(result.Runs, "run")
 	}
 	if result.Ratio != nil {
-		measured = fmt.Sprintf("%s in %s", humanize.Change(*result.Ratio), measured)
+		// A narrow column may break the line only after the change.
+		measured = humanize.Change(*result.Ratio) + " " + strings.ReplaceAll("in "+measured, " ", "\u00a0")
 	}
 	cell.Detail = cmp.Or(strings.Join(lo.Compact([]string{measured, result.DescribeLosses()}), ", "), "no runs")
 	if result.Verdict != results.NodePass {
@@ -141,10 +144,10 @@ func newFleetCell(result *results.NodeResult, unit string) fleetCell {
 // fleetFacts count the nodes by their verdicts.
 func fleetFacts(fleet *results.Fleet) []fact {
 	return []fact{
-		{len(fleet.NodesWith(results.NodeFail)), "Failed"},
-		{len(fleet.NodesWith(results.NodeError)), "With errors"},
-		{len(fleet.NodesWith(results.NodeUnclear)), "Unclear"},
-		{len(fleet.NodesWith(results.NodePass)), "Passed"},
+		{len(fleet.NodesWith(results.NodeFail)), "Nodes failed"},
+		{len(fleet.NodesWith(results.NodeError)), "Nodes with errors"},
+		{len(fleet.NodesWith(results.NodeUnclear)), "Nodes unclear"},
+		{len(fleet.NodesWith(results.NodePass)), "Nodes passed"},
 		{len(fleet.Tests), "Tests"},
 	}
 }

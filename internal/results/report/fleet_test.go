@@ -36,8 +36,8 @@ func fleetOf(nodes int, leftOut ...string) *results.Document {
 	}
 	return results.JoinFleets([]*results.Document{
 		limited("fleet-cpu", in("1/s", resultstest.OnEveryNode(5, speeds(4100, 1, 0.75)...)), "2000"),
-		limited("fleet-memory", in("bytes/s", resultstest.OnEveryNode(5, speeds(11e9, 0, 1)...)), "5GiB/s"),
-		limited("fleet-disk", in("bytes/s", resultstest.OnEveryNode(5, speeds(48e6, 2, 0)...)), "20MiB/s"),
+		limited("fleet-memory", in("bytes/s", resultstest.OnEveryNode(5, speeds(11e9, 0, 1)...)), "5GB/s"),
+		limited("fleet-disk", in("bytes/s", resultstest.OnEveryNode(5, speeds(48e6, 2, 0)...)), "20MB/s"),
 		limited("fleet-network", resultstest.InPairs(5, speeds(9.4e9, 3, 0.1)...), "5Gbit/s"),
 	})
 }
@@ -49,7 +49,7 @@ func TestFleetReportInChromium(t *testing.T) {
 		doc   *results.Document
 		texts []string
 	}{
-		{"fleet-of-5", fleetOf(5), []string{"Gate failed", "2 failed (node-1, node-3), 1 had errors (node-2), 2 passed", "below the minimum of 5 Gbit/s", "5 failed"}},
+		{"fleet-of-5", fleetOf(5), []string{"Gate failed", "2 failed (node-1; node-3), 1 had errors (node-2), 2 passed", "below the minimum of 5 Gbit/s", "5 failed"}},
 		{"fleet-of-200", fleetOf(199, "cordoned"), []string{"200 nodes", "1 could not be judged (cordoned)", "Passed every test: 196 nodes"}},
 		{"fleet-with-markup", fleetOf(5, markup+strings.Repeat("w", 200)), []string{markup}},
 	} {

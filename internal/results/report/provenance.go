@@ -22,6 +22,9 @@ type provenance struct {
 	Parsers    string
 }
 
+// HasManyNodes reports whether their table is folded away.
+func (p provenance) HasManyNodes() bool { return len(p.Nodes) > maxOpenRows }
+
 type (
 	nodeFacts      struct{ Name, Zone, CPU, Governor, Kernel, Noise string }
 	containerFacts struct{ Name, Image, Digest, Resources string }

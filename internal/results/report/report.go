@@ -94,6 +94,8 @@ func Write(w io.Writer, doc *results.Document) error {
 	}
 	for i := range doc.Runs {
 		switch r := &doc.Runs[i]; {
+		case r.Reason == results.ReasonNodeLeftOut:
+			// It is no run, and its node has a row.
 		case r.Superseded:
 			superseded++
 		case r.Outcome == "":
@@ -104,6 +106,8 @@ func Write(w io.Writer, doc *results.Document) error {
 	}
 	if fleet := doc.Fleet(); fleet != nil {
 		p.Fleet = newFleetTable(fleet)
+		// Without a comparison, a group would only pool the nodes that the table tells apart.
+		p.Groups = slices.DeleteFunc(p.Groups, func(g group) bool { return !g.Compared })
 		p.Facts = append(fleetFacts(fleet), fact{counted, "Runs counted"})
 	} else {
 		p.Nodes = newNodeTable(doc)
