@@ -279,7 +279,7 @@ spec:
                 type: string
               everyNode:
                 description: EveryNode runs all repetitions on each node that matches
-                  the placement, to find the nodes that differ.
+                  the placement, and gives each node a verdict.
                 type: boolean
               exclude:
                 description: Exclude drops each variant that has all the values of
@@ -400,8 +400,9 @@ spec:
                       - lower
                       type: string
                     failIfWorse:
-                      description: FailIfWorse fails the gate if a variant is worse
-                        than its baseline by more than this, as in 3%.
+                      description: |-
+                        FailIfWorse fails the gate if a variant is worse than its baseline by more than this, as in 3%.
+                        With everyNode and no variants to compare, it is how much worse than its like nodes a node may be.
                       pattern: ^[0-9]+(\.[0-9]+)? ?%$
                       type: string
                     labels:
@@ -1196,8 +1197,9 @@ spec:
                     type: array
                 type: object
               leftOutNodes:
-                description: LeftOutNodes match the placement of an everyNode Benchmark,
-                  and cannot run its workload.
+                description: |-
+                  LeftOutNodes match the placement of an everyNode Benchmark, and cannot run its workload or have not
+                  finished a trial yet.
                 items:
                   type: string
                 type: array

@@ -43,7 +43,11 @@ var pageSetups = map[string]struct {
 	},
 	"docs/cpe.md":             {prints: []string{"threads=2", "apply CustomResourceDefinition mpijobs.kubeflow.org (dry run)"}},
 	"docs/first-benchmark.md": {prints: []string{"size=16K", `"first" deleted`}},
-	"docs/fleet.md":           {prints: []string{"FLEET-NETWORK", "Wrote fleet.html"}},
+	"docs/fleet.md": {
+		// The lab's two nodes are too few to be compared, which is the exit code 3.
+		placeholders: []string{"--report fleet.html", "--repetitions 1 --report fleet.html || test $? = 3"},
+		prints:       []string{"FLEET-NETWORK", "2 could not be judged", "Wrote fleet.html"},
+	},
 	"docs/following.md": {
 		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },
 		prints:  []string{"VERDICT", "==> tcp-", "already finished"},

@@ -167,7 +167,7 @@ spec:
                 type: string
               everyNode:
                 description: EveryNode runs all repetitions on each node that matches
-                  the placement, to find the nodes that differ.
+                  the placement, and gives each node a verdict.
                 type: boolean
               exclude:
                 description: Exclude drops each variant that has all the values of
@@ -288,8 +288,9 @@ spec:
                       - lower
                       type: string
                     failIfWorse:
-                      description: FailIfWorse fails the gate if a variant is worse
-                        than its baseline by more than this, as in 3%.
+                      description: |-
+                        FailIfWorse fails the gate if a variant is worse than its baseline by more than this, as in 3%.
+                        With everyNode and no variants to compare, it is how much worse than its like nodes a node may be.
                       pattern: ^[0-9]+(\.[0-9]+)? ?%$
                       type: string
                     labels:
@@ -1084,8 +1085,9 @@ spec:
                     type: array
                 type: object
               leftOutNodes:
-                description: LeftOutNodes match the placement of an everyNode Benchmark,
-                  and cannot run its workload.
+                description: |-
+                  LeftOutNodes match the placement of an everyNode Benchmark, and cannot run its workload or have not
+                  finished a trial yet.
                 items:
                   type: string
                 type: array
