@@ -37,7 +37,7 @@ spec:
       template:
         spec:
           containers:
-          - name: sysbench
+          - name: memory
             image: docker.io/openeuler/sysbench:1.0.20-oe2403sp1
             # Larger blocks than most CPUs can cache, and no limit on the bytes but the time.
             command: [sysbench, memory, run, "--time={{ .seconds }}", --memory-block-size=256M, --memory-total-size=0]
@@ -59,7 +59,7 @@ spec:
           # persistentVolumeClaim: {claimName: "scratch-{{ .node }}"}
           volumes: [{name: scratch, emptyDir: {}}]
           containers:
-          - name: sysbench
+          - name: disk
             image: docker.io/openeuler/sysbench:1.0.20-oe2403sp1
             volumeMounts: [{name: scratch, mountPath: /scratch}]
             workingDir: /scratch

@@ -159,10 +159,10 @@ func describeUnmeasured(s *nodeSample, counts *NodeResult) string {
 	switch {
 	case s.isLeftOut:
 		return leftOutMessage
-	case counts.Disturbed > counts.Runs:
-		return "most of its runs were disturbed"
 	case counts.Runs > 0:
 		return ""
+	case counts.Disturbed > 0:
+		return "all its runs were disturbed"
 	case s.excused > 0:
 		return "it has run only with partners that are at fault"
 	}
