@@ -36,7 +36,8 @@ func TestASavedFleetGivesTheSameVerdicts(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s as %s: %v", doc.Name, name, err)
 			}
-			if got, want := fmt.Sprint(verdicts(read)), fmt.Sprint(verdicts(doc)); got != want {
+			got, want := fmt.Sprint(verdicts(read)), fmt.Sprint(verdicts(doc))
+			if got != want {
 				t.Errorf("%s as %s:\n got %s\nwant %s", doc.Name, name, got, want)
 			}
 		}
@@ -66,5 +67,12 @@ func TestAWideFleetShowsTheTestsThatFail(t *testing.T) {
 		if !strings.Contains(out, want) {
 			t.Errorf("no %q in\n%s", want, out)
 		}
+	}
+}
+
+func TestOutsideAFleetASlowNodeIsAnOutlier(t *testing.T) {
+	doc := results.FromTrials("tcp", resultstest.Trials("", "", 100, 101, 85, 99, 100, 101, 100, 86, 100, 99))
+	if out := printFleet(t, "table", doc); doc.IsFleet() || !strings.Contains(out, "Outliers among 5 nodes: node-2.") {
+		t.Errorf("got\n%s", out)
 	}
 }
