@@ -12,13 +12,12 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-const (
-	// ReasonNodeLeftOut is the reason of a LeftOutRecord.
-	ReasonNodeLeftOut = "NodeLeftOut"
+// ReasonNodeLeftOut is the reason of a LeftOutRecord.
+const ReasonNodeLeftOut = "NodeLeftOut"
 
-	purposeLeftOut v1alpha1.Purpose = "LeftOut"
-	leftOutMessage                  = "it matches the placement, and cannot run the workload or has not had its turn"
-)
+const purposeLeftOut v1alpha1.Purpose = "LeftOut"
+
+const leftOutMessage = "it matches the placement, and cannot run the workload or has not had its turn"
 
 // WithLeftOut adds the nodes that an everyNode Benchmark has not measured. Each gets a record among
 // the runs, and so is kept wherever they are: in saved results, in joined files and in any view.
