@@ -279,7 +279,7 @@ spec:
                 type: string
               everyNode:
                 description: EveryNode runs all repetitions on each node that matches
-                  the placement, to find the nodes that differ.
+                  the placement, and gives each node a verdict.
                 type: boolean
               exclude:
                 description: Exclude drops each variant that has all the values of
@@ -400,8 +400,9 @@ spec:
                       - lower
                       type: string
                     failIfWorse:
-                      description: FailIfWorse fails the gate if a variant is worse
-                        than its baseline by more than this, as in 3%.
+                      description: |-
+                        FailIfWorse fails the gate if a variant is worse than its baseline by more than this, as in 3%.
+                        With everyNode and no variants to compare, it is how much worse than its like nodes a node may be.
                       pattern: ^[0-9]+(\.[0-9]+)? ?%$
                       type: string
                     labels:
@@ -1200,6 +1201,13 @@ spec:
                     maxItems: 100
                     type: array
                 type: object
+              leftOutNodes:
+                description: |-
+                  LeftOutNodes match the placement of an everyNode Benchmark, and cannot run its workload or have not
+                  finished a trial yet.
+                items:
+                  type: string
+                type: array
               message:
                 description: Message says what the Benchmark waits for, or why it
                   failed.
@@ -2463,10 +2471,21 @@ spec:
                 items:
                   description: NodeRecord describes one node as it was during a trial.
                   properties:
+                    architecture:
+                      description: Architecture is the node's kubernetes.io/arch label.
+                      type: string
                     cachesDropped:
                       description: CachesDropped is true if the page cache was dropped
                         before the run.
                       type: boolean
+                    cpus:
+                      description: CPUs is the node's CPU capacity.
+                      format: int32
+                      type: integer
+                    instanceType:
+                      description: InstanceType is the node's node.kubernetes.io/instance-type
+                        label.
+                      type: string
                     kernel:
                       description: Kernel is the kernel's version.
                       type: string

@@ -9,9 +9,9 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// FromBenchmark analyses a Benchmark's Trials, and adds the history that has outlived older ones.
+// FromBenchmark analyses a Benchmark's Trials, and adds what only its status has: the nodes left out, and the history.
 func FromBenchmark(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) *Document {
-	doc := FromTrials(benchmark.Name, trials, MetricsOf(&benchmark.Spec)...)
+	doc := FromTrials(benchmark.Name, trials, MetricsOf(&benchmark.Spec)...).WithLeftOut(benchmark.Status.LeftOutNodes)
 	if benchmark.Spec.History != nil {
 		history := lo.FromPtr(benchmark.Status.History)
 		history.Forgotten = nil

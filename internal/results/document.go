@@ -31,6 +31,8 @@ type Document struct {
 	Runs []RunRecord `json:"runs"`
 	// History is set for a Benchmark with spec.history. Scenarios and MoreResults are then those of its newest build.
 	History *v1alpha1.HistoryStatus `json:"history,omitempty"`
+	// Benchmarks are the everyNode Benchmarks that JoinFleets has joined, or nil.
+	Benchmarks []*Document `json:"benchmarks,omitempty"`
 
 	// earlier is what Against compared with, or nil.
 	earlier *Document

@@ -92,6 +92,7 @@ func setProgress(
 	status := &benchmark.Status
 	setCounts(benchmark, decision.Counts)
 	status.Warnings = warningsOf(current, available)
+	status.LeftOutNodes = current.LeftOutNodes(available, trials)
 	status.Tuning = tuningOutcomes(current, trials)
 	status.Bisect = decision.Bisect
 	if decision.History != nil {

@@ -152,7 +152,7 @@ func (b *block) warmupsInARow() int {
 // next makes the block's next Trial. lastEnd is when any trial of the Benchmark last ended.
 func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 	variant, purpose := b.nextVariant()
-	slot := plan.Slot{Node: b.node, Partners: b.partners, Block: int32(b.number), Purpose: purpose, Group: b.group}
+	slot := plan.Slot{Node: b.node, Partners: b.partners(), Block: int32(b.number), Purpose: purpose, Group: b.group}
 	slot.AvoidNodes = b.nodesToAvoid()
 	if b.check.Stage != "" {
 		slot.Check = b.check
@@ -175,8 +175,6 @@ func (b *block) next(lastEnd time.Time) *v1alpha1.Trial {
 		}
 	}
 	if slot.Group != "" {
-		// The group keeps its nodes, even if others have joined the pool since.
-		slot.Partners = b.last().Spec.Partners
 		lastEnd = endOf(b.last())
 	}
 	if pause := b.spec().Pause.Or(0); pause > 0 && !lastEnd.IsZero() {

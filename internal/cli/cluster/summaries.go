@@ -25,7 +25,7 @@ type Summary struct {
 	Progress string `json:"progress"`
 	// Verdict is empty unless the Benchmark has succeeded, and compares something.
 	Verdict results.Verdict `json:"verdict,omitempty"`
-	// Result is the worst change so far, or the median if nothing is compared.
+	// Result is the worst change so far, or the median if nothing is compared. For a fleet it counts the verdicts.
 	Result string `json:"result,omitempty"`
 }
 
@@ -70,6 +70,9 @@ func summarize(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) Summary {
 	}
 	if search := benchmark.Status.Bisect; search != nil {
 		summary.Result = search.Message
+	}
+	if HasFinished(benchmark) && doc.IsFleet() && len(doc.Comparisons()) == 0 {
+		summary.Result = doc.Fleet().Summary()
 	}
 	return summary
 }

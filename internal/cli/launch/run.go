@@ -127,7 +127,7 @@ func (r *Run) Follow(ctx context.Context, show func(progress.State)) Outcome {
 	} else if err != nil {
 		outcome.Warnings = append(outcome.Warnings, err.Error())
 	}
-	if finished.Status.Trials.Succeeded == 0 {
+	if finished.Status.Trials.Succeeded == 0 && !finished.Spec.EveryNode {
 		return outcome
 	}
 	return outcome.with(results.FromBenchmark(finished, trials), r.view)

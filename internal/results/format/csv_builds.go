@@ -13,7 +13,7 @@ import (
 
 // readBuildsAsVariants lets a column "build" stand for "variant" in a file that has only the former.
 func (s *sheet) readBuildsAsVariants() {
-	s.namesBuilds = hasRunPerRow(s.header, nil) && !slices.Contains(s.header, "variant")
+	s.namesBuilds = lo.Every(s.header, []string{"build", "value"}) && !slices.Contains(s.header, "variant")
 	if s.namesBuilds {
 		s.header[slices.Index(s.header, "build")] = "variant"
 	}

@@ -26,7 +26,7 @@ func writeTables(w io.Writer, headline string, tables []table) error {
 	for _, t := range tables {
 		if len(t.header) > 0 {
 			fmt.Fprintln(out, humanize.Printable(t.title))
-			fmt.Fprintln(out, joinCells(t.header, strings.ToUpper, "\t"))
+			fmt.Fprintln(out, strings.ToUpper(joinCells(t.header, humanize.Printable, "\t")))
 		}
 		for _, row := range t.rows {
 			fmt.Fprintln(out, joinCells(row, humanize.Printable, "\t"))

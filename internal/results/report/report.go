@@ -18,11 +18,11 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-//go:embed page.html style.css
+//go:embed page.html fleet.html style.css
 var files embed.FS
 
 var pageTemplate = template.Must(template.New("page.html").
-	Funcs(template.FuncMap{"count": humanize.Count}).ParseFS(files, "page.html", "style.css"))
+	Funcs(template.FuncMap{"count": humanize.Count}).ParseFS(files, "page.html", "fleet.html", "style.css"))
 
 // maxFlagged bounds the list of runs that do not count. The rest are counted.
 const maxFlagged = 200
@@ -36,6 +36,8 @@ type page struct {
 	Gate string
 	// Summary is the table of all results. It has no header if each scenario has only one.
 	Summary summary
+	// Fleet is nil unless the runs are there to judge their nodes. It then takes the place of Nodes.
+	Fleet *fleetTable
 
 	Groups                  []group
 	Steps                   *steps
@@ -54,7 +56,8 @@ type summary struct {
 
 func newSummary(doc *results.Document) summary {
 	var s summary
-	if len(doc.MoreResults) > 0 {
+	isInFleetTable := doc.IsFleet() && len(doc.Comparisons()) == 0
+	if len(doc.MoreResults) > 0 && !isInFleetTable {
 		s.Header, s.Rows, s.Notes = format.ResultCells(doc)
 	}
 	s.Notes = append(s.Notes, doc.Notes()...)
@@ -77,7 +80,6 @@ func Write(w io.Writer, doc *results.Document) error {
 		History:    buildCurves(doc),
 		Steps:      newSteps(doc),
 		Tuning:     tuningProgress(doc),
-		Nodes:      newNodeTable(doc),
 		Provenance: newProvenance(doc),
 	}
 	p.Headline, p.Verdict = doc.Headline()
@@ -94,6 +96,8 @@ func Write(w io.Writer, doc *results.Document) error {
 	}
 	for i := range doc.Runs {
 		switch r := &doc.Runs[i]; {
+		case r.Reason == results.ReasonNodeLeftOut:
+			// It is no run, and its node has a row.
 		case r.Superseded:
 			superseded++
 		case r.Outcome == "":
@@ -102,10 +106,18 @@ func Write(w io.Writer, doc *results.Document) error {
 			p.Flagged = append(p.Flagged, r)
 		}
 	}
-	p.Facts = slices.DeleteFunc([]fact{
-		{variants, "Variants"}, {counted, "Runs counted"}, {len(p.Provenance.Nodes), "Nodes"},
-		{len(p.Flagged), "Left out"}, {unfinished, "Unfinished"}, {superseded, "Superseded"},
-	}, func(f fact) bool { return f.Count == 0 })
+	if fleet := doc.Fleet(); fleet != nil {
+		p.Fleet = newFleetTable(fleet)
+		// Without a comparison, a group would only pool the nodes that the table tells apart.
+		p.Groups = slices.DeleteFunc(p.Groups, func(g group) bool { return !g.Compared })
+		p.Facts = append(fleetFacts(fleet), fact{counted, "Runs counted"})
+	} else {
+		p.Nodes = newNodeTable(doc)
+		p.Facts = []fact{{variants, "Variants"}, {counted, "Runs counted"}, {len(p.Provenance.Nodes), "Nodes"}}
+	}
+	p.Facts = append(p.Facts,
+		fact{len(p.Flagged), "Left out"}, fact{unfinished, "Unfinished"}, fact{superseded, "Superseded"})
+	p.Facts = slices.DeleteFunc(p.Facts, func(f fact) bool { return f.Count == 0 })
 	if len(p.Flagged) > maxFlagged {
 		p.MoreFlagged = len(p.Flagged) - maxFlagged
 		p.Flagged = p.Flagged[:maxFlagged]
