@@ -1807,6 +1807,87 @@ spec:
                       type: string
                     maxItems: 256
                     type: array
+                  usage:
+                    description: Usage is what the pods of a Closed run used.
+                    items:
+                      description: PodUsage is what one pod used. It lacks what the
+                        kernel does not give, and what could not be told closely.
+                      properties:
+                        containers:
+                          description: Containers are those that were seen. The pod's
+                            sandbox may be among them.
+                          items:
+                            description: ContainerUsage is what one container used.
+                            properties:
+                              id:
+                                description: ID is the container's ID, without the
+                                  runtime's prefix.
+                                type: string
+                              used:
+                                description: Used has an amount for each resource
+                                  that was measured.
+                                items:
+                                  description: Amount is how much of one resource
+                                    was used.
+                                  properties:
+                                    name:
+                                      description: Name is that of the metric, such
+                                        as cpu_time.
+                                      type: string
+                                    resolution:
+                                      description: Resolution is the most by which
+                                        Value can be wrong.
+                                      type: number
+                                    value:
+                                      description: Value is in seconds or bytes, or
+                                        is a count.
+                                      type: number
+                                  required:
+                                  - name
+                                  - resolution
+                                  - value
+                                  type: object
+                                type: array
+                            required:
+                            - id
+                            type: object
+                          type: array
+                        uid:
+                          description: UID is the pod's.
+                          type: string
+                        used:
+                          description: Used is what belongs to the pod as a whole,
+                            such as its network traffic.
+                          items:
+                            description: Amount is how much of one resource was used.
+                            properties:
+                              name:
+                                description: Name is that of the metric, such as cpu_time.
+                                type: string
+                              resolution:
+                                description: Resolution is the most by which Value
+                                  can be wrong.
+                                type: number
+                              value:
+                                description: Value is in seconds or bytes, or is a
+                                  count.
+                                type: number
+                            required:
+                            - name
+                            - resolution
+                            - value
+                            type: object
+                          type: array
+                      required:
+                      - uid
+                      type: object
+                    maxItems: 256
+                    type: array
+                  usageOmitted:
+                    description: UsageOmitted counts the pods that did not fit in
+                      Usage.
+                    format: int32
+                    type: integer
                 required:
                 - id
                 - phase
@@ -2312,8 +2393,8 @@ spec:
                 format: date-time
                 type: string
               archive:
-                description: Archive says why the log is not in the archive. It is
-                  absent once it is there, and if there is no archive.
+                description: Archive says why a log is not in the archive. It is absent
+                  once all are there, and if there is no archive.
                 properties:
                   message:
                     description: Message says why the log is delayed or lost.
@@ -2413,8 +2494,8 @@ spec:
                   waits for.
                 type: string
               metrics:
-                description: Metrics are the run's results. The first is the one that
-                  the Benchmark compares by.
+                description: Metrics are the run's results, and then what it used.
+                  The first is the one that the Benchmark compares by.
                 items:
                   description: Metric is one number from a run.
                   properties:
@@ -2442,6 +2523,10 @@ spec:
                       description: 'Unit is a base unit: s, bytes, bytes/s, bit/s,
                         1/s or FLOP/s.'
                       type: string
+                    usage:
+                      description: Usage is true for what the run itself used, such
+                        as CPU time. Such a metric is not from the log.
+                      type: boolean
                     value:
                       description: Value is in Unit.
                       type: number
@@ -2574,6 +2659,11 @@ spec:
                       description: Unreserved is true for the machine of a local run.
                         Its noise is the average over all runs, and is not judged.
                       type: boolean
+                    usageOmitted:
+                      description: UsageOmitted counts the pods whose usage did not
+                        fit in the node's report. Their roles have no usage metrics.
+                      format: int32
+                      type: integer
                     zone:
                       description: Zone is the node's topology.kubernetes.io/zone
                         label.
@@ -2589,6 +2679,10 @@ spec:
                   type: string
                 maxItems: 100
                 type: array
+              otherLogs:
+                description: OtherLogs is the URL of the archived logs of all other
+                  containers, such as init containers and sidecars.
+                type: string
               outcome:
                 description: Outcome is set once, when the run has ended.
                 enum:
@@ -2620,6 +2714,10 @@ spec:
                   type: string
                 maxItems: 32
                 type: array
+              serverLog:
+                description: ServerLog is the URL of the archived logs of the server's
+                  containers, each under a line that names it.
+                type: string
               serverLogTail:
                 description: ServerLogTail is the end of the server's log in such
                   a trial.

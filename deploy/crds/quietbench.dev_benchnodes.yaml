@@ -491,6 +491,87 @@ spec:
                       type: string
                     maxItems: 256
                     type: array
+                  usage:
+                    description: Usage is what the pods of a Closed run used.
+                    items:
+                      description: PodUsage is what one pod used. It lacks what the
+                        kernel does not give, and what could not be told closely.
+                      properties:
+                        containers:
+                          description: Containers are those that were seen. The pod's
+                            sandbox may be among them.
+                          items:
+                            description: ContainerUsage is what one container used.
+                            properties:
+                              id:
+                                description: ID is the container's ID, without the
+                                  runtime's prefix.
+                                type: string
+                              used:
+                                description: Used has an amount for each resource
+                                  that was measured.
+                                items:
+                                  description: Amount is how much of one resource
+                                    was used.
+                                  properties:
+                                    name:
+                                      description: Name is that of the metric, such
+                                        as cpu_time.
+                                      type: string
+                                    resolution:
+                                      description: Resolution is the most by which
+                                        Value can be wrong.
+                                      type: number
+                                    value:
+                                      description: Value is in seconds or bytes, or
+                                        is a count.
+                                      type: number
+                                  required:
+                                  - name
+                                  - resolution
+                                  - value
+                                  type: object
+                                type: array
+                            required:
+                            - id
+                            type: object
+                          type: array
+                        uid:
+                          description: UID is the pod's.
+                          type: string
+                        used:
+                          description: Used is what belongs to the pod as a whole,
+                            such as its network traffic.
+                          items:
+                            description: Amount is how much of one resource was used.
+                            properties:
+                              name:
+                                description: Name is that of the metric, such as cpu_time.
+                                type: string
+                              resolution:
+                                description: Resolution is the most by which Value
+                                  can be wrong.
+                                type: number
+                              value:
+                                description: Value is in seconds or bytes, or is a
+                                  count.
+                                type: number
+                            required:
+                            - name
+                            - resolution
+                            - value
+                            type: object
+                          type: array
+                      required:
+                      - uid
+                      type: object
+                    maxItems: 256
+                    type: array
+                  usageOmitted:
+                    description: UsageOmitted counts the pods that did not fit in
+                      Usage.
+                    format: int32
+                    type: integer
                 required:
                 - id
                 - phase

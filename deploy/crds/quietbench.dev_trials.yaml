@@ -362,8 +362,8 @@ spec:
                 format: date-time
                 type: string
               archive:
-                description: Archive says why the log is not in the archive. It is
-                  absent once it is there, and if there is no archive.
+                description: Archive says why a log is not in the archive. It is absent
+                  once all are there, and if there is no archive.
                 properties:
                   message:
                     description: Message says why the log is delayed or lost.
@@ -463,8 +463,8 @@ spec:
                   waits for.
                 type: string
               metrics:
-                description: Metrics are the run's results. The first is the one that
-                  the Benchmark compares by.
+                description: Metrics are the run's results, and then what it used.
+                  The first is the one that the Benchmark compares by.
                 items:
                   description: Metric is one number from a run.
                   properties:
@@ -492,6 +492,10 @@ spec:
                       description: 'Unit is a base unit: s, bytes, bytes/s, bit/s,
                         1/s or FLOP/s.'
                       type: string
+                    usage:
+                      description: Usage is true for what the run itself used, such
+                        as CPU time. Such a metric is not from the log.
+                      type: boolean
                     value:
                       description: Value is in Unit.
                       type: number
@@ -624,6 +628,11 @@ spec:
                       description: Unreserved is true for the machine of a local run.
                         Its noise is the average over all runs, and is not judged.
                       type: boolean
+                    usageOmitted:
+                      description: UsageOmitted counts the pods whose usage did not
+                        fit in the node's report. Their roles have no usage metrics.
+                      format: int32
+                      type: integer
                     zone:
                       description: Zone is the node's topology.kubernetes.io/zone
                         label.
@@ -639,6 +648,10 @@ spec:
                   type: string
                 maxItems: 100
                 type: array
+              otherLogs:
+                description: OtherLogs is the URL of the archived logs of all other
+                  containers, such as init containers and sidecars.
+                type: string
               outcome:
                 description: Outcome is set once, when the run has ended.
                 enum:
@@ -670,6 +683,10 @@ spec:
                   type: string
                 maxItems: 32
                 type: array
+              serverLog:
+                description: ServerLog is the URL of the archived logs of the server's
+                  containers, each under a line that names it.
+                type: string
               serverLogTail:
                 description: ServerLogTail is the end of the server's log in such
                   a trial.

@@ -11,14 +11,15 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// Notes say what applies to the results as a whole: which images ran, and what was not checked, kept or gated.
+// Notes have the clues, and what applies to the results as a whole: which images ran, and what was not checked,
+// kept or gated.
 func (d *Document) Notes() []string {
-	notes := d.imageNotes()
+	notes := slices.Concat(d.clueNotes(), d.imageNotes())
 	if unchecked := d.describeUnchecked(); unchecked != "" {
 		notes = append(notes, unchecked)
 	}
 	notes = slices.Concat(notes, d.unverifiedNotes(), d.settingNotes(), d.outsideNotes(), d.helperNotes())
-	notes = slices.Concat(notes, d.zoneNotes(), d.leftOutLogNotes())
+	notes = slices.Concat(notes, d.zoneNotes(), d.leftOutLogNotes(), d.omittedUsageNotes())
 	if omitted := d.omittedMetrics(); len(omitted) > 0 {
 		notes = append(notes, "a Trial cannot hold all results of a log, and some of these metrics were left out: "+
 			strings.Join(omitted, ", "))
@@ -101,6 +102,18 @@ func (d *Document) leftOutLogNotes() []string {
 		partial, humanize.Count(len(runs), "run"))}
 }
 
+func (d *Document) omittedUsageNotes() []string {
+	runs := d.countedRuns()
+	partial := lo.CountBy(runs, func(r *RunRecord) bool {
+		return slices.ContainsFunc(r.Nodes, func(n v1alpha1.NodeRecord) bool { return n.UsageOmitted > 0 })
+	})
+	if partial == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("in %d of %s, a node had more containers than its agent can report the usage of",
+		partial, humanize.Count(len(runs), "run"))}
+}
+
 func (d *Document) directionNotes() []string {
 	isGuessed := func(s *Scenario) bool {
 		points := s.baseline().Points
@@ -176,19 +189,10 @@ func (d *Document) ungatedNotes() []string {
 	return append(worse, "the gate did not check all results of: "+strings.Join(lo.Uniq(names), ", "))
 }
 
-// everyResult analyses the runs by all metrics that they have.
+// everyResult analyses the runs by all metrics of their logs. Usage shows as clues.
 func (d *Document) everyResult() []*Scenario {
-	metrics := slices.Clone(d.Metrics)
-	var names []string
-	for _, r := range d.countedRuns() {
-		for _, m := range r.Metrics {
-			names = append(names, m.Name)
-		}
-	}
-	for _, name := range lo.Uniq(names) {
-		metrics = append(metrics, v1alpha1.ComparedMetric{MetricSelector: v1alpha1.MetricSelector{Name: name}})
-	}
-	all := New(d.Name, d.Runs, metrics)
+	names := d.metricNames(func(m v1alpha1.Metric) bool { return !IsUsage(m) })
+	all := New(d.Name, d.Runs, d.metricsWith(names))
 	if d.earlier == nil {
 		return all.Results()
 	}
@@ -197,4 +201,26 @@ func (d *Document) everyResult() []*Scenario {
 	}
 	// Some other metric has changed its unit. It is still named as not checked.
 	return all.Results()
+}
+
+// metricNames lists the names of the counted runs' metrics of one kind.
+func (d *Document) metricNames(isWanted func(v1alpha1.Metric) bool) []string {
+	var names []string
+	for _, r := range d.countedRuns() {
+		for _, m := range r.Metrics {
+			if isWanted(m) {
+				names = append(names, m.Name)
+			}
+		}
+	}
+	return lo.Uniq(names)
+}
+
+// metricsWith returns the document's own metrics, and then those of these names.
+func (d *Document) metricsWith(names []string) []v1alpha1.ComparedMetric {
+	metrics := slices.Clone(d.Metrics)
+	for _, name := range names {
+		metrics = append(metrics, v1alpha1.ComparedMetric{MetricSelector: v1alpha1.MetricSelector{Name: name}})
+	}
+	return metrics
 }

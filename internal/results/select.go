@@ -35,11 +35,14 @@ func selectResults(runs []*RunRecord, selector v1alpha1.MetricSelector) []result
 		selector.Name = headlineName(runs, selector)
 	}
 	matching := make([][]v1alpha1.Metric, len(runs))
+	// The labels of usage always tell results apart: one container never stands in for another.
+	fromLogs := make([][]v1alpha1.Metric, len(runs))
 	for i, r := range runs {
 		matching[i] = r.Matching(selector)
+		fromLogs[i] = lo.Reject(matching[i], func(m v1alpha1.Metric, _ int) bool { return IsUsage(m) })
 	}
-	ofMembers, ignored := lo.FilterReject(labelsOfWholeRuns(matching), func(key string, _ int) bool {
-		return namesSuiteMember(key, runs, matching)
+	ofMembers, ignored := lo.FilterReject(labelsOfWholeRuns(fromLogs), func(key string, _ int) bool {
+		return namesSuiteMember(key, runs, fromLogs)
 	})
 	hasAnother := map[*RunRecord]bool{}
 	var all []result
@@ -58,7 +61,24 @@ func selectResults(runs []*RunRecord, selector v1alpha1.MetricSelector) []result
 			all[position].values[r] = metric
 		}
 	}
+	for _, result := range all {
+		if IsUsage(result.first) {
+			result.useCoarsestResolution()
+		}
+	}
 	return all
+}
+
+// useCoarsestResolution is for values whose resolution is a bound on their error, which differs from run to run.
+func (r result) useCoarsestResolution() {
+	counted := lo.PickBy(r.values, func(run *RunRecord, _ v1alpha1.Metric) bool {
+		return run.Outcome == v1alpha1.OutcomeSucceeded
+	})
+	coarsest := lo.Max(resolutionsOf(lo.Values(counted)))
+	for run, metric := range counted {
+		metric.Resolution = &coarsest
+		r.values[run] = metric
+	}
 }
 
 // authority is lower for a run that has more say in what its scenario measures.

@@ -18,7 +18,7 @@ import (
 // inBackground makes deleting a Job delete its pods too, which by default it does not.
 const inBackground = client.PropagationPolicy(metav1.DeletePropagationBackground)
 
-// cleanUp archives a finished trial's log and then deletes its workload. It returns how soon to look again,
+// cleanUp archives a finished trial's logs and then deletes its workload. It returns how soon to look again,
 // which is 0 for never. It needs no plan, so it also works after the Benchmark was edited or deleted.
 func (p *planner) cleanUp(ctx context.Context, trial *v1alpha1.Trial) (time.Duration, error) {
 	// For a Trial that still has its Benchmark, the Benchmark's controller removes this label.
@@ -36,7 +36,7 @@ func (p *planner) cleanUp(ctx context.Context, trial *v1alpha1.Trial) (time.Dura
 	if err := p.deleteServer(ctx, trial, pods); err != nil {
 		return 0, err
 	}
-	pollInterval, err := p.archiveLog(ctx, trial, pods)
+	pollInterval, err := p.archiveLogs(ctx, trial, pods)
 	if err != nil {
 		return 0, err
 	}
@@ -53,7 +53,8 @@ func (p *planner) cleanUp(ctx context.Context, trial *v1alpha1.Trial) (time.Dura
 	return pollInterval, nil
 }
 
-// deleteServer need not wait: the server's log has no result, and the next trial cannot start until the pod is gone.
+// deleteServer does not wait: the spool has followed the server's log, and the next trial cannot start until
+// the pod is gone.
 func (p *planner) deleteServer(ctx context.Context, trial *v1alpha1.Trial, pods []*corev1.Pod) error {
 	for _, pod := range pods {
 		if pod.Name == plan.ServerName(trial) && pod.DeletionTimestamp == nil {

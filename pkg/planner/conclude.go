@@ -67,7 +67,7 @@ func (p *planner) record(
 		status.LogTail = p.tailOf(ctx, trial, observed.FailureLogs())
 		status.ServerLogTail = p.tailOf(ctx, trial, observed.ServerLogs())
 	}
-	if p.archive != nil && len(observed.Logs()) > 0 {
+	if p.archive != nil && len(observed.Logs())+len(observed.OtherLogs()) > 0 {
 		status.Archive = archiveStatus(v1alpha1.ArchivePending, "")
 	}
 	if err := p.setTrialStatus(ctx, trial, status); err != nil {

@@ -188,5 +188,6 @@ func (p *planner) proceed(ctx context.Context, observed *outcome.Observation) (*
 			}
 		}
 	}
+	p.followOtherLogs(ctx, observed)
 	return nil, p.setTrialStatus(ctx, observed.Trial, observed.Progress())
 }

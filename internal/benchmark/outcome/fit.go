@@ -34,12 +34,31 @@ func fit(
 	})
 	metrics = slices.Concat(wanted, others)
 	count := countFitting(metrics)
-	omitted = namesOf(metrics[count:])
-	if len(omitted) > maxOmitted {
-		const named = maxOmitted - 1
-		omitted = append(omitted[:named], fmt.Sprintf("%d more", len(omitted)-named))
+	return metrics[:count], shortenOmitted(namesOf(metrics[count:]))
+}
+
+// fitWithUsage is fit, but usage that nobody has asked for gets only the room that the other metrics leave.
+func fitWithUsage(
+	metrics []v1alpha1.Metric, required, compared []v1alpha1.MetricSelector,
+) (kept []v1alpha1.Metric, omitted []string) {
+	unasked, others := lo.FilterReject(metrics, func(m v1alpha1.Metric, i int) bool {
+		return m.Usage && i >= len(required) && !matchesAny(compared, m)
+	})
+	kept, omitted = fit(others, required, compared)
+	kept = append(kept, unasked...)
+	count := countFitting(kept)
+	if count < len(kept) && len(omitted) < maxOmitted {
+		omitted = shortenOmitted(lo.Union(omitted, namesOf(kept[count:])))
 	}
-	return metrics[:count], omitted
+	return kept[:count], omitted
+}
+
+func shortenOmitted(names []string) []string {
+	if len(names) <= maxOmitted {
+		return names
+	}
+	const named = maxOmitted - 1
+	return append(names[:named], fmt.Sprintf("%d more", len(names)-named))
 }
 
 // collapseRepeats replaces repeats by their median, unless a selector asks for a single one of them.

@@ -60,6 +60,32 @@ func (o *Observation) ServerLogs() []LogSource {
 	return []LogSource{source}
 }
 
+// OtherLogs lists the containers that have started, and whose logs do not hold the result.
+func (o *Observation) OtherLogs() []LogSource {
+	var sources []LogSource
+	for _, pod := range o.Pods {
+		main := o.resultContainer(pod)
+		isResult := func(log LogSource) bool { return main != nil && log.Container == main.Name }
+		sources = append(sources, slices.DeleteFunc(LogsOf(pod), isResult)...)
+	}
+	return sources
+}
+
+// LogsOf lists all of a pod's containers that have started.
+func LogsOf(pod *corev1.Pod) []LogSource {
+	var sources []LogSource
+	for _, status := range statusesOf(pod) {
+		if hasStarted(status) {
+			sources = append(sources, SourceOf(pod, status.Name))
+		}
+	}
+	return sources
+}
+
+func hasStarted(container corev1.ContainerStatus) bool {
+	return container.State.Running != nil || container.State.Terminated != nil
+}
+
 func (o *Observation) resultLogs(inState func(corev1.ContainerState) bool) []LogSource {
 	var sources []LogSource
 	for _, pod := range o.Pods {

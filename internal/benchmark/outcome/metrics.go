@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -33,11 +34,7 @@ func (o *Observation) ParseLog(log io.Reader, others []*v1alpha1.Trial) (ParsedL
 	if err != nil {
 		return ParsedLog{Parser: tool}, err
 	}
-	for _, measured := range o.Measured {
-		if !slices.Contains(namesOf(metrics), measured.Name) {
-			metrics = append(metrics, measured)
-		}
-	}
+	metrics = results.AppendMeasured(metrics, slices.Concat(o.Measured, o.usage()))
 	required := o.Plan.RequiredMetrics()
 	for position, wanted := range required {
 		if !slices.ContainsFunc(metrics, wanted.Matches) {
@@ -49,7 +46,7 @@ func (o *Observation) ParseLog(log io.Reader, others []*v1alpha1.Trial) (ParsedL
 	for _, selector := range compared {
 		setDirection(metrics, selector)
 	}
-	kept, omitted := fit(metrics, required, compared)
+	kept, omitted := fitWithUsage(metrics, required, compared)
 	return ParsedLog{Parser: tool, Metrics: kept, Omitted: omitted}, nil
 }
 

@@ -120,6 +120,7 @@ func (o *Observation) nodeRecords() []v1alpha1.NodeRecord {
 			record.SettingWarnings = closed.SettingWarnings
 			record.CachesDropped = closed.CachesDropped
 			record.Noise = closed.Noise
+			record.UsageOmitted = closed.UsageOmitted
 		}
 		records = append(records, record)
 	}

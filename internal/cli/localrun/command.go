@@ -30,6 +30,9 @@ type endedCommand struct {
 	// startup is the shell's CPU time before the command.
 	startup   time.Duration
 	peakBytes int64
+	// These include the start of the shell.
+	userTime, systemTime time.Duration
+	pageFaults           int64
 }
 
 // run runs the command to its end, and then ends whatever it has left running, as a container's end would.
@@ -60,6 +63,9 @@ func (c shellCommand) run(ctx context.Context, timeout time.Duration) (*endedCom
 		cpuTime:     time.Duration(exit.usage.Utime.Nano()+exit.usage.Stime.Nano()) - exit.startup,
 		startup:     exit.startup,
 		peakBytes:   int64(exit.usage.Maxrss) * maxRSSUnit, //nolint:unconvert // It is an int32 on some platforms.
+		userTime:    time.Duration(exit.usage.Utime.Nano()),
+		systemTime:  time.Duration(exit.usage.Stime.Nano()),
+		pageFaults:  int64(exit.usage.Minflt + exit.usage.Majflt), //nolint:unconvert // As above.
 	}, nil
 }
 
@@ -79,13 +85,22 @@ func terminationOf(status syscall.WaitStatus, stopped error) *outcome.Terminatio
 }
 
 func (e *endedCommand) metrics() []v1alpha1.Metric {
-	const microsecond, page = 1e-6, 4096
-	cost := func(name string, value float64, unit string, resolution float64) v1alpha1.Metric {
-		return v1alpha1.Metric{Name: name, Value: value, Unit: unit, Better: v1alpha1.Lower, Resolution: &resolution}
+	// The kernel splits CPU time into user and system time by ticks.
+	const microsecond, tick, page = 1e-6, 0.01, 4096
+	seconds := func(d time.Duration) float64 { return d.Round(time.Microsecond).Seconds() }
+	used := func(name v1alpha1.UsageName, value, resolution float64) v1alpha1.Metric {
+		return results.UsageMetric(v1alpha1.Amount{Name: name, Value: value, Resolution: resolution}, nil)
+	}
+	duration := v1alpha1.Metric{
+		Name: results.DurationMetric, Value: seconds(e.duration), Unit: "s", Better: v1alpha1.Lower,
+		Resolution: new(microsecond),
 	}
 	return []v1alpha1.Metric{
-		cost(results.DurationMetric, e.duration.Round(time.Microsecond).Seconds(), "s", microsecond),
-		cost("cpu_time", e.cpuTime.Round(time.Microsecond).Seconds(), "s", microsecond),
-		cost("memory_peak", float64(e.peakBytes), "bytes", page),
+		duration,
+		used(v1alpha1.UsageCPUTime, seconds(e.cpuTime), microsecond),
+		used(v1alpha1.UsageUserTime, seconds(e.userTime), tick),
+		used(v1alpha1.UsageSystemTime, seconds(e.systemTime), tick),
+		used(v1alpha1.UsageMemoryPeak, float64(e.peakBytes), page),
+		used(v1alpha1.UsagePageFaults, float64(e.pageFaults), 1),
 	}
 }

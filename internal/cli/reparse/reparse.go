@@ -8,6 +8,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/quietbench/quietbench/internal/logs/archive"
 	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
@@ -66,7 +68,7 @@ func dependsOnLog(r *results.RunRecord) bool {
 	return r.Outcome == v1alpha1.OutcomeSucceeded || r.Reason == v1alpha1.ReasonNoMetrics
 }
 
-// update replaces the run's outcome and metrics by what its log gives now.
+// update replaces the run's outcome and metrics by what its log gives now. Its usage stays.
 func update(r *results.RunRecord, options parse.Options, open openLog) error {
 	if r.Log == "" {
 		return errors.New("its log was not archived")
@@ -92,7 +94,11 @@ func update(r *results.RunRecord, options parse.Options, open openLog) error {
 	}
 	r.Phase = v1alpha1.TrialPhase(r.Outcome)
 	r.Parser = tool
-	r.Metrics = metrics
+	usage := lo.Filter(r.Metrics, func(m v1alpha1.Metric, _ int) bool { return m.Usage })
+	r.Metrics = nil
+	if r.Outcome == v1alpha1.OutcomeSucceeded {
+		r.Metrics = results.AppendMeasured(metrics, usage)
+	}
 	r.OmittedMetrics = nil
 	return nil
 }

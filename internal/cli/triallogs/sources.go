@@ -19,33 +19,45 @@ func (p *printer) printKept(ctx context.Context, trial *v1alpha1.Trial) {
 		return
 	}
 	p.printed.Insert(trial.UID)
-	tail := trial.Status.LogTail
+	status := trial.Status
+	// If the server has failed, its log says more than the workload's. The tail is then the server's too.
+	ofServer := p.Server || status.Reason == v1alpha1.ReasonServerFailed
+	var printedMain, printedOthers bool
+	if ofServer {
+		printedMain = p.printArchived(ctx, trial, status.ServerLog, "the archived logs of the server")
+	} else {
+		printedMain = p.printArchived(ctx, trial, status.Log, "the archived log")
+		printedOthers = p.printArchived(ctx, trial, status.OtherLogs, "the archived logs of the other containers")
+	}
+	hasResultLog := slices.ContainsFunc(status.Containers, func(c v1alpha1.ContainerRecord) bool { return c.Counted })
+	if printedMain || printedOthers && !hasResultLog {
+		return
+	}
+	tail := status.LogTail
 	if p.Server {
-		tail = trial.Status.ServerLogTail
+		tail = status.ServerLogTail
 	}
-	// If the server has failed, the tail is the server's, and says more than the workload's log.
-	isArchived := !p.Server && trial.Status.Log != "" && trial.Status.Reason != v1alpha1.ReasonServerFailed
-	if isArchived {
-		err := p.printArchived(ctx, trial)
-		if err == nil {
-			return
-		}
-		p.Warn(fmt.Sprintf("trial %s: %v", trial.Name, err))
-	}
-	if tail == "" && trial.Status.Outcome != v1alpha1.OutcomeFailed {
+	if tail == "" && status.Outcome != v1alpha1.OutcomeFailed {
 		p.notKept++
 		return
 	}
 	_ = p.out.copy(titleOf(trial, "the end of the log"), strings.NewReader(tail)) // A string can be read.
 }
 
-func (p *printer) printArchived(ctx context.Context, trial *v1alpha1.Trial) error {
-	log, err := p.archive.Fetch(ctx, trial.Status.Log)
-	if err != nil {
-		return err
+// printArchived reports whether it has printed the log at the URL, which may be empty.
+func (p *printer) printArchived(ctx context.Context, trial *v1alpha1.Trial, url, source string) bool {
+	if url == "" {
+		return false
 	}
-	defer log.Close()
-	return p.out.copy(titleOf(trial, "the archived log"), log)
+	log, err := p.archive.Fetch(ctx, url)
+	if err == nil {
+		defer log.Close()
+		err = p.out.copy(titleOf(trial, source), log)
+	}
+	if err != nil {
+		p.Warn(fmt.Sprintf("trial %s: %v", trial.Name, err))
+	}
+	return err == nil
 }
 
 // printLive prints the log of each container of a running trial that has started since the last call.

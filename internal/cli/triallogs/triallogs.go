@@ -95,7 +95,7 @@ func (p *printer) printAll(ctx context.Context, benchmark string) error {
 	p.following.Wait()
 	if p.notKept > 0 {
 		p.Warn(fmt.Sprintf("no log is kept of %s: a Trial has the end of its logs if it failed or is in the first "+
-			"block, and an archive has the workload's whole log", humanize.Count(p.notKept, "trial")))
+			"block, and an archive has the whole logs", humanize.Count(p.notKept, "trial")))
 	}
 	if err == nil && p.printed.Len() == 0 {
 		p.Warn("no such trial has run")

@@ -103,8 +103,16 @@ func openBucket(ctx context.Context, address url.URL) (*blob.Bucket, error) {
 
 // Key returns the path of a Trial's log in the archive. The UID keeps a Trial
 // that is run again from overwriting the earlier log.
-func Key(trial *v1alpha1.Trial) string {
-	return path.Join(layout, trial.Namespace, trial.Spec.Benchmark, trial.Name+"."+string(trial.UID)+".log")
+func Key(trial *v1alpha1.Trial) string { return keyWith(trial, ".log") }
+
+// ServerKey returns the path of the logs of a Trial's server.
+func ServerKey(trial *v1alpha1.Trial) string { return keyWith(trial, ".server.log") }
+
+// OthersKey returns the path of the logs of a Trial's other containers.
+func OthersKey(trial *v1alpha1.Trial) string { return keyWith(trial, ".others.log") }
+
+func keyWith(trial *v1alpha1.Trial, suffix string) string {
+	return path.Join(layout, trial.Namespace, trial.Spec.Benchmark, trial.Name+"."+string(trial.UID)+suffix)
 }
 
 // Split takes a URL from Put apart into an address for Open and a key for Get.

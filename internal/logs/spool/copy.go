@@ -32,11 +32,12 @@ const (
 // logCopy is one container's log so far. A stream that breaks is resumed
 // by the kubelet's timestamps, which are not part of the copy.
 type logCopy struct {
-	pods   corev1client.PodInterface
-	clock  clock.PassiveClock
-	source Source
-	file   *os.File
-	space  *space
+	pods       corev1client.PodInterface
+	clock      clock.PassiveClock
+	source     Source
+	file       *os.File
+	space      *space
+	importance importance
 	// taken is this copy's part of space.
 	taken int64
 	// dropped is set once the log has found no room. It is not tried again, since it may be rotated meanwhile.
@@ -48,6 +49,10 @@ type logCopy struct {
 	finished bool
 	// failedAt is when finishing first failed.
 	failedAt time.Time
+	// hasEnded is set once an extra log's container is known to have ended.
+	hasEnded atomic.Bool
+	// cutShort is why an extra log was finished without its end, or nil.
+	cutShort error
 
 	cancel  context.CancelFunc
 	stopped chan struct{}
@@ -62,7 +67,12 @@ func (c *logCopy) follow(ctx context.Context) {
 	go func() {
 		defer close(c.stopped)
 		// A stream also ends when the kubelet restarts or rotates, so its end proves nothing.
-		for !errors.Is(c.fetch(ctx, true), ErrTooLong) && !c.dropped {
+		for {
+			hadEnded := c.hasEnded.Load()
+			err := c.fetch(ctx, true)
+			if errors.Is(err, ErrTooLong) || c.dropped || hadEnded && err == nil {
+				return
+			}
 			select {
 			case <-time.After(time.Second):
 			case <-ctx.Done():
@@ -85,7 +95,7 @@ func (c *logCopy) finish(ctx context.Context) error {
 		return nil
 	}
 	if c.cancel != nil {
-		c.awaitCaughtUp()
+		c.awaitCaughtUp(c.importance.patience())
 	}
 	c.stop()
 	ctx, cancel := context.WithTimeout(ctx, finishTimeout)
@@ -99,8 +109,8 @@ func (c *logCopy) finish(ctx context.Context) error {
 
 // awaitCaughtUp waits until the followed stream adds nothing more. A stream that
 // is behind may be reading a file that has been rotated away, which no new request can reach.
-func (c *logCopy) awaitCaughtUp() {
-	deadline := time.Now().Add(finishTimeout)
+func (c *logCopy) awaitCaughtUp(timeout time.Duration) {
+	deadline := time.Now().Add(timeout)
 	var size int64
 	for size != c.size.Load() && time.Now().Before(deadline) {
 		size = c.size.Load()
@@ -192,7 +202,8 @@ func (c *logCopy) writeAt(data []byte, offset int64) error {
 		return ErrTooLong
 	}
 	growth := max(0, end-c.taken)
-	if !c.space.take(growth) {
+	mustGiveWay := c.importance == extra && growth > 0 && c.space.isHalfFull()
+	if mustGiveWay || !c.space.take(growth) {
 		return errors.Join(ErrFull, c.drop())
 	}
 	c.taken += growth

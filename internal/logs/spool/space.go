@@ -36,6 +36,12 @@ func (s *space) release(bytes int64) {
 	s.used -= bytes
 }
 
+func (s *space) isHalfFull() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.used > s.limit/2
+}
+
 // IsNearlyFull reports whether more than three quarters of the Spool are used.
 func (s *Spool) IsNearlyFull() bool {
 	s.space.mu.Lock()

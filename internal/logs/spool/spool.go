@@ -65,7 +65,7 @@ func (s *Spool) Expect(trial types.NamespacedName) {
 }
 
 // copyOf returns the copy of a container's log, and makes an empty one if there is none.
-func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, error) {
+func (s *Spool) copyOf(trial types.NamespacedName, source Source, importance importance) (*logCopy, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	key := containerKey{pod: source.UID, name: source.Container}
@@ -83,19 +83,20 @@ func (s *Spool) copyOf(trial types.NamespacedName, source Source) (*logCopy, err
 		s.copies[trial] = map[containerKey]*logCopy{}
 	}
 	s.copies[trial][key] = &logCopy{
-		pods:     s.pods.Pods(source.Namespace),
-		clock:    s.clock,
-		source:   source,
-		file:     file,
-		space:    s.space,
-		coverage: coverage{expected: s.expected.Has(trial)},
+		pods:       s.pods.Pods(source.Namespace),
+		clock:      s.clock,
+		source:     source,
+		file:       file,
+		space:      s.space,
+		importance: importance,
+		coverage:   coverage{expected: s.expected.Has(trial)},
 	}
 	return s.copies[trial][key], nil
 }
 
 // Follow copies a running container's log in the background, until Read or Forget. Calling it again does nothing.
 func (s *Spool) Follow(ctx context.Context, trial types.NamespacedName, source Source) error {
-	log, err := s.copyOf(trial, source)
+	log, err := s.copyOf(trial, source, essential)
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func (s *Spool) Follow(ctx context.Context, trial types.NamespacedName, source S
 func (s *Spool) Read(ctx context.Context, trial types.NamespacedName, sources []Source) (*Log, error) {
 	var all Log
 	for _, source := range sources {
-		log, err := s.copyOf(trial, source)
+		log, err := s.copyOf(trial, source, essential)
 		if err != nil {
 			return nil, err
 		}

@@ -3,16 +3,15 @@ package noise
 import (
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/cpuset"
+
+	"github.com/quietbench/quietbench/internal/node/cgroup"
 )
 
 // layout is where one version of cgroups keeps what we read. The directories are relative to the mount point.
@@ -40,23 +39,18 @@ var (
 	}
 )
 
-// cgroups reads a cgroup mount point. A group is a path inside each of its hierarchies.
+// cgroups reads the counters in a cgroup mount point.
 type cgroups struct {
-	fs.FS
+	cgroup.Tree
 	layout
 }
 
 func openCgroups(dir string) cgroups {
-	c := cgroups{FS: os.DirFS(dir), layout: v1}
-	if c.has("cgroup.controllers") {
+	c := cgroups{Tree: cgroup.Open(dir), layout: v1}
+	if c.IsV2 {
 		c.layout = v2
 	}
 	return c
-}
-
-func (c cgroups) has(file string) bool {
-	_, err := fs.Stat(c, file)
-	return err == nil
 }
 
 // usage returns the CPU time of a group and the groups below it, also those that have been removed.
@@ -74,9 +68,9 @@ func (c cgroups) systemTime(group string) time.Duration {
 // isMachineRoot is false for a node that is a container, whose root is one cgroup among others.
 func (c cgroups) isMachineRoot() bool {
 	if c.layout == v2 {
-		return !c.has("cgroup.type")
+		return !c.Has("cgroup.type")
 	}
-	return c.has(path.Join(c.usageDir, "release_agent"))
+	return c.Has(path.Join(c.usageDir, "release_agent"))
 }
 
 // processUsage returns the CPU time of the node's processes. kernel is that of the kernel's threads and interrupts.
@@ -90,7 +84,7 @@ func (c cgroups) processUsage(kernel time.Duration) (time.Duration, error) {
 	}
 	// On v2 the machine's root only estimates its usage.
 	var sum time.Duration
-	for _, group := range c.children(".") {
+	for _, group := range c.Children(".") {
 		used, _ := c.usage(group) // It may have just been removed.
 		sum += used
 	}
@@ -100,7 +94,7 @@ func (c cgroups) processUsage(kernel time.Duration) (time.Duration, error) {
 // services returns the groups below one that hold processes outside pods: systemd's units, or else its children.
 func (c cgroups) services(parent, podRoot string) []string {
 	var services []string
-	for _, group := range c.children(parent) {
+	for _, group := range c.Children(parent) {
 		switch {
 		case group == podRoot:
 		case strings.HasSuffix(group, ".slice") || strings.HasPrefix(podRoot, group+"/"):
@@ -110,53 +104,6 @@ func (c cgroups) services(parent, podRoot string) []string {
 		}
 	}
 	return services
-}
-
-func (c cgroups) children(group string) []string {
-	entries, _ := fs.ReadDir(c, path.Join(c.usageDir, group)) // It may have just been removed.
-	var children []string
-	for _, entry := range entries {
-		if entry.IsDir() {
-			children = append(children, path.Join(group, entry.Name()))
-		}
-	}
-	return children
-}
-
-// findPodRoot returns the group that has all pods, or nothing if the kubelet has not made it yet.
-func (c cgroups) findPodRoot() string {
-	isPodRoot := func(group string) bool { return strings.HasSuffix(strings.TrimSuffix(group, ".slice"), "kubepods") }
-	groups := c.children(".")
-	for _, top := range groups {
-		groups = append(groups, c.children(top)...) // The kubelet may have a cgroupRoot.
-	}
-	if i := slices.IndexFunc(groups, isPodRoot); i >= 0 {
-		return groups[i]
-	}
-	return ""
-}
-
-// podGroup matches podUID from the cgroupfs driver, and kubepods-QOS-podUID.slice from systemd's.
-var podGroup = regexp.MustCompile(`[/-]pod([0-9a-f_-]{32,36})(\.slice)?$`)
-
-// containerGroup matches ID from the cgroupfs driver, and cri-containerd-ID.scope or crio-ID.scope from systemd's.
-var containerGroup = regexp.MustCompile(`/(?:cri-containerd-|crio-)?([0-9a-f]{64})(?:\.scope)?$`)
-
-// podGroups finds the pods directly below root, and those in its QoS classes.
-func (c cgroups) podGroups(root string) map[types.UID]string {
-	pods := map[types.UID]string{}
-	for _, child := range c.children(root) {
-		candidates := []string{child}
-		if !podGroup.MatchString(child) {
-			candidates = c.children(child)
-		}
-		for _, group := range candidates {
-			if match := podGroup.FindStringSubmatch(group); match != nil {
-				pods[types.UID(strings.ReplaceAll(match[1], "_", "-"))] = group
-			}
-		}
-	}
-	return pods
 }
 
 func (c cgroups) throttling(group string) (Throttling, error) {

@@ -40,9 +40,9 @@ func (c cgroups) diskCounts(group string) diskCounts {
 // countsDisk reports whether a group has the I/O controller.
 func (c cgroups) countsDisk(group string) bool {
 	if c.layout == v1 {
-		return c.has(path.Join("blkio", group))
+		return c.Has(path.Join("blkio", group))
 	}
-	return c.has(path.Join(group, "io.stat"))
+	return c.Has(path.Join(group, "io.stat"))
 }
 
 // diskOwner returns the nearest group that counts this one's disk use, or "." if none does.

@@ -16,6 +16,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/cpuset"
+
+	"github.com/quietbench/quietbench/internal/node/cgroup"
 )
 
 // Sample is the kernel's counters at one time.
@@ -91,7 +93,7 @@ func NewMeter(dirs Dirs, clock clock.PassiveClock) (*Meter, error) {
 // Sample reads the counters of the node and of each source, and more of them for the held pods.
 func (m *Meter) Sample(held sets.Set[types.UID]) (Sample, error) {
 	if m.podRoot == "" {
-		m.podRoot = m.cgroups.findPodRoot()
+		m.podRoot = m.cgroups.FindPodRoot()
 	}
 	s := Sample{sources: map[Source]counters{}, Throttling: map[string]Throttling{}}
 	if err := m.readNode(&s); err != nil {
@@ -115,7 +117,7 @@ func (m *Meter) Containers(held sets.Set[types.UID]) Sample {
 	if m.podRoot == "" {
 		return s
 	}
-	for uid, group := range m.cgroups.podGroups(m.podRoot) {
+	for uid, group := range m.cgroups.PodGroups(m.podRoot) {
 		if held.Has(uid) {
 			m.readContainers(&s, group)
 		}
@@ -158,7 +160,7 @@ func (m *Meter) readPods(s *Sample, held sets.Set[types.UID]) (err error) {
 	if s.AllPods, err = m.cgroups.usage(m.podRoot); err != nil {
 		return err
 	}
-	for uid, group := range m.cgroups.podGroups(m.podRoot) {
+	for uid, group := range m.cgroups.PodGroups(m.podRoot) {
 		var system time.Duration
 		if held.Has(uid) {
 			system = m.cgroups.systemTime(group)
@@ -189,13 +191,13 @@ func (m *Meter) readSource(s *Sample, source Source, group string, system time.D
 }
 
 func (m *Meter) readContainers(s *Sample, pod string) {
-	for _, group := range append(m.cgroups.children(pod), pod) {
+	for _, group := range append(m.cgroups.Children(pod), pod) {
 		// An error means that the container has just ended.
 		if throttling, err := m.cgroups.throttling(group); err == nil {
 			s.Throttling[group] = throttling
 		}
-		if match := containerGroup.FindStringSubmatch(group); match != nil {
-			s.Containers = append(s.Containers, match[1])
+		if id := cgroup.ContainerID(group); id != "" {
+			s.Containers = append(s.Containers, id)
 		}
 		s.CPUSet = narrower(s.CPUSet, m.cgroups.cpus(group))
 	}

@@ -245,6 +245,34 @@ type RunStatus struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=64
 	Containers []ContainerTimes `json:"containers,omitempty"`
+	// Usage is what the pods of a Closed run used.
+	// +optional
+	// +kubebuilder:validation:MaxItems=256
+	Usage []PodUsage `json:"usage,omitempty"`
+	// UsageOmitted counts the pods that did not fit in Usage.
+	// +optional
+	UsageOmitted int32 `json:"usageOmitted,omitempty"`
+}
+
+// PodUsage is what one pod used. It lacks what the kernel does not give, and what could not be told closely.
+type PodUsage struct {
+	// UID is the pod's.
+	UID types.UID `json:"uid"`
+	// Used is what belongs to the pod as a whole, such as its network traffic.
+	// +optional
+	Used []Amount `json:"used,omitempty"`
+	// Containers are those that were seen. The pod's sandbox may be among them.
+	// +optional
+	Containers []ContainerUsage `json:"containers,omitempty"`
+}
+
+// ContainerUsage is what one container used.
+type ContainerUsage struct {
+	// ID is the container's ID, without the runtime's prefix.
+	ID string `json:"id"`
+	// Used has an amount for each resource that was measured.
+	// +optional
+	Used []Amount `json:"used,omitempty"`
 }
 
 // ContainerTimes is when a container's cgroup appeared on its node, and when it went.

@@ -17,6 +17,40 @@ type Metric struct {
 	// No confidence interval is narrower. It is 0 for an exact count. Without it, the last digit of Value is taken.
 	// +optional
 	Resolution *float64 `json:"resolution,omitempty"`
+	// Usage is true for what the run itself used, such as CPU time. Such a metric is not from the log.
+	// +optional
+	Usage bool `json:"usage,omitempty"`
+}
+
+// UsageName is the name of a metric of what a run itself used.
+type UsageName string
+
+// The times are in seconds. The peak, and what went to or from a disk or the network, are in bytes.
+const (
+	UsageCPUTime    UsageName = "cpu_time"
+	UsageUserTime   UsageName = "user_time"
+	UsageSystemTime UsageName = "system_time"
+	// UsageCPUWait is the time in which some task was ready to run, and had no CPU.
+	UsageCPUWait UsageName = "cpu_wait"
+	// UsageThrottledPeriods counts the scheduling periods in which the CPU limit was hit.
+	UsageThrottledPeriods UsageName = "throttled_periods"
+	// UsageMemoryPeak includes the page cache, for a container or a pod.
+	UsageMemoryPeak      UsageName = "memory_peak"
+	UsagePageFaults      UsageName = "page_faults"
+	UsageDiskRead        UsageName = "disk_read"
+	UsageDiskWritten     UsageName = "disk_written"
+	UsageNetworkReceived UsageName = "network_received"
+	UsageNetworkSent     UsageName = "network_sent"
+)
+
+// Amount is how much of one resource was used.
+type Amount struct {
+	// Name is that of the metric, such as cpu_time.
+	Name UsageName `json:"name"`
+	// Value is in seconds or bytes, or is a count.
+	Value float64 `json:"value"`
+	// Resolution is the most by which Value can be wrong.
+	Resolution float64 `json:"resolution"`
 }
 
 // Direction says which way a metric improves.

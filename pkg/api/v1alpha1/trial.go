@@ -252,7 +252,7 @@ type TrialStatus struct {
 	// Parser is the tool whose log was read, or "none" if the metric is the run's duration.
 	// +optional
 	Parser string `json:"parser,omitempty"`
-	// Metrics are the run's results. The first is the one that the Benchmark compares by.
+	// Metrics are the run's results, and then what it used. The first is the one that the Benchmark compares by.
 	// +optional
 	// +kubebuilder:validation:MaxItems=5000
 	Metrics []Metric `json:"metrics,omitempty"`
@@ -274,7 +274,13 @@ type TrialStatus struct {
 	// Log is the URL of the archived log.
 	// +optional
 	Log string `json:"log,omitempty"`
-	// Archive says why the log is not in the archive. It is absent once it is there, and if there is no archive.
+	// ServerLog is the URL of the archived logs of the server's containers, each under a line that names it.
+	// +optional
+	ServerLog string `json:"serverLog,omitempty"`
+	// OtherLogs is the URL of the archived logs of all other containers, such as init containers and sidecars.
+	// +optional
+	OtherLogs string `json:"otherLogs,omitempty"`
+	// Archive says why a log is not in the archive. It is absent once all are there, and if there is no archive.
 	// +optional
 	Archive *ArchiveStatus `json:"archive,omitempty"`
 	// LogTail is the end of the log of a trial that failed, or that is in the first block.
@@ -359,6 +365,9 @@ type NodeRecord struct {
 	// Noise was measured during the run. It is absent if the node was not checked for noise.
 	// +optional
 	Noise *Noise `json:"noise,omitempty"`
+	// UsageOmitted counts the pods whose usage did not fit in the node's report. Their roles have no usage metrics.
+	// +optional
+	UsageOmitted int32 `json:"usageOmitted,omitempty"`
 }
 
 // ContainerRecord describes one container of a trial.

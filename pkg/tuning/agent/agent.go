@@ -24,6 +24,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/node/noise"
+	"github.com/quietbench/quietbench/internal/node/usage"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/agent/internal/kernel"
 	"github.com/quietbench/quietbench/pkg/tuning/internal/protocol"
@@ -162,6 +163,8 @@ func serve(ctx context.Context, config *rest.Config, options Options, tuner *ker
 	if err != nil {
 		return err
 	}
+	recorder := usage.NewRecorder(options.ProcDir, options.meterDirs().Cgroups, clock, logr.FromContextOrDiscard(ctx))
+	defer recorder.Close()
 	a := &agent{
 		clock:    clock,
 		watcher:  watcher,
@@ -169,6 +172,7 @@ func serve(ctx context.Context, config *rest.Config, options Options, tuner *ker
 		protocol: &protocol.Protocol{
 			Backend:    tuner,
 			Meter:      meter,
+			Usage:      recorder,
 			Pods:       &watcher.pods,
 			Limits:     options.limits(),
 			IdleWindow: options.IdleWindow,

@@ -13,6 +13,8 @@ import (
 
 	"github.com/quietbench/quietbench/internal/kube"
 	"github.com/quietbench/quietbench/internal/node/noise"
+	"github.com/quietbench/quietbench/internal/node/usage"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 // podState is what the agent needs to know of a pod on its node.
@@ -24,6 +26,9 @@ type podState struct {
 	// ending is true for a pod that has ended, is being deleted, or was deleted.
 	ending  bool
 	deleted bool
+	// runID is that of the run that the pod was made for, if any.
+	runID string
+	usage usage.Pod
 }
 
 func stateOf(pod *corev1.Pod, deleted bool) podState {
@@ -35,6 +40,8 @@ func stateOf(pod *corev1.Pod, deleted bool) podState {
 		phase:     pod.Status.Phase,
 		ending:    ended || deleted || pod.DeletionTimestamp != nil,
 		deleted:   deleted,
+		runID:     pod.Annotations[v1alpha1.AnnotationRun],
+		usage:     describeForUsage(pod),
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodScheduled && condition.LastTransitionTime.After(state.bound) {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/utils/clock"
 
 	"github.com/quietbench/quietbench/internal/node/noise"
+	"github.com/quietbench/quietbench/internal/node/usage"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -59,8 +60,9 @@ type Meter interface {
 // that should be reported. It is not safe for concurrent use.
 type Protocol struct {
 	Backend Backend
-	// Meter is nil where noise cannot be measured.
+	// Meter and Usage are nil where the node cannot be measured.
 	Meter      Meter
+	Usage      *usage.Recorder
 	Pods       *PodTracker
 	Limits     noise.Limits
 	IdleWindow time.Duration
@@ -138,6 +140,7 @@ func (p *Protocol) Step(bench *v1alpha1.BenchNode) {
 	if p.run != nil {
 		p.checkSpec(bench.Spec)
 	}
+	p.followUsage()
 	if p.run != nil && p.underway() {
 		p.advance(bench)
 	}

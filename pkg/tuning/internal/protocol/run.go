@@ -212,6 +212,7 @@ func (p *Protocol) checkRun(spec v1alpha1.BenchNodeSpec, pods podStates) {
 		disturbances := slices.Concat(exceeded, drifted, arrivals)
 		p.Status.Run.Noise = &measured
 		p.Status.Run.Containers = p.run.samples.ContainerTimes()
+		p.reportUsage()
 		p.Status.Run.Disturbances = disturbances[:min(len(disturbances), maxDisturbances)]
 		p.finish(v1alpha1.RunClosed, "")
 		if len(disturbances) == 0 {
