@@ -18,14 +18,14 @@ const (
 )
 
 // readGroup returns the counters of a pod's cgroup, or of one of its children.
-func readGroup(tree cgroup.Tree, group string) counters {
+func readGroup(tree cgroup.Tree, disks disks, group string) counters {
 	if tree.IsV2 {
-		return readV2(tree, group)
+		return readV2(tree, disks, group)
 	}
-	return readV1(tree, group)
+	return readV1(tree, disks, group)
 }
 
-func readV2(tree fs.FS, group string) counters {
+func readV2(tree fs.FS, disks disks, group string) counters {
 	c := counters{}
 	cpu := readWords(tree, group, "cpu.stat")
 	c.set(v1alpha1.UsageCPUTime, cpu.after("usage_usec"), microsecond)
@@ -37,15 +37,18 @@ func readV2(tree fs.FS, group string) counters {
 	c.set(v1alpha1.UsageMemoryPeak, readWords(tree, group, "memory.peak"), 1)
 	c.set(v1alpha1.UsagePageFaults, readWords(tree, group, "memory.stat").after("pgfault"), 1)
 	// The file has a line for each device that the group has used, and may be empty.
-	if disks := readWords(tree, group, "io.stat"); disks != nil {
-		c[v1alpha1.UsageDiskRead] = disks.after("rbytes").sum()
-		c[v1alpha1.UsageDiskWritten] = disks.after("wbytes").sum()
+	devices := readWords(tree, group, "io.stat")
+	if read, known := disks.total(devices, "rbytes"); known {
+		c[v1alpha1.UsageDiskRead] = read
+	}
+	if written, known := disks.total(devices, "wbytes"); known {
+		c[v1alpha1.UsageDiskWritten] = written
 	}
 	return c
 }
 
 // readV1 has no bytes written, because cgroup v1 charges buffered writes to no group.
-func readV1(tree fs.FS, group string) counters {
+func readV1(tree fs.FS, disks disks, group string) counters {
 	c := counters{}
 	c.set(v1alpha1.UsageCPUTime, readWords(tree, "cpuacct", group, "cpuacct.usage"), nanosecond)
 	split := readWords(tree, "cpuacct", group, "cpuacct.stat")
@@ -57,7 +60,8 @@ func readV1(tree fs.FS, group string) counters {
 	c.set(v1alpha1.UsageMemoryPeak, readWords(tree, "memory", group, "memory.max_usage_in_bytes"), 1)
 	c.set(v1alpha1.UsagePageFaults, readWords(tree, "memory", group, "memory.stat").after("total_pgfault"), 1)
 	// A kernel that does not count shows zeros too. A pod has no such count, as it would lose its removed children's.
-	if read := readWords(tree, "blkio", group, "blkio.throttle.io_service_bytes").after("Read").sum(); read > 0 {
+	devices := readWords(tree, "blkio", group, "blkio.throttle.io_service_bytes")
+	if read, known := disks.total(devices, "Read"); known && read > 0 {
 		c[v1alpha1.UsageDiskRead] = read
 	}
 	return c
@@ -94,13 +98,4 @@ func (w words) after(key string) words {
 		}
 	}
 	return values
-}
-
-func (w words) sum() float64 {
-	total := 0.0
-	for _, word := range w {
-		value, _ := strconv.ParseFloat(word, 64) // The kernel writes only numbers there.
-		total += value
-	}
-	return total
 }

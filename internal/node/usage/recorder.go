@@ -2,6 +2,7 @@ package usage
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -29,6 +30,7 @@ const (
 // Recorder follows the pods of a run. It is safe for concurrent use.
 type Recorder struct {
 	tree    cgroup.Tree
+	disks   disks
 	procDir string
 	clock   clock.PassiveClock
 
@@ -47,9 +49,18 @@ type followedPod struct {
 	network namespace
 }
 
-// NewRecorder takes the mount points of the node's /proc and cgroups. The caller closes it.
-func NewRecorder(procDir, cgroupDir string, clock clock.PassiveClock, log logr.Logger) *Recorder {
-	r := &Recorder{tree: cgroup.Open(cgroupDir), procDir: procDir, clock: clock, pods: map[types.UID]*followedPod{}}
+// Dirs are the mount points of the node's /proc, /sys and cgroups.
+type Dirs struct{ Proc, Sys, Cgroups string }
+
+// NewRecorder returns a Recorder that follows no pods yet. The caller closes it.
+func NewRecorder(dirs Dirs, clock clock.PassiveClock, log logr.Logger) *Recorder {
+	r := &Recorder{
+		tree:    cgroup.Open(dirs.Cgroups),
+		disks:   disks{sys: os.DirFS(dirs.Sys)},
+		procDir: dirs.Proc,
+		clock:   clock,
+		pods:    map[types.UID]*followedPod{},
+	}
 	r.watcher = dirWatcher{changed: r.readAfterChange, log: log}
 	return r
 }
@@ -143,7 +154,7 @@ func (r *Recorder) read(pod *followedPod) {
 	}
 	groups := r.tree.Children(pod.group)
 	next := reading{time: r.clock.Now(), children: r.readGroups(groups)}
-	next.pod = readGroup(r.tree, pod.group)
+	next.pod = readGroup(r.tree, r.disks, pod.group)
 	if len(pod.account.gone(next.children)) > 0 {
 		next.childrenAfter = r.readGroups(groups)
 	}
@@ -157,7 +168,7 @@ func (r *Recorder) read(pod *followedPod) {
 func (r *Recorder) readGroups(groups []string) map[string]counters {
 	read := map[string]counters{}
 	for _, group := range groups {
-		read[group] = readGroup(r.tree, group)
+		read[group] = readGroup(r.tree, r.disks, group)
 	}
 	return read
 }

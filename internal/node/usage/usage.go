@@ -2,7 +2,7 @@
 //
 // A container's counters vanish with it, while its pod's keep the totals a little longer. So a Recorder reads a pod
 // whenever one of its containers comes or goes, and works out what an ended container used after its last reading.
-// An amount that cannot be told closely is left out, and never given too low.
+// Each amount comes with the most by which it can be wrong. One that cannot be told closely is left out.
 package usage
 
 import (

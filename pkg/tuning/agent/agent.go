@@ -163,7 +163,8 @@ func serve(ctx context.Context, config *rest.Config, options Options, tuner *ker
 	if err != nil {
 		return err
 	}
-	recorder := usage.NewRecorder(options.ProcDir, options.meterDirs().Cgroups, clock, logr.FromContextOrDiscard(ctx))
+	usageDirs := usage.Dirs{Proc: options.ProcDir, Sys: options.SysDir, Cgroups: options.meterDirs().Cgroups}
+	recorder := usage.NewRecorder(usageDirs, clock, logr.FromContextOrDiscard(ctx))
 	defer recorder.Close()
 	a := &agent{
 		clock:    clock,
