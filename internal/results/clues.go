@@ -20,9 +20,9 @@ const (
 	maxExplainedShown = 5
 )
 
-// Clue is something that a variant used more or less of than its baseline, where it is also worse or better.
+// clue is something that a variant used more or less of than its baseline, where it is also worse or better.
 // It may be the cause, or an effect.
-type Clue struct {
+type clue struct {
 	Scenario *Scenario
 	Variant  *Variant
 }
@@ -34,17 +34,17 @@ func (c *Comparison) sides() sides {
 	return sides{scenario: c.Scenario, variant: c.Variant, baseline: c.Baseline}
 }
 
-// Clues returns the usage that moved under a verdict of worse or better: for the worst variant first,
+// clues returns the usage that moved under a verdict of worse or better: for the worst variant first,
 // and for each variant the largest change first. They are corrected for the number of usage results.
-func (d *Document) Clues() []Clue {
+func (d *Document) clues() []clue {
 	explained := d.sidesWithVerdict()
 	candidates := d.clueCandidates(explained)
-	results := len(lo.UniqBy(candidates, func(c Clue) *Scenario { return c.Scenario }))
+	results := len(lo.UniqBy(candidates, func(c clue) *Scenario { return c.Scenario }))
 	for _, c := range candidates {
 		c.Variant.Comparison.decide(results)
 	}
-	clues := lo.Filter(candidates, func(c Clue, _ int) bool { return c.hasMoved() })
-	slices.SortStableFunc(clues, func(a, b Clue) int {
+	clues := lo.Filter(candidates, func(c clue, _ int) bool { return c.hasMoved() })
+	slices.SortStableFunc(clues, func(a, b clue) int {
 		first, second := a.Variant.Comparison, b.Variant.Comparison
 		return cmp.Or(
 			cmp.Compare(slices.Index(explained, first.sides()), slices.Index(explained, second.sides())),
@@ -67,7 +67,7 @@ func (d *Document) sidesWithVerdict() []sides {
 
 // clueCandidates compares the usage of these sides. It leaves out the results that the document shows anyway,
 // and those that are negligible on both sides, which would only make the correction harsher.
-func (d *Document) clueCandidates(explained []sides) []Clue {
+func (d *Document) clueCandidates(explained []sides) []clue {
 	// Against compares runs that are not paired, so their usage differs with the day and the node.
 	if len(explained) == 0 || d.earlier != nil {
 		return nil
@@ -78,17 +78,17 @@ func (d *Document) clueCandidates(explained []sides) []Clue {
 	}
 	usage := New(d.Name, d.Runs, d.metricsWith(names))
 	shown := lo.Keyify(lo.Map(d.Results(), func(s *Scenario, _ int) string { return s.Name + "\n" + s.ResultID() }))
-	var candidates []Clue
+	var candidates []clue
 	for _, s := range usage.Results() {
 		if lo.HasKey(shown, s.Name+"\n"+s.ResultID()) {
 			continue
 		}
 		for _, v := range lo.ToSlicePtr(s.Variants) {
-			clue := Clue{Scenario: s, Variant: v}
+			candidate := clue{Scenario: s, Variant: v}
 			c := v.Comparison
 			isPaired := c != nil && c.Paired && c.HasResult()
-			if isPaired && slices.Contains(explained, c.sides()) && !clue.isNegligible() {
-				candidates = append(candidates, clue)
+			if isPaired && slices.Contains(explained, c.sides()) && !candidate.isNegligible() {
+				candidates = append(candidates, candidate)
 			}
 		}
 	}
@@ -96,21 +96,21 @@ func (d *Document) clueCandidates(explained []sides) []Clue {
 }
 
 // medians returns the baseline's and the variant's.
-func (c Clue) medians() (before, after float64) {
+func (c clue) medians() (before, after float64) {
 	return lo.FromPtr(c.Scenario.baseline().Median), lo.FromPtr(c.Variant.Median)
 }
 
 // trivialAmount is a difference that explains nothing.
-func (c Clue) trivialAmount() float64 {
+func (c clue) trivialAmount() float64 {
 	return usageKinds[usageNameOf(c.Scenario.Metric)].trivial
 }
 
-func (c Clue) isNegligible() bool {
+func (c clue) isNegligible() bool {
 	before, after := c.medians()
 	return max(before, after) < c.trivialAmount()
 }
 
-func (c Clue) hasMoved() bool {
+func (c clue) hasMoved() bool {
 	before, after := c.medians()
 	comparison := c.Variant.Comparison
 	isTrivial := math.Abs(after-before) < c.trivialAmount() || comparison.size() < minClueChange
@@ -118,7 +118,7 @@ func (c Clue) hasMoved() bool {
 }
 
 // String names the variant, and says what moved and how far.
-func (c Clue) String() string {
+func (c clue) String() string {
 	comparison := c.Variant.Comparison
 	after, _ := c.Scenario.DescribeMedian(*c.Variant)
 	return fmt.Sprintf("clue for %s: %s went from %s to %s, %s", c.Scenario.FullName(c.Variant),
@@ -126,12 +126,12 @@ func (c Clue) String() string {
 }
 
 func (d *Document) clueNotes() []string {
-	clues := d.Clues()
-	byVariant := lo.PartitionBy(clues, func(c Clue) sides { return c.Variant.Comparison.sides() })
+	clues := d.clues()
+	byVariant := lo.PartitionBy(clues, func(c clue) sides { return c.Variant.Comparison.sides() })
 	var notes []string
 	for _, ofVariant := range lo.Slice(byVariant, 0, maxExplainedShown) {
-		for _, clue := range lo.Slice(ofVariant, 0, maxCluesShown) {
-			notes = append(notes, clue.String())
+		for _, c := range lo.Slice(ofVariant, 0, maxCluesShown) {
+			notes = append(notes, c.String())
 		}
 	}
 	if hidden := len(clues) - len(notes); hidden > 0 {

@@ -34,3 +34,18 @@ func TestReparseSaysWhyRunsFail(t *testing.T) {
 		t.Errorf("got %q, %v", got.Failures, err)
 	}
 }
+
+func TestReparseKeepsUsage(t *testing.T) {
+	doc := results.FromTrials("tcp", resultstest.With(resultstest.Trials("a", "a", 1), func(t *v1alpha1.Trial) {
+		t.Status.Log = "url"
+		t.Status.Metrics = append(t.Status.Metrics, results.UsageMetric(v1alpha1.Amount{Name: "cpu_time", Value: 3}, nil))
+	}))
+	open := func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("score 5\n")), nil }
+	got, err := fromLogs(doc, parse.Options{Custom: []v1alpha1.CustomMetric{{Name: "score", Regex: `score (\d)`}}}, open)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if metrics := got.Document.Runs[0].Metrics; len(metrics) != 2 || metrics[0].Value != 5 || metrics[1].Value != 3 {
+		t.Errorf("the metrics are %+v, want the score and the CPU time", metrics)
+	}
+}

@@ -114,7 +114,7 @@ func readAnswers(t *testing.T, restarted bool, answers []answer) *Log {
 		s.Expect(trial)
 	}
 	source := Source{Namespace: "ns", Pod: "pod", Started: at(0), Finished: at(100)}
-	copied, err := s.copyOf(trial, source)
+	copied, err := s.copyOf(trial, source, essential)
 	if err != nil {
 		t.Fatal(err)
 	}

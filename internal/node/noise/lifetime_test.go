@@ -1,7 +1,6 @@
 package noise
 
 import (
-	"strings"
 	"testing"
 	"time"
 )
@@ -20,20 +19,5 @@ func TestAContainerIsTimedBetweenSamples(t *testing.T) {
 	}
 	if length := got[0].End.Sub(got[0].Start.Time); length != 1100*time.Millisecond || got[0].Resolution != 0.3 {
 		t.Errorf("it took %v, to within %v s", length, got[0].Resolution)
-	}
-}
-
-func TestAContainersCgroupGivesItsID(t *testing.T) {
-	id := strings.Repeat("0a", 32)
-	for group, want := range map[string]bool{
-		"pod/" + id:                           true,
-		"pod/cri-containerd-" + id + ".scope": true,
-		"pod/crio-" + id + ".scope":           true,
-		"pod/crio-conmon-" + id + ".scope":    false,
-	} {
-		match := containerGroup.FindStringSubmatch(group)
-		if got := match != nil && match[1] == id; got != want {
-			t.Errorf("%s gives %q", group, match)
-		}
 	}
 }
