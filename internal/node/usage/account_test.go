@@ -107,7 +107,7 @@ func TestContainersThatEndBetweenReadings(t *testing.T) {
 				{pod: peak(3), children: groups{sandbox: peak(1), first: peak(2)}},
 				{pod: counters{v1alpha1.UsageCPUTime: 2, v1alpha1.UsageMemoryPeak: 101 * mebibyte}, children: groups{sandbox: peak(1)}},
 			},
-			want: []string{"a 104857600 ±1048576"},
+			want: []string{"a 105906176 ±1048576"},
 		},
 		{
 			name: "a large sibling hides the peak, and the pod's stands", containers: 2, metric: v1alpha1.UsageMemoryPeak,

@@ -77,6 +77,7 @@ func (e ending) restOfSum(r resource) (estimate, bool) {
 }
 
 // peak is at most the pod's, and at least what the other children's peaks do not explain of that.
+// It gives the upper end, so that no limit is passed with a peak that is too low.
 func (e ending) peak(name v1alpha1.UsageName) (estimate, bool) {
 	highest, known := e.to.pod[name]
 	unexplained := highest
@@ -88,13 +89,13 @@ func (e ending) peak(name v1alpha1.UsageName) (estimate, bool) {
 	for _, sibling := range e.earlier {
 		peak, hasPeak := sibling[name]
 		known = known && hasPeak
-		unexplained -= peak.value + peak.doubt
+		unexplained -= peak.value
 	}
 	lowest := e.from.children[e.group][name]
 	if len(e.gone) == 1 {
 		lowest = max(lowest, unexplained)
 	}
-	return estimate{value: lowest, doubt: max(0, highest-lowest)}, known
+	return estimate{value: max(lowest, highest), doubt: max(0, highest-lowest)}, known
 }
 
 // overlap has grown by at most as much as the pod's, and at least by what the other children do not explain of that.
