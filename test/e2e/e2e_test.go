@@ -36,6 +36,7 @@ func TestRealNodes(t *testing.T) {
 		{name: "two images are compared in one line", run: testTwoImages},
 		{name: "a plain Job gives a median with its interval", run: testPlainJob},
 		{name: "a pull request that slows Redis fails its gate", run: testPullRequest},
+		{name: "slower servers are explained by their CPU time and their memory", run: testClues},
 		{name: "a hog's node is refused", run: testHog},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -64,6 +64,7 @@ func TestKernel(t *testing.T) {
 	n.group("restore", testRestore)
 	n.group("hog", testHogs)
 	n.group("alone", testAlone)
+	n.group("usage", testUsage)
 	n.test("bystander", testBystander)
 	n.group("crash", testCrashes)
 }

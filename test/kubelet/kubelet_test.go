@@ -25,7 +25,7 @@ func TestMain(m *testing.M) {
 
 func TestOnARealNode(t *testing.T) {
 	lab.RequireRealNodes(t)
-	s := stack.New(t, lab.Options{}, stack.Options{})
+	s := stack.New(t, lab.Options{}, stack.Options{PlannerFlags: []string{"--archive=file://" + t.TempDir()}})
 	nodes, err := s.AddRealNodes(t.Context(), lab.NodeOptions{
 		Labels: stack.Pool(), KubeletFlags: []string{"--container-log-max-size=64Ki"},
 	})
@@ -33,6 +33,7 @@ func TestOnARealNode(t *testing.T) {
 	t.Run("a rotated log counts if it was followed", func(t *testing.T) { testRotation(s.In(t)) })
 	t.Run("a log rotated before a restart runs again", func(t *testing.T) { testRotationAndRestart(s.In(t)) })
 	t.Run("a restarted container gives no number", func(t *testing.T) { testRestartedContainer(s.In(t)) })
+	t.Run("every container's log is archived", func(t *testing.T) { testArchivedLogs(s.In(t)) })
 
 	_, err = s.StartReadyAgent(t.Context(), nodes[0].Name)
 	s.Must(err)
