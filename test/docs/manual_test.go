@@ -54,6 +54,7 @@ var pageSetups = map[string]struct {
 		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },
 		prints:  []string{"profile=small-buffers", "Gate passed"},
 	},
+	"docs/why.md": {prints: []string{"clue for", "memory_peak"}},
 	"docs/tuning.md": {
 		prepare:      func(s stack.T) { s.Must(s.ApplyFiles(s.Context(), checkout+"/examples/search-spaces/memory.yaml")) },
 		placeholders: []string{"/usr/lib/tuned/", "tuned/", "/etc/sysctl.d/", "sysctl.d/"},
