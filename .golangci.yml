@@ -160,7 +160,9 @@ linters:
             - "**/internal/results/**"
             - "**/pkg/tuning/optimizer/**"
             - "!**/internal/benchmark/planinput/**"
+            - "!**/internal/node/cgroup/**"
             - "!**/internal/node/noise/**"
+            - "!**/internal/node/usage/**"
             - "!**/internal/pool/cache/**"
             - "!$test"
           # These two are data and a parser, and reach no cluster.
@@ -173,7 +175,9 @@ linters:
             - {pkg: sigs.k8s.io/controller-runtime, desc: *pure}
             - {pkg: github.com/quietbench/quietbench/internal/benchmark/planinput, desc: *pure}
             - {pkg: github.com/quietbench/quietbench/internal/kube, desc: *pure}
+            - {pkg: github.com/quietbench/quietbench/internal/node/cgroup, desc: *pure}
             - {pkg: github.com/quietbench/quietbench/internal/node/noise, desc: *pure}
+            - {pkg: github.com/quietbench/quietbench/internal/node/usage, desc: *pure}
             - {pkg: github.com/quietbench/quietbench/internal/pool/cache, desc: *pure}
     forbidigo:
       forbid:

@@ -17,6 +17,7 @@ import (
 	"github.com/quietbench/quietbench/internal/benchmark/template"
 	"github.com/quietbench/quietbench/internal/benchmark/workload"
 	"github.com/quietbench/quietbench/internal/node/settings"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/internal/pool/marking"
 	"github.com/quietbench/quietbench/internal/pool/selector"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -24,7 +25,7 @@ import (
 
 const (
 	// ServerRole is the role of the pod that workload.server describes.
-	ServerRole = "quietbench-server"
+	ServerRole = benchnode.ServerRole
 	// ServerVariable gives the workload's containers the server's IP address.
 	ServerVariable = "QUIETBENCH_SERVER"
 	// AnnotationContainers lists the containers that the template asked for. Any others were injected.

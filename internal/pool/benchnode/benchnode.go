@@ -13,6 +13,9 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+// ServerRole is the role of a trial's server, whose usage an agent counts only from when it is ready.
+const ServerRole = "quietbench-server"
+
 // heartbeatTimeout is three missed heartbeats.
 const heartbeatTimeout = 3 * time.Minute
 

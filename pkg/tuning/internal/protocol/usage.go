@@ -4,8 +4,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/node/usage"
+	"github.com/quietbench/quietbench/internal/pool/benchnode"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -13,7 +13,7 @@ func describeForUsage(pod *corev1.Pod) usage.Pod {
 	described := usage.Pod{
 		Containers:  len(pod.Spec.InitContainers) + len(pod.Spec.Containers),
 		HostNetwork: pod.Spec.HostNetwork,
-		IsServer:    pod.Labels[v1alpha1.LabelRole] == plan.ServerRole,
+		IsServer:    pod.Labels[v1alpha1.LabelRole] == benchnode.ServerRole,
 	}
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodReady {
