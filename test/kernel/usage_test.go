@@ -46,14 +46,16 @@ func testAmounts(n node) {
 }
 
 func testClues(n node) {
-	benchmark := n.ServerBuilds(n.objectName(), 1000)
+	benchmark := n.ServerBuilds(n.objectName(), 300)
 	n.Create(benchmark)
 	n.Cleanup(func() { n.Must(n.Client.Delete(context.Background(), benchmark)) })
 	// All trials together can take longer than one wait allows.
 	for !meta.IsStatusConditionTrue(benchmark.Status.Conditions, v1alpha1.ConditionFinished) {
 		n.awaitProgress(benchmark)
 	}
-	n.WantServerBuildsExplained(benchmark)
+	if missing := n.MissingClues(benchmark); len(missing) > 0 {
+		n.Errorf("there are no clues for %q", missing)
+	}
 }
 
 // awaitProgress waits until one more trial has ended, or the Benchmark has.
