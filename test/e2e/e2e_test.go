@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/test/lab"
 	"github.com/quietbench/quietbench/test/stack"
@@ -166,7 +167,8 @@ reruns: 0`)
 	s.Create(benchmark)
 	s.AwaitStatus(benchmark, func(status v1alpha1.BenchmarkStatus) bool { return status.Trials.Finished() == 1 })
 	// Serving the log is itself load on the node, so the trial may be Disturbed. It keeps its metrics.
-	if status := s.Trials(benchmark)[0].Status; len(status.Metrics) != 2 {
+	status := s.Trials(benchmark)[0].Status
+	if fromLog := slices.DeleteFunc(status.Metrics, results.IsUsage); len(fromLog) != 2 {
 		s.Errorf("the trial's status is %+v", status)
 	}
 }
