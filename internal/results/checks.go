@@ -15,9 +15,46 @@ func FromBenchmark(benchmark *v1alpha1.Benchmark, trials []v1alpha1.Trial) *Docu
 	if benchmark.Spec.History != nil {
 		history := lo.FromPtr(benchmark.Status.History)
 		history.Forgotten = nil
+		history.Builds = withUnmeasured(history.Builds, slices.Concat(benchmark.Spec.Builds, benchmark.Status.Builds))
 		doc.History = &history
 	}
 	return doc
+}
+
+// withUnmeasured adds the last listed build if it has no summary yet, so that an older one is not taken for the newest.
+func withUnmeasured(builds []v1alpha1.BuildSummary, listed []string) []v1alpha1.BuildSummary {
+	last := lo.LastOrEmpty(listed)
+	if last == "" || slices.ContainsFunc(builds, func(b v1alpha1.BuildSummary) bool { return b.Name == last }) {
+		return builds
+	}
+	unmeasured := v1alpha1.BuildSummary{
+		Build: v1alpha1.Build{Name: last}, Number: lo.LastOrEmpty(builds).Number + 1, Failure: "it has not been measured yet",
+	}
+	return append(slices.Clone(builds), unmeasured)
+}
+
+// ShownBuild is the build of a history that the results are about. It is empty without runs.
+func (d *Document) ShownBuild() string {
+	return lo.FromPtr(lo.FirstOrEmpty(slices.Concat(byScenario(d.Runs)...))).Check.Build
+}
+
+// checkNewestBuild fails unless the results of a history compare its newest build, wherever a loss is gated.
+func (d *Document) checkNewestBuild() []*check {
+	if d.History == nil {
+		return nil
+	}
+	newest := lo.LastOrEmpty(d.History.Builds)
+	isUncompared := func(s *Scenario) bool { return d.lossLimit(s) != nil && !s.HasComparisons() }
+	switch {
+	case newest.Failure != "":
+		return []*check{brokenCheck("the newest build, %s, has no result: %s", newest.Name, newest.Failure)}
+	case d.ShownBuild() != newest.Name:
+		return []*check{brokenCheck("the runs are not those of the newest build, %s", newest.Name)}
+	case slices.ContainsFunc(d.Results(), isUncompared):
+		return []*check{brokenCheck("there is nothing to compare %s with: it is the first build of the history, "+
+			"or no earlier one runs in each scenario", newest.Name)}
+	}
+	return nil
 }
 
 // ReadingNotes are those of Notes that say how the files were read.

@@ -18,7 +18,7 @@ func (d *Document) checkCoverage() []*check {
 	if len(d.Benchmarks) > 0 {
 		return lo.FlatMap(d.Benchmarks, func(part *Document, _ int) []*check { return part.checkCoverage() })
 	}
-	var checks []*check
+	checks := d.checkNewestBuild()
 	for _, metric := range d.Metrics {
 		if d.defaultLimit != nil || hasLimits(metric) {
 			checks = append(checks, d.checkMetricIsThere(metric))

@@ -98,14 +98,17 @@ type NodeResult struct {
 }
 
 // IsFleet reports whether the runs are there to judge their nodes: those of an everyNode
-// Benchmark, or those of a user's CSV file that names several nodes and compares no variants.
+// Benchmark, or those of a user's CSV file that names several nodes and no variants.
 func (d *Document) IsFleet() bool {
 	isPinned := func(r RunRecord) bool { return r.Node != "" && !r.Superseded }
 	if len(d.Benchmarks) > 0 || slices.ContainsFunc(d.Runs, isPinned) {
 		return true
 	}
-	isUsersRow := func(r RunRecord) bool { return r.Benchmark == "" && r.Hold.ID == "" && r.NodeNames() != "" }
-	if !lo.EveryBy(d.Runs, isUsersRow) || len(d.Comparisons()) > 0 {
+	// A file that names a variant may be a comparison whose other side is missing.
+	isUsersRow := func(r RunRecord) bool {
+		return r.Benchmark == "" && r.Hold.ID == "" && r.Variant == "" && r.NodeNames() != ""
+	}
+	if !lo.EveryBy(d.Runs, isUsersRow) {
 		return false
 	}
 	return len(Distinct(lo.ToSlicePtr(d.Runs), (*RunRecord).NodeNames)) > 1
@@ -227,13 +230,13 @@ func (f *Fleet) checks() []*check {
 }
 
 func (t *FleetTest) gatesOn(verdict NodeVerdict) bool {
-	switch verdict {
-	case NodeUnclear:
+	switch {
+	case t.isBaseline:
+		return false
+	case verdict == NodeUnclear:
 		return t.hasOwnMargin || len(t.bounds) > 0
-	case NodeError:
-		return !t.isBaseline
 	}
-	return verdict == NodeFail
+	return verdict != NodePass
 }
 
 // nodesWithout names those that have no result in the test of that position.

@@ -79,9 +79,6 @@ func (d *Document) Gate() (status GateStatus, reason string) {
 	if fleet != nil {
 		checks = append(checks, fleet.checks()...)
 	}
-	if len(checks) == 0 && d.History != nil {
-		return GateBroken, "there is nothing to compare: this is the first build of the history, or no earlier one runs"
-	}
 	if len(checks) == 0 {
 		return GateBroken, "there is nothing to compare: the gate needs two variants, or an earlier result"
 	}

@@ -87,6 +87,8 @@ func (p *planner) archiveBuild(
 	}
 	// The upload outlasts this reconcile, so it gets copies.
 	ofBuild := benchmark.DeepCopy()
+	ofBuild.Spec.Builds = nil
+	ofBuild.Status.Builds = nil
 	ofBuild.Status.History = history.Of(*ofBuild.Status.History, ofBuild.Status.History.Builds[position])
 	key := archive.HistoryKey(benchmark, status.Builds[position].Number)
 	progress := p.uploads.Ensure(ctx, historyUpload(client.ObjectKeyFromObject(benchmark)), key, func() io.Reader {

@@ -84,6 +84,10 @@ func (c *checker) measure(request buildcheck.Request) (buildcheck.Result, bool) 
 	if request.Reference != "" {
 		result.ReferenceFailure = failureOf(request.Reference, trials)
 	}
+	result.BuildWasTried = slices.ContainsFunc(trials, func(trial *v1alpha1.Trial) bool {
+		return trial.Spec.Build == request.Build && !isSetup(trial)
+	})
+	result.ReferenceHasGaps = slices.ContainsFunc(all, (*series).lacksOnlyItsBaseline)
 	return result, true
 }
 
@@ -119,16 +123,20 @@ func (c *checker) seriesFor(request buildcheck.Request) []*series {
 }
 
 // pairIn returns a scenario with the check's builds alone, or nil if one of them is excluded from it.
+// A build is screened even where its reference is excluded, so that it cannot fail there unseen.
 func pairIn(scenario *matrix.Scenario, check v1alpha1.Check) *matrix.Scenario {
-	pair := &matrix.Scenario{Name: scenario.Name}
-	for _, build := range lo.Compact([]string{check.Reference, check.Build}) {
-		variant, found := lo.Find(scenario.Variants, func(v *matrix.Variant) bool { return v.Build() == build })
-		if !found {
-			return nil
-		}
-		pair.Variants = append(pair.Variants, variant)
+	variantOf := func(build string) *matrix.Variant {
+		return lo.FindOrElse(scenario.Variants, nil, func(v *matrix.Variant) bool { return v.Build() == build })
 	}
-	return pair
+	reference, build := variantOf(check.Reference), variantOf(check.Build)
+	if build == nil || (reference == nil && check.Stage != v1alpha1.StageScreen) {
+		return nil
+	}
+	return &matrix.Scenario{Name: scenario.Name, Variants: lo.Compact([]*matrix.Variant{reference, build})}
+}
+
+func (s *series) lacksOnlyItsBaseline() bool {
+	return len(s.measured) > 0 && !s.measured[s.scenario.Variants[0].Name]
 }
 
 func (s *series) unfinished() bool {

@@ -181,6 +181,75 @@ func TestAHistoryStaysBoundedAndRunsNoOldBuildAgain(t *testing.T) {
 	}
 }
 
+func TestAHistoryPassesOnlyWhatItHasCompared(t *testing.T) {
+	w := newSimulation(t, "history: {}\nmetrics: [{name: rate, min: '1'}]")
+	w.setOutcome = noisy(slowFrom(0, 1))
+	w.addBuild(t, 1)
+	if w.newestGate() == results.GatePassed {
+		t.Error("a minimum passes a build that was compared with nothing")
+	}
+	w.addBuild(t, 2)
+	w.replan(t, func(b *v1alpha1.Benchmark) { b.Spec.Builds = []string{"3"} })
+	if w.newestGate() == results.GatePassed {
+		t.Error("a build that has not run passes on the runs of the one before")
+	}
+}
+
+func TestASetupThatNeedsAGoneReference(t *testing.T) {
+	w := newSimulation(t, "history: {}")
+	w.replan(t, func(b *v1alpha1.Benchmark) { b.Spec.Workload.Setup = "a: c" })
+	var broken []int
+	w.setOutcome = noisy(func(build int) float64 { return lo.Ternary(slices.Contains(broken, build), 0, slowFrom(3, 0.5)(build)) })
+	w.addBuilds(t, 1, 2)
+	broken = []int{1, 2, 3}
+	w.addBuild(t, 3)
+	if w.newestGate() == results.GatePassed {
+		t.Error("a build whose setups all failed passes")
+	}
+	broken = []int{2}
+	w.addBuild(t, 4)
+	w.wantSteps(t, "4 worse than 1??")
+}
+
+// inScenario gives one scenario of the parameter size rates of its own.
+func inScenario(size string, rateOf func(int) float64) func(*v1alpha1.Trial) {
+	own, others := noisy(rateOf), noisy(slowFrom(0, 1))
+	return func(trial *v1alpha1.Trial) { lo.Ternary(trial.Spec.Scenario == "size="+size, own, others)(trial) }
+}
+
+func TestAReferenceThatLacksAScenario(t *testing.T) {
+	w := newSimulation(t, "history: {}\nmatrix: {size: [s, l]}")
+	w.setOutcome = inScenario("l", func(build int) float64 { return lo.Ternary(build == 2, 0, slowFrom(3, 0.7)(build)) })
+	w.addBuilds(t, 1, 4)
+	w.wantSteps(t, "3 worse than 1?")
+
+	w = newSimulation(t, "history: {}\nbuilds: ['1']\nmatrix: {size: [s, l]}\nexclude: [{build: '1', size: l}]")
+	w.setOutcome = inScenario("l", slowFrom(2, 0))
+	w.addBuild(t, 1)
+	d := w.addBuild(t, 2)
+	if d.Failure == "" || w.newestGate() == results.GatePassed {
+		t.Errorf("a build that fails where its reference is excluded ends with %q", d.Failure)
+	}
+}
+
+func TestAHistoryStopsEarlyOnlyAfterSeveralBrokenBuilds(t *testing.T) {
+	for firstGood, want := range map[int]int{2: 6, 6: 3} {
+		w := newSimulation(t, "history: {}\nbuilds: ['1', '2', '3', '4', '5', '6']")
+		w.setOutcome = noisy(func(build int) float64 { return lo.Ternary(build < firstGood, 0.0, 1) })
+		w.run(t)
+		if got := len(w.history().Builds); got != want {
+			t.Errorf("with %d as the first good build, %d are judged", firstGood, got)
+		}
+	}
+}
+
+func TestBisectSkipsAnExcludedBuild(t *testing.T) {
+	got := bisection(t, 8, "bisect: {}\nexclude: [{build: '3'}, {build: '4'}]", noisy(slowFrom(6, 0.9))).Bisect
+	if got.Culprit != "6" {
+		t.Errorf("got %+v", got)
+	}
+}
+
 // bisection searches builds 0 to count-1.
 func bisection(tb testing.TB, count int, spec string, setOutcome func(*v1alpha1.Trial)) Decision {
 	tb.Helper()

@@ -143,6 +143,11 @@ func (in *Input) shouldStopEarly(t tally) bool {
 	if in.spec().Bisect != nil {
 		return false
 	}
+	// A history goes past a broken build. Several in a row point to the Benchmark, and would use up the rest.
+	const brokenBuildsToStop = 3
+	if in.spec().History != nil && len(lo.FromPtr(in.Plan.Benchmark.Status.History).Builds) < brokenBuildsToStop {
+		return false
+	}
 	limit := in.failureLimit()
 	return limit > 0 && !t.workloadHasRun && t.failedSinceEdit >= limit
 }

@@ -123,6 +123,8 @@ func (s *search) compareEnds() bool {
 			s.failures[s.Builds[s.good]] = failuresToSkip
 			s.good++
 		default:
+			s.ran[s.Builds[s.good]] = true
+			s.ran[s.Builds[s.bad]] = true
 			return s.chooseTarget(result.Analyse(question), *question.DefaultLimit)
 		}
 	}
@@ -234,6 +236,7 @@ func (s *search) follow(stage v1alpha1.Stage, rule stopping.Rule, reference, pos
 		return row.Variant.Comparison != nil && row.Scenario.ResultID() == results.ChangeID(s.ends)
 	})
 	if !found {
+		s.failures[s.Builds[position]]++
 		return results.Row{}, true
 	}
 	s.count(reference, &row.Scenario.Variants[0])
@@ -245,9 +248,8 @@ func (s *search) follow(stage v1alpha1.Stage, rule stopping.Rule, reference, pos
 // count takes a run without the target as a failure.
 func (s *search) count(position int, side *results.Variant) {
 	build := s.Builds[position]
-	isEnd := position == s.good || position == s.bad
 	s.failures[build] += side.Failed + side.Missing
-	s.ran[build] = s.ran[build] || side.Runs > 0 || isEnd
+	s.ran[build] = s.ran[build] || side.Runs > 0
 }
 
 func (s *search) run(

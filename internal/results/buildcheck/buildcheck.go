@@ -27,6 +27,10 @@ type Result struct {
 	Runs []results.RunRecord
 	// These say why a side gave no number at all. They are empty if it gave one.
 	BuildFailure, ReferenceFailure string
+	// BuildWasTried is false if the setups failed first. They run with the reference's server, so either may be at fault.
+	BuildWasTried bool
+	// ReferenceHasGaps is true if the reference gave no number in a scenario in which the build gave one.
+	ReferenceHasGaps bool
 }
 
 // Measure returns false if the check has not finished. Its next trials are then made.

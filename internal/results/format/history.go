@@ -57,6 +57,9 @@ func newestStepNotes(doc *results.Document) []string {
 		return history.Describe(step)
 	})
 	notes := []string{"these are the results of the newest build: `quietbench history` has the steps among the others"}
+	if shown := doc.ShownBuild(); shown != newest.Name {
+		notes = []string{fmt.Sprintf("these are the results of %s, and not of the newest build, %s", shown, newest.Name)}
+	}
 	if len(newest.Gone) > 0 {
 		notes = append(notes, "no longer runs, and is replaced as a reference: "+humanize.FirstFew(newest.Gone))
 	}

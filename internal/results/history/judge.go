@@ -86,13 +86,15 @@ func (j *judge) checkStep() (finished bool) {
 	switch {
 	case !finished:
 		return false
-	case screen.BuildFailure != "":
+	case screen.BuildFailure != "" && (screen.BuildWasTried || reference.Name == ""):
 		j.Summary.Failure = screen.BuildFailure
+		// Whatever stops this build may have stopped the references too.
+		j.Summary.Gone = nil
 		return true
 	case reference.Name == "":
 		j.Summary.Anchor = j.Build
 		return true
-	case screen.ReferenceFailure != "":
+	case screen.ReferenceFailure != "" || screen.ReferenceHasGaps:
 		j.Summary.Gone = append(j.Summary.Gone, reference.Name)
 		return j.checkStep()
 	}
@@ -115,7 +117,7 @@ func (j *judge) checkCreep() (finished bool) {
 	if !finished {
 		return false
 	}
-	if screen.ReferenceFailure != "" && screen.BuildFailure == "" {
+	if screen.ReferenceFailure != "" {
 		// Registries drop their oldest images first, so those just after the anchor may have gone too.
 		j.Summary.Gone = append(j.Summary.Gone, anchor.Name)
 		later := j.sinceAnchor()

@@ -148,3 +148,11 @@ func TestExportedRunsKeepTheOrderOfTheBuilds(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestANoisyBuildIsNoStep(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	rateOf := func(build int) float64 { return lo.Ternary(build == 12, math.Exp(0.05*random.NormFloat64()), 1) }
+	if got := percentWith(t, "", 100, 12, 5, rateOf); got < 93 {
+		t.Errorf("only %v %% have no step", got)
+	}
+}

@@ -47,6 +47,7 @@ func statusNotes(status v1alpha1.HistoryStatus) []string {
 		}
 	}
 	list("these builds did not run", failed)
+	list("these look worse than their references, and no fresh pairs have confirmed it", unconfirmedLosses(status))
 	list("these no longer ran, and were replaced as references", gone)
 	list("these were compared with nothing, as no recent build would run", alone)
 	list(fmt.Sprintf("only the %d largest steps of a build are listed", maxStepsPerBuild), crowded)
@@ -55,6 +56,20 @@ func statusNotes(status v1alpha1.HistoryStatus) []string {
 			humanize.Count(max(0, older), "older build"), humanize.Count(int(status.OmittedSteps), "older step")))
 	}
 	return notes
+}
+
+// unconfirmedLosses names the builds whose pairs, taken together, show a loss that has no step.
+func unconfirmedLosses(status v1alpha1.HistoryStatus) []string {
+	const smallest = 0.02
+	if status.OmittedSteps > 0 {
+		oldest := lo.FirstOrEmpty(status.Steps).Build
+		status.Builds = lo.DropWhile(status.Builds, func(b v1alpha1.BuildSummary) bool { return b.Name != oldest })
+	}
+	hasStep := lo.KeyBy(status.Steps, func(step v1alpha1.Step) string { return step.Build })
+	isLoss := func(c v1alpha1.Change) bool { return c.Verdict == string(results.Worse) && size(c) >= smallest }
+	return lo.FilterMap(status.Builds, func(build v1alpha1.BuildSummary, _ int) (string, bool) {
+		return build.Name, lo.SomeBy(build.Changes, isLoss) && !lo.HasKey(hasStep, build.Name)
+	})
 }
 
 // Headline sums up the steps in a sentence or two.

@@ -23,6 +23,16 @@ func AgainstMedian(samples [][]float64) []Ratio {
 		values = values[len(sample):]
 	}
 	median := Median(means).Median
+	if scale.linear && median != 0 {
+		// A difference must be relative to the median, and not to a mean that one odd sample can move.
+		size := math.Abs(median)
+		for i := range summaries {
+			summaries[i].mean /= size
+			summaries[i].variance /= size * size
+		}
+		median /= size
+		scale.size *= size
+	}
 	typical, freedom := typicalVariance(summaries)
 	// A median varies by π/2 times as much as a mean does.
 	ofMedian := math.Pi / 2 * typical / float64(runs)

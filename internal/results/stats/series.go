@@ -24,6 +24,8 @@ const (
 type Series struct {
 	levels []float64
 	runs   []int
+	// ownVariances has each level's by its own runs. It counts where it is more than variance.
+	ownVariances []float64
 	// variance is that of one level. Its degrees of freedom are 0 if it is not known.
 	variance, freedom float64
 	scale             scale
@@ -67,6 +69,7 @@ func NewSeries(builds [][]Pair, step float64, results int) Series {
 		samples = append(samples, sample)
 		s.levels = append(s.levels, sample.mean)
 		s.runs = append(s.runs, sample.n)
+		s.ownVariances = append(s.ownVariances, sample.variance)
 	}
 	s.variance, s.freedom = pooledVariance(samples)
 	if scatter := s.scatter(); len(builds) >= minForScatter && scatter >= s.variance {
@@ -116,12 +119,13 @@ func (s Series) hasNoise() bool { return s.freedom >= minRuns-1 }
 func (s Series) across(start, at, end int) Ratio {
 	before, after := s.levels[start:at], s.levels[at:end]
 	runs := min(lo.Sum(s.runs[start:at]), lo.Sum(s.runs[at:end]))
-	variance := s.varianceOfMedian(len(before)) + s.varianceOfMedian(len(after))
+	variance := s.varianceOfMedian(start, at) + s.varianceOfMedian(at, end)
 	return s.newRatio(Median(after).Median-Median(before).Median, variance, runs)
 }
 
-func (s Series) varianceOfMedian(builds int) float64 {
-	return min(1, medianVariance/float64(builds)) * s.variance
+func (s Series) varianceOfMedian(start, end int) float64 {
+	variance := max(s.variance, Median(s.ownVariances[start:end]).Median)
+	return min(1, medianVariance/float64(end-start)) * variance
 }
 
 func (s Series) newRatio(difference, variance float64, runs int) Ratio {
