@@ -14,6 +14,7 @@ import (
 	"github.com/quietbench/quietbench/internal/cli/progress"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/format"
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -78,6 +79,10 @@ func (o *bisectOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	if status.Culprit == "" {
 		return &exitError{code: exitUnclear, error: errors.New("no culprit: " + status.Message)}
+	}
+	if *o.output == "json" {
+		// The object has no place for what the message says of other builds.
+		fmt.Fprintln(cmd.ErrOrStderr(), humanize.Printable(status.Message))
 	}
 	return nil
 }
@@ -156,6 +161,9 @@ func followSearch(
 	warn(cmd, outcome.Warnings...)
 	if outcome.Document != nil {
 		warn(cmd, outcome.Document.ConditionNotes()...)
+	}
+	if outcome.Document != nil && len(lo.FromPtr(status).Suspects) == 0 {
+		warn(cmd, outcome.Document.OtherMetricNotes()...)
 	}
 	if status == nil && outcome.Failure == nil {
 		return nil, errors.New("the planner has reported no search: it may be older than this command")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -59,7 +60,17 @@ func (d *Document) checkNewestBuild() []*check {
 
 // ReadingNotes are those of Notes that say how the files were read.
 func (d *Document) ReadingNotes() []string {
-	return slices.Concat(d.ignoredColumnNotes(), d.directionNotes())
+	return slices.Concat(d.ignoredColumnNotes(), d.directionNotes(), d.OtherMetricNotes())
+}
+
+// OtherMetricNotes names the metrics of the logs that no result is about.
+func (d *Document) OtherMetricNotes() []string {
+	inLogs := d.metricNames(func(m v1alpha1.Metric) bool { return !IsUsage(m) })
+	others := lo.Without(inLogs, lo.Map(d.Results(), func(s *Scenario, _ int) string { return s.Metric })...)
+	if len(others) == 0 {
+		return nil
+	}
+	return []string{"not looked at, unless --metric names them: " + humanize.FirstFew(others)}
 }
 
 // ConditionNotes are those of Notes that say that the runs may have been disturbed.

@@ -186,9 +186,22 @@ func (c *Comparison) warnOfUnlikeMetrics(metrics []v1alpha1.Metric) {
 	if i := slices.IndexFunc(metrics, func(m v1alpha1.Metric) bool { return m.Better != c.better }); i >= 0 {
 		c.warn("%s is taken to be better, though some runs say %s", c.better, metrics[i].Better)
 	}
-	if ids := lo.Without(Distinct(metrics, MetricID), UnnamedMetric); len(ids) > 1 {
-		c.warn("the runs measure different things (%s): --metric picks one", humanize.FirstFew(ids))
+	if unlike := describeUnlikeMetrics(metrics); unlike != "" {
+		c.warn("%s", unlike)
 	}
+}
+
+// DescribeUnlikeMetrics is empty if all variants have measured the same thing.
+func (s *Scenario) DescribeUnlikeMetrics() string {
+	return describeUnlikeMetrics(lo.FlatMap(s.Variants, func(v Variant, _ int) []v1alpha1.Metric { return v.metrics }))
+}
+
+func describeUnlikeMetrics(metrics []v1alpha1.Metric) string {
+	ids := lo.Without(Distinct(metrics, MetricID), UnnamedMetric)
+	if len(ids) < 2 {
+		return ""
+	}
+	return fmt.Sprintf("the runs measure different things (%s): --metric picks one", humanize.FirstFew(ids))
 }
 
 func (c *Comparison) warnOfLostRuns(side string, v *Variant) {

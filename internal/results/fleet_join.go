@@ -72,14 +72,27 @@ func (d *Document) MetricsFor(r *RunRecord) []v1alpha1.ComparedMetric {
 	return d.Metrics
 }
 
-// Combine joins files, oldest first. Fleets of different names stand side by side, and anything else is merged.
+// Combine joins files, oldest first. Fleets of different names stand side by side, unless they are parts of one fleet.
+// Anything else is merged.
 func Combine(documents []*Document) *Document {
 	parts := lo.FlatMap(documents, func(d *Document, _ int) []*Document { return d.Parts() })
 	byName := lo.PartitionBy(parts, func(d *Document) string { return d.Name })
-	if len(byName) == 1 || !lo.EveryBy(documents, (*Document).IsFleet) {
+	if len(byName) == 1 || !lo.EveryBy(documents, (*Document).IsFleet) || arePartsOfOneFleet(parts) {
 		return Merge(documents)
 	}
 	return JoinFleets(lo.Map(byName, func(sameName []*Document, _ int) *Document { return Merge(sameName) }))
+}
+
+// arePartsOfOneFleet reports whether these are a user's own files, and no node is in two of them.
+func arePartsOfOneFleet(documents []*Document) bool {
+	var nodes []string
+	for _, d := range documents {
+		if slices.ContainsFunc(d.Runs, func(r RunRecord) bool { return r.Benchmark != "" || r.Hold.ID != "" }) {
+			return false
+		}
+		nodes = append(nodes, Distinct(lo.ToSlicePtr(d.Runs), (*RunRecord).NodeNames)...)
+	}
+	return len(lo.FindDuplicates(nodes)) == 0
 }
 
 // applyToEach applies the view to joined Benchmarks. Each is compared with the earlier one of its name.

@@ -44,7 +44,8 @@ func (s *search) describeStep() string {
 		text += fmt.Sprintf("; %s between them did not run", humanize.Count(hidden, "build"))
 	}
 	if !overlap(*s.Change, s.ends) {
-		text += fmt.Sprintf("; the ends differ by %s, so other builds have changed it too", results.DescribeChange(s.ends))
+		text += fmt.Sprintf("; the ends differ by %s, so other builds have changed it too, and may have undone this: "+
+			"bisect those before it and those after it", results.DescribeChange(s.ends))
 	}
 	return text
 }

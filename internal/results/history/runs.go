@@ -29,6 +29,10 @@ type finder struct {
 	resolution float64
 	unpaired   bool
 	leftOut    []string
+	// valueless builds lack a result, and untestable ones stand out in too few runs to be called a step.
+	valueless, untestable []string
+	// warnings are about whole results.
+	warnings []string
 }
 
 func findInRuns(doc *results.Document) (Timeline, error) {
@@ -42,6 +46,9 @@ func findInRuns(doc *results.Document) (Timeline, error) {
 	}
 	if len(f.Builds) > maxBuildsInRuns {
 		return Timeline{}, fmt.Errorf("there are %d builds, and the limit is %d", len(f.Builds), maxBuildsInRuns)
+	}
+	if err := checkOrder(runs, f.positions); err != nil {
+		return Timeline{}, err
 	}
 	byBuild := results.New(doc.Name, runs, doc.Metrics)
 	compared := lo.Filter(byBuild.Results(), func(s *results.Scenario, _ int) bool { return len(f.buildsOf(s)) > 1 })
@@ -75,6 +82,12 @@ func (f *finder) buildsOf(s *results.Scenario) []*results.Variant {
 // search uses the pairs that most builds have: those with the first build, those with the one before, or none.
 func (f *finder) search(s *results.Scenario) {
 	builds := f.buildsOf(s)
+	for _, v := range s.Variants {
+		if v.Runs == 0 {
+			f.valueless = append(f.valueless, v.Name)
+		}
+	}
+	f.warnings = append(f.warnings, s.DescribeUnlikeMetrics())
 	withFirst := lo.Filter(builds, func(v *results.Variant, _ int) bool { return len(results.Pairs(builds[0], v)) > 0 })
 	links := 0
 	for i, v := range builds[1:] {
@@ -100,10 +113,16 @@ func (f *finder) searchLevels(
 ) {
 	pairs := lo.Map(builds, func(v *results.Variant, _ int) []stats.Pair { return pairsOf(v) })
 	series := stats.NewSeries(pairs, s.Resolution(builds...), f.results)
+	steps := series.Steps()
 	for i := 1; i < len(builds); i++ {
-		f.record(builds[i-1], builds[i], s.ChangeOf(series.Jump(i)))
+		jump := series.Jump(i)
+		f.record(builds[i-1], builds[i], s.ChangeOf(jump))
+		isInStep := slices.ContainsFunc(steps, func(step stats.Step) bool { return step.From < i && i <= step.At })
+		if math.Abs(jump.Estimate-1) > series.Resolution() && !isInStep {
+			f.untestable = append(f.untestable, builds[i].Name)
+		}
 	}
-	for _, step := range series.Steps() {
+	for _, step := range steps {
 		f.addStep(builds[step.From], builds[step.At], s.ChangeOf(step.Ratio), step.At-step.From > 1)
 	}
 	f.resolution = max(f.resolution, series.Resolution())
@@ -148,6 +167,16 @@ func (f *finder) addStep(previous, v *results.Variant, change v1alpha1.Change, i
 
 func (f *finder) notes() []string {
 	notes := []string{"these steps come from stored runs, and no fresh pairs confirm them: `quietbench bisect` can"}
+	names := lo.Map(f.Builds, func(build v1alpha1.BuildSummary, _ int) string { return build.Name })
+	notes = append(notes, describeDisorder(names))
+	notes = lo.Uniq(lo.Compact(append(notes, f.warnings...)))
+	if len(f.untestable) > 0 {
+		notes = append(notes, "these differ from the build before, in runs too few or too noisy to show a step: "+
+			humanize.FirstFew(lo.Uniq(f.untestable)))
+	}
+	if len(f.valueless) > 0 {
+		notes = append(notes, "not compared, for lack of values: "+humanize.FirstFew(lo.Uniq(f.valueless)))
+	}
 	if f.unpaired {
 		notes = append(notes, "the builds share no blocks, so a change of machine or of day can be a step too")
 	}

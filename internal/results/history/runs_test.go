@@ -156,3 +156,30 @@ func TestANoisyBuildIsNoStep(t *testing.T) {
 		t.Errorf("only %v %% have no step", got)
 	}
 }
+
+func TestOneWildRunHidesNoStep(t *testing.T) {
+	runs := 0
+	rateOf := func(build int) float64 {
+		runs++
+		return lo.Ternary(runs == 8, 0.1, lo.Ternary(build < 9, 1, 0.8))
+	}
+	if got := stepsIn(t, sheet(1, 12, 3, rateOf)); got != "b9 worse" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWhatAHistoryCannotJudgeIsSaid(t *testing.T) {
+	steady := sheet(1, 9, 3, slowBetween(0, 0))
+	for want, text := range map[string]string{
+		"too noisy to show a step: b10":    sheet(1, 10, 1, func(build int) float64 { return lo.Ternary(build < 10, 1, 0.5) }),
+		"for lack of values: b10":          steady + "b10,0,\nb10,1,\n",
+		"b9 is taken to be older than b0":  steady + "b0,0,100\n",
+		"names them: cost":                 "build,metric,value\n" + strings.Repeat("a,rate,1.1\na,cost,2\nb,rate,1.2\nb,cost,2\n", 6),
+		"c first appears before b, but af": "build,scenario,value\na,s,1\nc,s,1\na,l,1\nb,l,1\nc,l,1\n",
+	} {
+		timeline, err := timelineOf(t, text)
+		if got := fmt.Sprint(timeline.Notes, err); !strings.Contains(got, want) {
+			t.Errorf("%q is missing from %s", want, got)
+		}
+	}
+}

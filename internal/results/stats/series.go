@@ -71,7 +71,7 @@ func NewSeries(builds [][]Pair, step float64, results int) Series {
 		s.runs = append(s.runs, sample.n)
 		s.ownVariances = append(s.ownVariances, sample.variance)
 	}
-	s.variance, s.freedom = pooledVariance(samples)
+	s.variance, s.freedom = levelVariance(samples)
 	if scatter := s.scatter(); len(builds) >= minForScatter && scatter >= s.variance {
 		s.variance = scatter
 		s.freedom = float64(len(builds)-1) / 2
@@ -81,13 +81,19 @@ func NewSeries(builds [][]Pair, step float64, results int) Series {
 	return s
 }
 
-// pooledVariance is that of a level, by the spread of the runs within the builds.
-func pooledVariance(samples []trimmed) (variance, freedom float64) {
+// levelVariance is that of a level, by the spread of the runs within the builds.
+// It leaves out the builds with a wild run, which would hide the steps of all others.
+func levelVariance(samples []trimmed) (variance, freedom float64) {
+	const wild = 20
+	typical, _ := typicalVariance(samples)
 	var squares, meanInverse float64
 	for _, sample := range samples {
-		squares += sample.variance * float64(sample.n) * sample.freedom
-		freedom += sample.freedom
 		meanInverse += 1 / float64(sample.n*len(samples))
+		ofRun := sample.variance * float64(sample.n)
+		if typical == 0 || ofRun < wild*typical {
+			squares += ofRun * sample.freedom
+			freedom += sample.freedom
+		}
 	}
 	return squares / max(1, freedom) * meanInverse, freedom
 }
