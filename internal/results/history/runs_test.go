@@ -55,8 +55,8 @@ func slowBetween(first, last int) func(int) float64 {
 	return func(build int) float64 { return lo.Ternary(build >= first && build <= last, 0.94, 1) }
 }
 
-func percentWith(tb testing.TB, want string, experiments, builds, blocks int, rateOf func(int) float64) float64 {
-	right := lo.CountBy(lo.Range(experiments), func(seed int) bool { return stepsIn(tb, sheet(uint64(seed), builds, blocks, rateOf)) == want })
+func percentWith(tb testing.TB, want string, experiments, builds int, rateOf func(int) float64) float64 {
+	right := lo.CountBy(lo.Range(experiments), func(seed int) bool { return stepsIn(tb, sheet(uint64(seed), builds, 5, rateOf)) == want })
 	return 100 * float64(right) / float64(experiments)
 }
 
@@ -73,7 +73,7 @@ func TestStepsInACSV(t *testing.T) {
 		"the newest build":        {30, slowBetween(30, 30), "b30 worse"},
 		"few builds":              {4, slowBetween(3, 4), "b3 worse"},
 	} {
-		if got := percentWith(t, c.want, 50, c.builds, 5, c.rateOf); got < 90 {
+		if got := percentWith(t, c.want, 50, c.builds, c.rateOf); got < 90 {
 			t.Errorf("%s: %v %% give %q, and seed 0 gives %q", name, got, c.want, stepsIn(t, sheet(0, c.builds, 5, c.rateOf)))
 		}
 	}
@@ -121,8 +121,8 @@ func TestLevelsMoveOnlyAtSteps(t *testing.T) {
 }
 
 func BenchmarkStepsInACSV(b *testing.B) {
-	exact := percentWith(b, "b13 worse, b23 better", 1000, 30, 5, slowBetween(13, 22))
-	quiet := percentWith(b, "", 1000, 30, 5, slowBetween(0, 0))
+	exact := percentWith(b, "b13 worse, b23 better", 1000, 30, slowBetween(13, 22))
+	quiet := percentWith(b, "", 1000, 30, slowBetween(0, 0))
 	b.ReportMetric(exact, "%exact")
 	b.ReportMetric(100-quiet, "%false-without-change")
 	if exact < 90 {
@@ -152,7 +152,7 @@ func TestExportedRunsKeepTheOrderOfTheBuilds(t *testing.T) {
 func TestANoisyBuildIsNoStep(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	rateOf := func(build int) float64 { return lo.Ternary(build == 12, math.Exp(0.05*random.NormFloat64()), 1) }
-	if got := percentWith(t, "", 100, 12, 5, rateOf); got < 93 {
+	if got := percentWith(t, "", 100, 12, rateOf); got < 93 {
 		t.Errorf("only %v %% have no step", got)
 	}
 }
