@@ -46,7 +46,7 @@ var pageSetups = map[string]struct {
 	"docs/fleet.md": {
 		// The lab's two nodes are too few to be compared, which is the exit code 3.
 		placeholders: []string{"--report fleet.html", "--repetitions 1 --report fleet.html || test $? = 3"},
-		prints:       []string{"FLEET-NETWORK", "2 could not be judged", "Wrote fleet.html"},
+		prints:       []string{"FLEET-NETWORK", "could not be judged (lab-0; lab-1", "Wrote fleet.html"},
 	},
 	"docs/following.md": {
 		prepare: func(s stack.T) { s.Output("", "run", "-f", checkout+"/examples/tcp-buffers.yaml") },

@@ -21,6 +21,9 @@ import (
 
 // TestFleet runs two Benchmarks on 8 nodes, of which one has a slow network card and one a broken disk.
 func TestFleet(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs several Benchmarks on each of 8 nodes")
+	}
 	const slowCard, brokenDisk = "rack-5", "rack-2"
 	s := start(t, lab.Options{}, stack.Options{Webhooks: true})
 	var runs atomic.Int32

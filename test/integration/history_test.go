@@ -20,6 +20,9 @@ import (
 )
 
 func TestHistoryAndBisect(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs many checks, one after another")
+	}
 	archive := t.TempDir()
 	s := start(t, lab.Options{}, stack.Options{Webhooks: true, PlannerFlags: []string{"--archive", "file://" + archive}})
 	cases(t, s, map[string]func(stack.T){
