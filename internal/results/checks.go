@@ -85,7 +85,9 @@ func ofNewestCheck(runs []*RunRecord) []*RunRecord {
 	if len(screens) == 0 {
 		return runs
 	}
-	// A build whose reference has gone is screened again, with another or alone.
+	// A build whose reference has gone is screened again, with another or alone. Of two references that
+	// have run, the first lacked a scenario, and MaxFunc takes the first of equals.
+	slices.Reverse(screens)
 	newest := slices.MaxFunc(screens, func(a, b *RunRecord) int {
 		return cmp.Or(cmp.Compare(a.Check.Number, b.Check.Number), cmp.Compare(a.showsReference(), b.showsReference()))
 	})

@@ -220,7 +220,11 @@ func inScenario(size string, rateOf func(int) float64) func(*v1alpha1.Trial) {
 func TestAReferenceThatLacksAScenario(t *testing.T) {
 	w := newSimulation(t, "history: {}\nmatrix: {size: [s, l]}")
 	w.setOutcome = inScenario("l", func(build int) float64 { return lo.Ternary(build == 2, 0, slowFrom(3, 0.7)(build)) })
-	w.addBuilds(t, 1, 4)
+	w.addBuilds(t, 1, 3)
+	if got := w.newestGate(); got != results.GateWorse {
+		t.Errorf("the gate is %s, so it is not that of the pairs with the reference that runs", got)
+	}
+	w.addBuild(t, 4)
 	w.wantSteps(t, "3 worse than 1?")
 
 	w = newSimulation(t, "history: {}\nbuilds: ['1']\nmatrix: {size: [s, l]}\nexclude: [{build: '1', size: l}]")
