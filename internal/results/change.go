@@ -44,12 +44,16 @@ func DescribeResult(change v1alpha1.Change) string {
 
 // DescribeChange writes the ratio and its interval, as Comparison.Change does.
 func DescribeChange(change v1alpha1.Change) string {
-	switch {
-	case change.Ratio == nil:
+	if change.Ratio == nil {
 		return "no percentage, as some values are not above zero"
-	case change.Low == nil || change.High == nil:
-		return humanize.Change(*change.Ratio) + " (no interval)"
 	}
-	return fmt.Sprintf("%s (%s to %s)",
-		humanize.Change(*change.Ratio), humanize.Change(*change.Low), humanize.Change(*change.High))
+	return describeRatio(*change.Ratio, change.Low, change.High)
+}
+
+// describeRatio writes a change and its interval, whose ends may be nil.
+func describeRatio(ratio float64, low, high *float64) string {
+	if low == nil || high == nil {
+		return humanize.Change(ratio) + " (no interval)"
+	}
+	return fmt.Sprintf("%s (%s to %s)", humanize.Change(ratio), humanize.Change(*low), humanize.Change(*high))
 }

@@ -162,10 +162,8 @@ func (c *Comparison) Change() string {
 		return "up from zero"
 	case c.Ratio == nil:
 		return "no result"
-	case c.Low == nil || c.High == nil:
-		return humanize.Change(*c.Ratio) + " (no interval)"
 	}
-	return fmt.Sprintf("%s (%s to %s)", humanize.Change(*c.Ratio), humanize.Change(*c.Low), humanize.Change(*c.High))
+	return describeRatio(*c.Ratio, c.Low, c.High)
 }
 
 // Uncertainty says what an unclear verdict can and cannot tell. It is empty for any other verdict.

@@ -174,9 +174,13 @@ func (p *planner) uploadExtra(
 func (p *planner) uploadOf(progress archive.Progress) upload {
 	current := upload{url: progress.URL, status: archiveStatusOf(progress, p.logs.IsNearlyFull())}
 	if current.status != nil && !isLost(current.status) {
-		current.pollInterval = min(max(progress.Elapsed/2, minUploadPoll), slowUpload)
+		current.pollInterval = uploadPollInterval(progress)
 	}
 	return current
+}
+
+func uploadPollInterval(progress archive.Progress) time.Duration {
+	return min(max(progress.Elapsed/2, minUploadPoll), slowUpload)
 }
 
 // archiveStatusOf returns nil for a log that is archived. It gives up a delayed log before running trials lack room.

@@ -72,8 +72,7 @@ func expiredTrials(trials []*v1alpha1.Trial, keptBuilds []string) []*v1alpha1.Tr
 
 // historyUpload is a name that no Trial can have. A Benchmark uploads one build at a time.
 func historyUpload(benchmark client.ObjectKey) client.ObjectKey {
-	benchmark.Name += "/history"
-	return benchmark
+	return uploadName(benchmark, "/history")
 }
 
 // archiveBuild starts or checks the upload of one build's results. It returns how soon to look again.
@@ -103,7 +102,7 @@ func (p *planner) archiveBuild(
 		others := lo.Slice(benchmark.Status.Warnings, 0, maxWarnings-1)
 		benchmark.Status.Warnings = slices.Concat([]string{outcome.Shorten(historyWarningPrefix + delay.Message)}, others)
 	}
-	return min(max(progress.Elapsed/2, minUploadPoll), slowUpload)
+	return uploadPollInterval(progress)
 }
 
 // announceSteps makes one Event of the steps that a status has gained. The recorder would fold several into the first.

@@ -100,10 +100,13 @@ func (j *judge) checkStep() (finished bool) {
 	}
 	j.Summary.Reference = reference.Name
 	confirmation, changes, finished := j.confirm(v1alpha1.StageConfirm, reference.Name, screen)
+	if !finished {
+		return false
+	}
 	all := buildcheck.Result{Runs: slices.Concat(screen.Runs, confirmation.Runs)}
 	j.Summary.Changes = firstChanges(all.Analyse(j.Question))
 	j.announce(v1alpha1.Step{Previous: reference.Name, Untested: j.Summary.Number - reference.Number - 1}, changes)
-	return finished
+	return true
 }
 
 // checkCreep pairs the build with the anchor, which shows changes that are too small to see in any one build.

@@ -34,8 +34,7 @@ func AgainstMedian(samples [][]float64) []Ratio {
 		scale.size *= size
 	}
 	typical, freedom := typicalVariance(summaries)
-	// A median varies by π/2 times as much as a mean does.
-	ofMedian := math.Pi / 2 * typical / float64(runs)
+	ofMedian := medianVariance * typical / float64(runs)
 
 	ratios := make([]Ratio, len(samples))
 	for i, own := range summaries {
