@@ -23,6 +23,8 @@ type model struct {
 	space space
 	// score maps a measurement to the model's scale.
 	score func(float64) float64
+	// ratio turns a gain on that scale into a ratio of measurements. It is nil if they reach zero.
+	ratio func(gain float64) float64
 	// value and slack are draws from the posteriors. Without limits there is no slack.
 	value, slack []*process
 	failures     failureModel
@@ -49,7 +51,8 @@ func thin(runs []Run) []Run {
 
 // fitModel needs at least one successful run.
 func (o *Optimizer) fitModel(runs []Run, rng *rand.Rand) *model {
-	m := &model{space: o.space, score: o.scale(runs)}
+	m := &model{space: o.space}
+	m.score, m.ratio = o.scale(runs)
 	var values, slacks []sample
 	for _, run := range thin(runs) {
 		p := o.space.point(run.Settings)
@@ -75,7 +78,7 @@ func (o *Optimizer) fitModel(runs []Run, rng *rand.Rand) *model {
 
 // scale returns the score function: the logarithm of a measurement relative to the median,
 // signed so that higher is better. Where values reach zero, it is linear near there.
-func (o *Optimizer) scale(runs []Run) func(float64) float64 {
+func (o *Optimizer) scale(runs []Run) (score, ratio func(float64) float64) {
 	var values, sizes []float64
 	for _, run := range runs {
 		if run.succeeded() {
@@ -84,17 +87,19 @@ func (o *Optimizer) scale(runs []Run) func(float64) float64 {
 		}
 	}
 	transform := func(v float64) float64 { return math.Log(max(v, math.SmallestNonzeroFloat64)) }
+	sign := 1.0
+	if o.minimize {
+		sign = -1
+	}
+	ratio = func(gain float64) float64 { return math.Exp(sign * gain) }
 	if slices.Min(values) <= 0 {
+		ratio = nil
 		typical := median(sizes)
 		unit := cmp.Or(typical, slices.Max(sizes), 1)
 		transform = func(v float64) float64 { return math.Asinh(v / unit) }
 	}
 	centre := transform(median(values))
-	sign := 1.0
-	if o.minimize {
-		sign = -1
-	}
-	return func(v float64) float64 { return sign * (transform(v) - centre) }
+	return func(v float64) float64 { return sign * (transform(v) - centre) }, ratio
 }
 
 // compressLowValues flattens the scale below the median, and fits it less closely there,

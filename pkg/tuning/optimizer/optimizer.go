@@ -30,6 +30,12 @@ type Options struct {
 	Seed  int64
 	// Minimize is true if lower values are better.
 	Minimize bool
+	// Constraints are CEL expressions over the knobs. Settings that make one false are never proposed.
+	Constraints []string
+	// Earlier are the runs of an earlier search, perhaps of another system. They guide the
+	// search as far as its own runs agree with them. The Settings of each name every knob
+	// that had a value, at its default too, since the defaults may have been others.
+	Earlier []Run
 }
 
 // Run is one finished trial.

@@ -16,6 +16,9 @@ type Candidate struct {
 	Settings v1alpha1.Settings
 	// Matter names the knobs of Settings that surely help, the one that gains most first. The others probably do.
 	Matter []string
+	// Effects has an entry for each knob that was varied, the largest gain first.
+	// It is empty if a measurement was not above zero, since ratios then mean nothing.
+	Effects []Effect
 
 	// The rest is the model's forecast, on the scale of score.
 	score func(float64) float64
@@ -25,6 +28,17 @@ type Candidate struct {
 	chance float64
 	// noise is the standard deviation of a run.
 	noise float64
+}
+
+// Effect is the model's estimate of what one knob does, with the others as the candidate has them.
+// It rests on the search's runs, and is no paired comparison.
+type Effect struct {
+	Knob string
+	// Value is the candidate's. For a knob that the candidate leaves alone, it is the most promising one that was tried.
+	Value v1alpha1.Text
+	// Ratio is the measurement with Value over that with the knob's default.
+	// The model gives the range from Low to High a probability of 90 %.
+	Ratio, Low, High float64
 }
 
 // Recommend returns the settings that the model expects most of. That is not
@@ -52,6 +66,7 @@ func (o *Optimizer) Recommend(runs []Run) Candidate {
 	c := Candidate{
 		Settings: o.space.settings(best),
 		Matter:   m.knobsThatMatter(best, utility),
+		Effects:  m.effects(best),
 		noise:    m.noise(),
 		score:    m.score,
 	}

@@ -24,6 +24,10 @@ type Outcome struct {
 	Searched int
 	// Defaults and Candidate are the closing runs.
 	Defaults, Candidate []Run
+	// Guess is the best guess of the search, whatever the closing runs said of it.
+	Guess Candidate
+	// Search has the runs before the closing ones.
+	Search []Run
 }
 
 // Tune does one run after another, at most budget of them. The last few measure
@@ -47,11 +51,13 @@ func (o *Optimizer) Tune(budget int, measure func(v1alpha1.Settings) (Run, error
 			return outcome, err
 		}
 	}
+	outcome.Search = runs
 	outcome.Searched = len(runs)
 	if !slices.ContainsFunc(runs, Run.succeeded) {
 		return outcome, ErrAllFailed
 	}
 	candidate := o.Recommend(runs)
+	outcome.Guess = candidate
 	if len(candidate.Settings) == 0 {
 		return outcome, nil
 	}
