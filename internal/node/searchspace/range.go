@@ -4,16 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
+	"slices"
 
 	"github.com/shopspring/decimal"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
-
-// maxDigits bounds the length and the exponent of a number, whose digits could otherwise fill the memory.
-const maxDigits = 40
 
 // numberRange is the grid low + k × step. Decimals keep 0.1 + 0.2 at 0.3, and 64-bit sysctls exact.
 type numberRange struct {
@@ -21,7 +17,34 @@ type numberRange struct {
 	log             bool
 }
 
-func parseRange(spec v1alpha1.Knob) (numberRange, error) {
+func parseRange(spec v1alpha1.Knob) (Knob, error) {
+	spec, notation, err := bareRange(spec)
+	if err != nil {
+		return Knob{}, err
+	}
+	r, err := newRange(spec)
+	if err != nil {
+		return Knob{}, err
+	}
+	spell := func(n decimal.Decimal) v1alpha1.Text { return v1alpha1.Text(n.String() + notation.suffix) }
+	numbers := r.candidates()
+	if n, err := parseNumber(spec.Default); err == nil {
+		spec.Default = spell(n)
+		if r.contains(n) {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.SortFunc(numbers, decimal.Decimal.Cmp)
+	k := Knob{Ordered: true, notation: notation, dimension: notation.unit.dimension}
+	for _, n := range slices.CompactFunc(numbers, decimal.Decimal.Equal) {
+		k.Levels = append(k.Levels, Level{Value: spell(n), Position: r.position(n)})
+	}
+	k.setDefault(spec.Default)
+	return k, nil
+}
+
+// newRange takes a knob with bare numbers.
+func newRange(spec v1alpha1.Knob) (numberRange, error) {
 	if spec.Min == "" || spec.Max == "" {
 		return numberRange{}, errors.New("a knob needs values, or min and max")
 	}
@@ -60,23 +83,10 @@ func parseStep(spec v1alpha1.Knob, low, high decimal.Decimal) (decimal.Decimal, 
 	return decimal.New(1, 0), nil
 }
 
-// size is a Kubernetes quantity such as 64Ki. It has no "m", which could be meant as minutes or as mega.
-var size = regexp.MustCompile(`^[\d.]{1,15}([KMGT]i|[kMGT])$`)
-
+// parseNumber reads a value of a range whose units have been converted.
 func parseNumber(text v1alpha1.Text) (decimal.Decimal, error) {
-	if size.MatchString(string(text)) {
-		quantity, err := resource.ParseQuantity(string(text))
-		if err != nil {
-			return decimal.Zero, fmt.Errorf("%q is no size, such as 64Ki: %w", text, err)
-		}
-		return decimal.NewFromInt(quantity.Value()), nil
-	}
-	n, err := decimal.NewFromString(string(text))
-	if err != nil || len(text) > maxDigits || n.Exponent() < -maxDigits || n.Exponent() > maxDigits {
-		return decimal.Zero, fmt.Errorf("%.50q is not a decimal number of at most %d digits, or a size such as 64Ki",
-			text, maxDigits)
-	}
-	return n, nil
+	a, err := parseAmount(text)
+	return a.number, err
 }
 
 func (r numberRange) contains(n decimal.Decimal) bool { return r.low.Cmp(n) <= 0 && n.Cmp(r.high) <= 0 }

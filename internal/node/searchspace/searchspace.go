@@ -1,13 +1,11 @@
-// Package searchspace turns the description of a knob into the values to try, and
-// decides whether a value is allowed. It is pure.
+// Package searchspace turns the description of a knob into the values to try, and decides
+// whether a value, or a combination of values, is allowed. It is pure.
 package searchspace
 
 import (
 	"errors"
 	"fmt"
 	"slices"
-
-	"github.com/shopspring/decimal"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -37,10 +35,17 @@ type Knob struct {
 	Name string
 	// Ordered is true for a range, where near values are likely to act alike.
 	Ordered bool
+	// Numeric is true for a list of numbers, sizes or times. Its levels are sorted by amount.
+	Numeric bool
 	// Levels are in the order of their positions.
 	Levels []Level
 	// Default is the index of the level that leaves the knob alone.
 	Default int
+	// When is the condition under which the knob applies. It is empty if the knob always does.
+	When string
+
+	notation  notation
+	dimension dimension
 }
 
 // Parse validates the knobs of one search.
@@ -67,12 +72,17 @@ func Parse(specs []v1alpha1.Knob) ([]Knob, error) {
 	return knobs, errors.Join(errs...)
 }
 
-// Allows reports whether the value is one of the knob's, or a plain number in its range.
+// Allows reports whether the value is one of the knob's, or a plain number in its range. Both are spelled as levels are.
 func Allows(spec v1alpha1.Knob, value v1alpha1.Text) bool {
 	if len(spec.Values) > 0 {
-		return slices.Contains(spec.Values, value)
+		spec, _, err := bareList(spec)
+		return err == nil && slices.Contains(spec.Values, value)
 	}
-	r, err := parseRange(spec)
+	spec, notation, err := bareRange(spec)
+	if err != nil {
+		return false
+	}
+	r, err := newRange(spec)
 	if err != nil {
 		return false
 	}
@@ -81,66 +91,26 @@ func Allows(spec v1alpha1.Knob, value v1alpha1.Text) bool {
 		return false
 	}
 	// The kernel would read 010 as octal and 1e3 as 1.
-	plain := n.String() == string(value)
+	plain := n.String()+notation.suffix == string(value)
 	return plain && r.contains(n)
 }
 
 func parse(spec v1alpha1.Knob) (Knob, error) {
-	k := Knob{Name: spec.Name, Ordered: len(spec.Values) == 0}
-	var err error
-	if k.Ordered {
-		k.Levels, spec.Default, err = rangeLevels(spec)
-	} else {
-		k.Levels, err = listLevels(spec)
+	parseLevels := parseList
+	if len(spec.Values) == 0 {
+		parseLevels = parseRange
 	}
-	if err != nil {
-		return Knob{}, err
-	}
-	k.Default = slices.IndexFunc(k.Levels, func(l Level) bool { return l.Value == spec.Default })
+	k, err := parseLevels(spec)
+	k.Name = spec.Name
+	k.When = spec.When
+	return k, err
+}
+
+// setDefault adds a level for a default that is none of the others.
+func (k *Knob) setDefault(value v1alpha1.Text) {
+	k.Default = slices.IndexFunc(k.Levels, func(l Level) bool { return l.Value == value })
 	if k.Default < 0 {
 		k.Default = 0
-		k.Levels = slices.Insert(k.Levels, 0, Level{Value: spec.Default, Position: NoPosition})
+		k.Levels = slices.Insert(k.Levels, 0, Level{Value: value, Position: NoPosition})
 	}
-	return k, nil
-}
-
-func listLevels(spec v1alpha1.Knob) ([]Level, error) {
-	if spec.Min != "" || spec.Max != "" || spec.Step != "" || spec.Scale != "" {
-		return nil, errors.New("values cannot be combined with min, max, step or scale")
-	}
-	if len(spec.Values) > maxValues {
-		return nil, fmt.Errorf("more than %d values are listed", maxValues)
-	}
-	levels := make([]Level, len(spec.Values))
-	for i, value := range spec.Values {
-		if value == "" || slices.Contains(spec.Values[:i], value) {
-			return nil, fmt.Errorf("the value %q is empty or listed twice", value)
-		}
-		levels[i] = Level{Value: value, Position: float64(i) / float64(max(1, len(levels)-1))}
-	}
-	return levels, nil
-}
-
-// rangeLevels returns the levels of a range, and its default, spelled as the levels are.
-func rangeLevels(spec v1alpha1.Knob) (levels []Level, plainDefault v1alpha1.Text, err error) {
-	r, err := parseRange(spec)
-	if err != nil {
-		return nil, "", err
-	}
-	numbers := r.candidates()
-	if spec.Default != "" {
-		n, err := parseNumber(spec.Default)
-		if err != nil {
-			return nil, "", fmt.Errorf("default: %w", err)
-		}
-		plainDefault = v1alpha1.Text(n.String())
-		if r.contains(n) {
-			numbers = append(numbers, n)
-		}
-	}
-	slices.SortFunc(numbers, decimal.Decimal.Cmp)
-	for _, n := range slices.CompactFunc(numbers, decimal.Decimal.Equal) {
-		levels = append(levels, Level{Value: v1alpha1.Text(n.String()), Position: r.position(n)})
-	}
-	return levels, plainDefault, nil
 }

@@ -29,15 +29,12 @@ func TestLevels(t *testing.T) {
 	} {
 		spec.Name = "k"
 		knobs, err := Parse([]v1alpha1.Knob{spec})
-		var values []string
-		for i, level := range knobs[0].Levels {
-			values = append(values, string(level.Value))
-			if i == knobs[0].Default {
-				values[i] = "[" + values[i] + "]"
-			}
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = strings.ReplaceAll(describeLevels(knobs[0]), ",", "")
 		}
-		if got := strings.Join(values, " "); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
-			t.Errorf("got %q and %v, want %q", got, err, want)
+		if got != want && (err == nil || !strings.Contains(got, want)) {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -34,11 +34,18 @@ type SearchSpaceSpec struct {
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=40
 	Knobs []Knob `json:"knobs"`
+	// Constraints are CEL expressions over the knobs, such as knobs["sysctl.vm.dirty_ratio"] <= 40.
+	// Settings that make one false are never tried.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=512
+	Constraints []string `json:"constraints,omitempty"`
 
 	Exceptions `json:",inline"`
 }
 
-// Knob is a number in a range, or one of a list of values. Numbers may be quoted.
+// Knob is a number in a range, or one of a list of values. Numbers may be quoted,
+// and may be sizes such as 64Ki or times such as 5ms.
 type Knob struct {
 	// Name is the setting's or the parameter's name.
 	// +kubebuilder:validation:MinLength=1
@@ -65,6 +72,10 @@ type Knob struct {
 	// not setting the knob is one more choice for the tuner.
 	// +optional
 	Default Text `json:"default,omitempty"`
+	// When is a CEL expression over other knobs, such as knobs.gc == "g1". Unless it is true, this knob is not set.
+	// +optional
+	// +kubebuilder:validation:MaxLength=512
+	When string `json:"when,omitempty"`
 }
 
 // Scale is how a numeric knob is searched.
