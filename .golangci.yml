@@ -72,6 +72,7 @@ linters:
           files: ["**/internal/benchmark/**", "!$test"]
           allow:
             - github.com/quietbench/quietbench/pkg/api
+            - github.com/quietbench/quietbench/pkg/tuning/optimizer
             - github.com/quietbench/quietbench/internal/benchmark
             - github.com/quietbench/quietbench/internal/logs/parse
             - github.com/quietbench/quietbench/internal/node

@@ -17,10 +17,11 @@ type benchmarkFlags struct {
 	files     *[]string
 	images    []override.Build
 	overrides *overrideFlags
+	start     *startFlags
 }
 
 func addBenchmarkFlags(cmd *cobra.Command) *benchmarkFlags {
-	f := &benchmarkFlags{files: addFileFlag(cmd), overrides: addOverrideFlags(cmd)}
+	f := &benchmarkFlags{files: addFileFlag(cmd), overrides: addOverrideFlags(cmd), start: addStartFlags(cmd)}
 	cmd.Flags().Func("image", "an image, as `[NAME=]IMAGE`, for the command or for the workload in the files; "+
 		"can be repeated, baseline first", f.addImage)
 	cmd.MarkFlagsMutuallyExclusive("image", "build", "builds")
@@ -40,6 +41,9 @@ func (f *benchmarkFlags) read(
 ) (b *bundle.Bundle, replacesBuilds bool, err error) {
 	overrides, err := f.overrides.read(cmd, *f.files, view)
 	if err != nil {
+		return nil, false, err
+	}
+	if overrides.StartFrom, err = f.start.read(cmd); err != nil {
 		return nil, false, err
 	}
 	documents, err := f.documents(cmd, command)

@@ -33,12 +33,15 @@ type savedFile struct {
 
 func addSaveFlags(cmd *cobra.Command) *saveFlags {
 	f := &saveFlags{}
-	writeJSON := func(w io.Writer, doc *results.Document) error { return format.Write(w, "json", doc, format.Options{}) }
 	cmd.Flags().Func("save", "write the results as JSON to this `FILE`, for compare and report",
-		f.add(savedFile{write: writeJSON}))
+		f.add(savedFile{write: writeResultsJSON}))
 	cmd.Flags().Func("report", "write the HTML report to this `FILE`",
 		f.add(savedFile{write: report.Write, isReport: true}))
 	return f
+}
+
+func writeResultsJSON(w io.Writer, doc *results.Document) error {
+	return format.Write(w, "json", doc, format.Options{})
 }
 
 func (f *saveFlags) add(file savedFile) func(string) error {

@@ -97,7 +97,7 @@ func (o *runOptions) prepare(cmd *cobra.Command, command []string) (*launch.Laun
 	}
 	names := lo.Map(b.Benchmarks, func(b *v1alpha1.Benchmark, _ int) string { return b.Name })
 	o.save.expect(b.Benchmarks)
-	if err := o.save.check(names, *o.benchmarks.files); err != nil {
+	if err := o.save.check(names, append(*o.benchmarks.files, o.benchmarks.start.path)); err != nil {
 		return nil, nil, err
 	}
 	hasHistory := lo.SomeBy(b.Benchmarks, func(b *v1alpha1.Benchmark) bool { return b.Spec.History != nil })

@@ -18,7 +18,9 @@ import (
 )
 
 // clusterOnlyFlags mean nothing with --local.
-var clusterOnlyFlags = []string{"filename", "image", "set", "fresh", "generate-name", "rm", "namespace", "context"}
+var clusterOnlyFlags = []string{
+	"filename", "image", "set", "fresh", "generate-name", "rm", "namespace", "context", "start-from", "start-scenario",
+}
 
 func (o *runOptions) runLocally(cmd *cobra.Command, commands []string) error {
 	p, err := o.planLocally(cmd, commands)

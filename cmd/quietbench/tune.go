@@ -33,6 +33,8 @@ type tuneOptions struct {
 	trials  int
 	timeout time.Duration
 	output  *string
+	start   *startFlags
+	save    string
 }
 
 func newTuneCommand() *cobra.Command {
@@ -56,6 +58,8 @@ func newTuneCommand() *cobra.Command {
 		"fail a run that takes longer, and end its children; it then cannot read the terminal (default: no limit)")
 	flags.Int64Var(&o.tuner.Seed, "seed", 0, "seed of the tuner's choices")
 	flags.BoolVar(&o.tuner.Minimize, "minimize", false, "lower measurements are better")
+	flags.StringVar(&o.save, "save", "", "write the runs as JSON to this `FILE`, for --start-from and report")
+	o.start = addStartFlags(cmd)
 	o.output = addOutputFlag(cmd, "text", "json")
 	cobra.CheckErr(cmd.MarkFlagRequired("space"))
 	return cmd
@@ -65,7 +69,8 @@ func (o *tuneOptions) run(cmd *cobra.Command, args []string) (err error) {
 	if o.trials < 1 || o.trials > maxTuneTrials {
 		return fmt.Errorf("--trials must be from 1 to %d", maxTuneTrials)
 	}
-	if o.tuner.Knobs, err = readKnobs(cmd, o.space); err != nil {
+	saved, err := o.prepare(cmd)
+	if err != nil {
 		return err
 	}
 	tuner, err := optimizer.New(o.tuner)
@@ -79,7 +84,7 @@ func (o *tuneOptions) run(cmd *cobra.Command, args []string) (err error) {
 		settings := cmp.Or(humanize.Pairs(knobs, " "), "the defaults")
 		fmt.Fprintf(cmd.ErrOrStderr(), "%d/%d %s: %s\n", done, o.trials, settings, result)
 	}
-	outcome, err := tuner.Tune(o.trials, func(knobs v1alpha1.Settings) (optimizer.Run, error) {
+	outcome, err := tuner.Tune(o.trials, saved.Recording(func(knobs v1alpha1.Settings) (optimizer.Run, error) {
 		value, err := measurer.Measure(cmd.Context(), knobs)
 		if errors.Is(err, localrun.ErrFailed) {
 			printRun(knobs, err.Error())
@@ -90,7 +95,9 @@ func (o *tuneOptions) run(cmd *cobra.Command, args []string) (err error) {
 		}
 		printRun(knobs, fmt.Sprint(value))
 		return optimizer.Run{Value: value}, nil
-	})
+	}))
+	saveErr := o.saveRuns(cmd, saved, outcome, err)
+	defer func() { err = errors.Join(err, saveErr) }()
 	if err != nil {
 		return err
 	}
@@ -110,7 +117,7 @@ func (o *tuneOptions) warnWhyNoGain(cmd *cobra.Command, outcome optimizer.Outcom
 	}
 }
 
-func readKnobs(cmd *cobra.Command, path string) ([]v1alpha1.Knob, error) {
+func readSpace(cmd *cobra.Command, path string) (*v1alpha1.SearchSpaceSpec, error) {
 	documents, err := readDocuments(cmd, []string{path})
 	if err != nil {
 		return nil, err
@@ -121,7 +128,7 @@ func readKnobs(cmd *cobra.Command, path string) ([]v1alpha1.Knob, error) {
 	}
 	var space v1alpha1.SearchSpace
 	err = documents[0].Decode(&space)
-	return space.Spec.Knobs, err
+	return &space.Spec, err
 }
 
 type tuningJSON struct {

@@ -587,21 +587,56 @@ spec:
                 description: Tuning searches for the best settings in each scenario,
                   and compares them with the baseline.
                 properties:
+                  constraints:
+                    description: |-
+                      Constraints are CEL expressions over the params and the search space's knobs, such as knobs.threads * 2 <= 64.
+                      Settings that make one false are never tried.
+                    items:
+                      maxLength: 512
+                      type: string
+                    maxItems: 16
+                    type: array
                   duration:
                     description: |-
                       Duration is the time for the search and for comparing its best settings with the baseline.
                       The search ends early enough for both to fit.
                     pattern: ^([0-9]{1,5}(\.[0-9]{1,3})?(ms|s|m|h)){1,3}$
                     type: string
+                  goal:
+                    description: Goal is a formula to optimize. It becomes each run's
+                      metric "goal", and the headline.
+                    properties:
+                      better:
+                        description: Better says which way is an improvement.
+                        enum:
+                        - higher
+                        - lower
+                        type: string
+                      formula:
+                        description: Formula is a CEL expression over metrics, in
+                          base units, and knobs, such as metrics.throughput / knobs.cores.
+                        maxLength: 512
+                        minLength: 1
+                        type: string
+                    required:
+                    - better
+                    - formula
+                    type: object
                   limits:
                     description: Limits are bounds on other metrics. Settings that
                       break one are not recommended.
                     items:
-                      description: Limit bounds a metric, in its base unit.
+                      description: Limit bounds a metric. It needs min, max or failIfWorse.
                       properties:
+                        failIfWorse:
+                          description: FailIfWorse is how much worse than the baseline's
+                            the metric may be, as in 5%.
+                          pattern: ^[0-9]+(\.[0-9]+)? ?%$
+                          type: string
                         max:
-                          description: Max is the highest value allowed.
-                          type: number
+                          description: Max is the highest value allowed. It is a number
+                            in the base unit, or has a unit, as in 5ms.
+                          x-kubernetes-preserve-unknown-fields: true
                         metric:
                           description: Metric is the one to bound.
                           properties:
@@ -625,22 +660,21 @@ spec:
                               type: string
                           type: object
                         min:
-                          description: Min is the lowest value allowed.
-                          type: number
+                          description: Min is the lowest value allowed. It is a number
+                            in the base unit, or has a unit, as in 2Gbit/s.
+                          x-kubernetes-preserve-unknown-fields: true
                       required:
                       - metric
                       type: object
-                      x-kubernetes-validations:
-                      - message: set min or max
-                        rule: has(self.min) || has(self.max)
                     maxItems: 8
                     type: array
                   params:
                     description: Params are workload parameters to search too. Templates
                       read them like those of the matrix. Each needs a default.
                     items:
-                      description: Knob is a number in a range, or one of a list of
-                        values. Numbers may be quoted.
+                      description: |-
+                        Knob is a number in a range, or one of a list of values. Numbers may be quoted,
+                        and may be sizes such as 64Ki or times such as 5ms.
                       properties:
                         default:
                           description: |-
@@ -679,6 +713,12 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                           maxItems: 256
                           type: array
+                        when:
+                          description: When is a CEL expression over other knobs,
+                            such as knobs.gc == "g1". Unless it is true, this knob
+                            is not set.
+                          maxLength: 512
+                          type: string
                       required:
                       - name
                       type: object
@@ -687,6 +727,52 @@ spec:
                   searchSpace:
                     description: SearchSpace names the node settings that may be tried.
                     type: string
+                  startFrom:
+                    description: StartFrom guides the search by an earlier one. `quietbench
+                      run --start-from` writes it.
+                    properties:
+                      better:
+                        description: Better says which way was an improvement.
+                        enum:
+                        - higher
+                        - lower
+                        type: string
+                      metric:
+                        description: Metric names what the values are, with its labels.
+                          It is empty if that is not known.
+                        maxLength: 1024
+                        type: string
+                      runs:
+                        description: Runs are oldest first.
+                        items:
+                          description: EarlierRun is one run of an earlier search.
+                          properties:
+                            knobs:
+                              additionalProperties:
+                                description: Text is a value that may be written as
+                                  a string, a number or a boolean.
+                                x-kubernetes-preserve-unknown-fields: true
+                              allOf:
+                              - maxProperties: 256
+                              - maxProperties: 40
+                              description: Knobs has each knob whose value is known,
+                                also if that was its default.
+                              type: object
+                            node:
+                              description: Node is where it ran.
+                              type: string
+                            value:
+                              description: Value is the measurement. It is absent
+                                if the run failed.
+                              type: number
+                          type: object
+                        maxItems: 200
+                        minItems: 1
+                        type: array
+                    required:
+                    - better
+                    - runs
+                    type: object
                   trials:
                     description: |-
                       Trials is the most trials for each scenario, including those that compare the best settings with the baseline.

@@ -56,14 +56,24 @@ spec:
                   type: string
                 maxItems: 256
                 type: array
+              constraints:
+                description: |-
+                  Constraints are CEL expressions over the knobs, such as knobs["sysctl.vm.dirty_ratio"] <= 40.
+                  Settings that make one false are never tried.
+                items:
+                  maxLength: 512
+                  type: string
+                maxItems: 16
+                type: array
               description:
                 description: Description says what the space is for.
                 type: string
               knobs:
                 description: Knobs are named like the settings of a TuningProfile.
                 items:
-                  description: Knob is a number in a range, or one of a list of values.
-                    Numbers may be quoted.
+                  description: |-
+                    Knob is a number in a range, or one of a list of values. Numbers may be quoted,
+                    and may be sizes such as 64Ki or times such as 5ms.
                   properties:
                     default:
                       description: |-
@@ -102,6 +112,11 @@ spec:
                         x-kubernetes-preserve-unknown-fields: true
                       maxItems: 256
                       type: array
+                    when:
+                      description: When is a CEL expression over other knobs, such
+                        as knobs.gc == "g1". Unless it is true, this knob is not set.
+                      maxLength: 512
+                      type: string
                   required:
                   - name
                   type: object

@@ -16,13 +16,21 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+// GoalMetric is the name of the metric that a tuning's goal gives each run.
+const GoalMetric = "goal"
+
 // MetricsOf lists what a Benchmark compares, the headline first. There is always one entry.
 func MetricsOf(spec *v1alpha1.BenchmarkSpec) []v1alpha1.ComparedMetric {
 	hasMetric := spec.Metric.Name != "" || len(spec.Metric.Labels) > 0 || spec.Metric.Better != ""
-	if !hasMetric && len(spec.Metrics) > 0 {
-		return spec.Metrics
+	var first []v1alpha1.ComparedMetric
+	if spec.Tuning != nil && spec.Tuning.Goal != nil {
+		goal := v1alpha1.MetricSelector{Name: GoalMetric, Better: spec.Tuning.Goal.Better}
+		first = append(first, v1alpha1.ComparedMetric{MetricSelector: goal})
 	}
-	return slices.Concat([]v1alpha1.ComparedMetric{{MetricSelector: spec.Metric}}, spec.Metrics)
+	if hasMetric || len(first)+len(spec.Metrics) == 0 {
+		first = append(first, v1alpha1.ComparedMetric{MetricSelector: spec.Metric})
+	}
+	return slices.Concat(first, spec.Metrics)
 }
 
 // ParsePercent reads "3%" as 0.03.
@@ -121,6 +129,10 @@ func (l *limits) addBound(text v1alpha1.Text, isMax bool) error {
 	value, unit, err := parse.Quantity(string(text))
 	if err != nil {
 		return err
+	}
+	if slices.Contains([]string{"Ki", "Mi", "Gi", "Ti"}, unit) {
+		// Kubernetes writes sizes without the B.
+		return l.addBound(v1alpha1.Text(strings.TrimSpace(string(text))+"B"), isMax)
 	}
 	l.bounds = append(l.bounds, bound{value: value, unit: unit, isMax: isMax})
 	return nil

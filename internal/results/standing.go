@@ -20,6 +20,8 @@ type Standing struct {
 	Gate GateStatus
 	// MoreRuns forecasts how many would decide it. It is 0 if there is no forecast.
 	MoreRuns int
+	// IsTuningLimit is true for a relative limit on the tuner's candidate. It can ask for more runs, never for fewer.
+	IsTuningLimit bool
 }
 
 // Question is what a Benchmark is to find out.
@@ -52,7 +54,7 @@ func (q Question) Standings(runs []RunRecord) []Standing {
 			standings = append(standings, gate.standingOf(&s, v, results))
 		}
 	}
-	return standings
+	return append(standings, relativeLimitStandings(runs)...)
 }
 
 // CountResults gives KnownResults, from the runs of all scenarios.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -21,25 +20,8 @@ type Tuning struct {
 	v1alpha1.TuningOutcome
 	// Node is all that the candidate asks of a node, the baseline's profile included.
 	Node v1alpha1.NodeTuning `json:"node,omitzero"`
-}
 
-// Slack is how far a run stayed within its tightest limit, as a fraction of that
-// limit. It is negative if the run broke a limit, or lacks its metric.
-func (r *RunRecord) Slack(limits []v1alpha1.Limit) float64 {
-	slack := math.Inf(1)
-	for _, limit := range limits {
-		metric, ok := r.Metric(limit.Metric)
-		if !ok {
-			return -1
-		}
-		if limit.Max != nil {
-			slack = min(slack, (*limit.Max-metric.Value)/cmp.Or(math.Abs(*limit.Max), 1))
-		}
-		if limit.Min != nil {
-			slack = min(slack, (metric.Value-*limit.Min)/cmp.Or(math.Abs(*limit.Min), 1))
-		}
-	}
-	return slack
+	relative []relativeCheck
 }
 
 // tuning returns nil for a scenario that has no search.
@@ -62,6 +44,7 @@ func (s *Scenario) tuning(runs []*RunRecord) *Tuning {
 		return t
 	}
 	t.Improved, t.Message = decideOnCandidate(&candidate, s.baseline(), run.Candidate.Limits)
+	t.applyRelativeLimits(runs, run)
 	return t
 }
 

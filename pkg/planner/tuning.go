@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
+	"github.com/quietbench/quietbench/internal/benchmark/earlier"
 	"github.com/quietbench/quietbench/internal/benchmark/outcome"
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
 	"github.com/quietbench/quietbench/internal/results"
@@ -35,7 +36,7 @@ type tunerCacheKey struct {
 	benchmark  types.UID
 	generation int64
 	scenario   string
-	// hash covers the knobs, the finished trials and the pending proposals.
+	// hash covers the knobs and their constraints, the finished trials and the pending proposals.
 	hash uint64
 	// recommend is true for Recommend, and false for Propose.
 	recommend bool
@@ -51,6 +52,9 @@ func (t tuner) Propose(
 	scenario string, trials []*v1alpha1.Trial, pending []v1alpha1.Settings,
 ) (v1alpha1.Settings, bool) {
 	result := t.cached(t.key(scenario, trials, pending), func() tunerResult {
+		if t.plan.Search.NeedsRunOfDefaults(trials, pending) {
+			return tunerResult{choice: plan.Choice{Knobs: v1alpha1.Settings{}}, proposed: true}
+		}
 		search, runs := t.newOptimizer(trials)
 		knobs, proposed := search.Propose(runs, pending)
 		return tunerResult{choice: plan.Choice{Knobs: knobs}, proposed: proposed}
@@ -71,7 +75,7 @@ func (t tuner) Recommend(scenario string, trials []*v1alpha1.Trial) plan.Choice 
 
 func (t tuner) key(scenario string, trials []*v1alpha1.Trial, pending []v1alpha1.Settings) tunerCacheKey {
 	hash := fnv.New64a()
-	fmt.Fprintf(hash, "%q %q", t.plan.Search.Knobs, pending)
+	fmt.Fprintf(hash, "%q %q %q", t.plan.Search.Knobs, t.plan.Search.AllConstraints, pending)
 	for _, trial := range trials {
 		fmt.Fprint(hash, trial.Name, trial.UID)
 	}
@@ -96,18 +100,26 @@ func (t tuner) newOptimizer(trials []*v1alpha1.Trial) (*optimizer.Optimizer, []o
 	runs := make([]optimizer.Run, len(trials))
 	objective := t.plan.Objective(trials)
 	better := objective.Better
+	records := make([]results.RunRecord, len(trials))
 	for i, trial := range trials {
-		run := results.RunRecord{TrialSpec: trial.Spec, TrialStatus: trial.Status}
+		records[i] = results.RunRecord{TrialSpec: trial.Spec, TrialStatus: trial.Status}
+	}
+	slacks := results.SearchSlacks(records, t.plan.Search.Limits)
+	for i, run := range records {
 		metric, measured := run.Metric(objective)
 		better = cmp.Or(better, metric.Better)
 		runs[i] = optimizer.Run{Settings: run.Knobs, Value: metric.Value, Failed: !measured, Node: run.NodeNames()}
-		if limits := t.plan.Search.Limits; len(limits) > 0 {
-			runs[i].Slack = new(run.Slack(limits))
-		}
+		runs[i].Slack = slacks[i]
+	}
+	start := t.plan.Search.StartFrom
+	if start != nil {
+		// Until a run has ended, only the earlier search may tell the direction.
+		better = cmp.Or(better, start.Better)
 	}
 	// The only error is for invalid knobs, and the plan has checked them.
 	search, _ := optimizer.New(optimizer.Options{
 		Knobs: t.plan.Search.Knobs, Seed: spec.Seed, Minimize: better == v1alpha1.Lower,
+		Constraints: t.plan.Search.AllConstraints, Earlier: earlier.Runs(start, t.plan.Search.Knobs, better),
 	})
 	return search, runs
 }
@@ -133,6 +145,9 @@ func tuningOutcomes(current *plan.Plan, trials []*v1alpha1.Trial) []v1alpha1.Tun
 	for _, scenario := range results.FromTrials(current.Benchmark.Name, chosen, current.ComparedMetrics()...).Scenarios {
 		if scenario.Tuning != nil {
 			tuning := scenario.Tuning.TuningOutcome
+			if unused := earlier.CheckDirection(current.Search.StartFrom, scenario.Better); unused != nil {
+				tuning.Message += "; startFrom is not used: " + unused.Error()
+			}
 			tuning.Message = outcome.Shorten(tuning.Message)
 			outcomes = append(outcomes, tuning)
 		}

@@ -92,7 +92,7 @@ func (d *crdDiff) compareField(path string, was, now *schema) {
 	if now == nil {
 		return
 	}
-	if typeOf(now) != typeOf(was) {
+	if typeOf(now) != typeOf(was) && !isWidened(was, now) {
 		d.reportIf(true, path, "had the type %q, and now has %q", typeOf(was), typeOf(now))
 		return
 	}
@@ -129,6 +129,11 @@ func (d *crdDiff) compareConstraints(path string, was, now *schema) {
 	d.reportIf(lowered(was.MaxLength, now.MaxLength), path, "has a lower maxLength")
 	d.reportIf(lowered(was.MaxItems, now.MaxItems), path, "has a lower maxItems")
 	d.reportIf(lowered(was.MaxProperties, now.MaxProperties), path, "has a lower maxProperties")
+}
+
+// isWidened reports whether a field that took a number now takes anything.
+func isWidened(was, now *schema) bool {
+	return was.Type == "number" && now.Type == "" && ptr.Deref(now.XPreserveUnknownFields, false)
 }
 
 // raised reports whether a lower bound is new or higher.

@@ -35,6 +35,9 @@ func (o *Observation) ParseLog(log io.Reader, others []*v1alpha1.Trial) (ParsedL
 		return ParsedLog{Parser: tool}, err
 	}
 	metrics = results.AppendMeasured(metrics, slices.Concat(o.Measured, o.usage()))
+	if metrics, err = o.Plan.WithGoal(o.Trial, metrics); err != nil {
+		return ParsedLog{Parser: tool}, err
+	}
 	required := o.Plan.RequiredMetrics()
 	for position, wanted := range required {
 		if !slices.ContainsFunc(metrics, wanted.Matches) {
@@ -42,6 +45,11 @@ func (o *Observation) ParseLog(log io.Reader, others []*v1alpha1.Trial) (ParsedL
 		}
 	}
 	metrics = moveToFront(metrics, required)
+	if search := o.Plan.Search; search != nil {
+		if err := results.CheckLimitUnits(search.Limits, metrics); err != nil {
+			return ParsedLog{Parser: tool}, fmt.Errorf("spec.tuning.limits: %w", err)
+		}
+	}
 	compared := o.comparedIn(metrics)
 	for _, selector := range compared {
 		setDirection(metrics, selector)

@@ -3,8 +3,12 @@ package plan
 import (
 	"cmp"
 	"maps"
+	"slices"
+
+	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/internal/pool/profiles"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -25,6 +29,9 @@ func (p *Plan) applyChoice(trial *v1alpha1.Trial, choice Choice) {
 	tuning, _ := p.tuningOf(trial)
 	trial.Spec.Settings = tuning.Settings
 	purpose := trial.Spec.Purpose
+	if purpose == v1alpha1.PurposeSearch {
+		trial.Spec.KnobDefaults = p.Search.defaults
+	}
 	runsCandidate := purpose == v1alpha1.PurposeConfirm || purpose == v1alpha1.PurposeWarmup && !choice.Searching
 	if runsCandidate {
 		trial.Spec.Candidate = &v1alpha1.Candidate{Matter: choice.Matter, Limits: p.Search.Limits, Node: tuning.NodeTuning}
@@ -47,6 +54,10 @@ func (p *Plan) tuningOf(trial *v1alpha1.Trial) (profiles.Tuning, error) {
 func (s *Search) paramValues(knobs v1alpha1.Settings) map[string]any {
 	values := map[string]any{}
 	for _, param := range s.Params {
+		if searchspace.HasUnit(param.Default) || len(param.Values) == 0 && searchspace.HasUnit(param.Max) {
+			// The baseline gets it in the unit of the other values.
+			param.Default = cmp.Or(s.defaults[param.Name], param.Default)
+		}
 		text := string(cmp.Or(knobs[param.Name], param.Default))
 		values[param.Name] = text
 		if value, err := matrix.ParseValue([]byte(text)); err == nil && value.Text() == text {
@@ -65,16 +76,12 @@ func (s *Search) nodeSettings(knobs v1alpha1.Settings) v1alpha1.Settings {
 	return settings
 }
 
-// extremes returns the settings with each knob at its first, and at its last, value that is not the default.
+// extremes returns allowed settings at both ends of the knobs. They are empty while the search space is missing.
 func (s *Search) extremes() (first, last v1alpha1.Settings) {
-	first, last = v1alpha1.Settings{}, v1alpha1.Settings{}
-	for _, knob := range s.knobs {
-		if values := nonDefaultValues(knob); len(values) > 0 {
-			first[knob.Name] = values[0]
-			last[knob.Name] = values[len(values)-1]
-		}
+	if s.rules == nil {
+		return nil, nil
 	}
-	return first, last
+	return s.rules.Extremes()
 }
 
 // checkKnobExtremes renders the tuner's variant at both ends of all knobs, so that an error shows before the search.
@@ -90,4 +97,17 @@ func (p *Plan) checkKnobExtremes(variant *matrix.Variant) error {
 		}
 	}
 	return nil
+}
+
+// NeedsRunOfDefaults reports whether the next proposal should be the defaults again.
+// A relative limit is measured against them, and one run of them may be lucky or have failed.
+func (s *Search) NeedsRunOfDefaults(finished []*v1alpha1.Trial, pending []v1alpha1.Settings) bool {
+	// The first such run follows the tuner's initial points. A median of three outvotes one odd run.
+	const every, enough = 10, 3
+	proposals := len(finished) + len(pending)
+	isRelative := func(limit v1alpha1.Limit) bool { return limit.FailIfWorse != "" }
+	if proposals == 0 || proposals%every != 0 || !slices.ContainsFunc(s.Limits, isRelative) {
+		return false
+	}
+	return lo.CountBy(finished, func(trial *v1alpha1.Trial) bool { return len(trial.Spec.Knobs) == 0 }) < enough
 }

@@ -59,6 +59,15 @@ func (p *Plan) Objective(trials []*v1alpha1.Trial) v1alpha1.MetricSelector {
 	return objective
 }
 
+// objectiveAsStated is the headline, as far as the Benchmark tells before any run.
+func (p *Plan) objectiveAsStated() v1alpha1.MetricSelector {
+	objective := p.Headline()
+	if goal := p.Search.Goal; goal != nil {
+		objective.Labels = map[string]v1alpha1.Text{formulaLabel: v1alpha1.Text(oneLine(goal.Formula))}
+	}
+	return objective
+}
+
 func checkMetrics(metrics []v1alpha1.ComparedMetric) error {
 	var errs []error
 	for i, metric := range metrics {

@@ -118,11 +118,21 @@ func (p *Plan) searchInputs(variant *matrix.Variant) string {
 	if p.Search == nil {
 		return ""
 	}
-	if IsTuned(variant) {
-		return hashOf(p.Search.Knobs, p.Search.Limits, p.Search.space.Exceptions, p.Headline(), p.Benchmark.Spec.Seed)
+	s := p.Search
+	var inputs string
+	switch {
+	case IsTuned(variant):
+		inputs = hashOf(s.Knobs, s.Limits, s.space.Exceptions, p.Headline(), p.Benchmark.Spec.Seed)
+	case len(s.Params) > 0:
+		inputs = hashOf(s.paramValues(nil))
 	}
-	if len(p.Search.Params) == 0 {
-		return ""
+	// Trials of a Benchmark that has none of these keep their revision.
+	if IsTuned(variant) && (len(s.AllConstraints) > 0 || s.StartFrom != nil) {
+		inputs = hashOf(inputs, s.AllConstraints, s.StartFrom)
 	}
-	return hashOf(p.Search.paramValues(nil))
+	if s.Goal != nil {
+		// Each run's goal is computed once, with these.
+		inputs = hashOf(inputs, s.Goal, s.defaults)
+	}
+	return inputs
 }

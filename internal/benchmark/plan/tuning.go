@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/quietbench/quietbench/internal/benchmark/earlier"
 	"github.com/quietbench/quietbench/internal/benchmark/matrix"
 	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/internal/pool/profiles"
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -25,12 +27,18 @@ type Search struct {
 	v1alpha1.Tuning
 	// Knobs are the search space's, then the workload's.
 	Knobs []v1alpha1.Knob
+	// AllConstraints are the search space's, then the Benchmark's.
+	AllConstraints []string
 	// Budget is the trials of a scenario, and Proposals the part of it that the search may use.
 	// The rest is for blocks that pair the candidate with the baseline.
 	Budget, Proposals int
 
-	space v1alpha1.SearchSpaceSpec
-	knobs []searchspace.Knob
+	space    v1alpha1.SearchSpaceSpec
+	knobs    []searchspace.Knob
+	defaults v1alpha1.Settings
+	// rules and formula are nil while the search space is missing. formula is also nil without a goal.
+	rules   *searchspace.Rules
+	formula *searchspace.Formula
 }
 
 // addTunedProfile gives the tuner its variant, and makes it compete with the other profiles alone.
@@ -69,6 +77,7 @@ func (p *Plan) resolveSearch(catalog profiles.Catalog) error {
 		p.noteMissing(fmt.Errorf("SearchSpace %q %w", s.SearchSpace, profiles.ErrNotInCatalog))
 	}
 	s.Knobs = slices.Concat(s.space.Knobs, s.Params)
+	s.AllConstraints = slices.Concat(s.space.Constraints, s.Constraints)
 	p.Search = s
 	if p.Rule.Min < minBlocksForInterval {
 		p.Warnings = append(p.Warnings,
@@ -95,7 +104,30 @@ func (p *Plan) checkSearch() error {
 	if err := p.checkParams(); err != nil {
 		return err
 	}
-	return p.Search.parseKnobs()
+	if err := p.Search.parseKnobs(); err != nil {
+		return err
+	}
+	return p.checkAgainstKnobs()
+}
+
+// checkAgainstKnobs checks all that names knobs, once those of the search space are known.
+func (p *Plan) checkAgainstKnobs() (err error) {
+	s := p.Search
+	if s.SearchSpace != "" && p.inputs.Catalog.Spaces[s.SearchSpace] == nil {
+		return nil
+	}
+	if s.rules, err = searchspace.NewRules(s.knobs, s.AllConstraints); err != nil {
+		return err
+	}
+	if err := p.compileGoal(); err != nil {
+		return fmt.Errorf("goal: %w", err)
+	}
+	warnings, err := earlier.Check(s.StartFrom, s.Knobs, p.objectiveAsStated())
+	if err != nil {
+		return fmt.Errorf("startFrom: %w", err)
+	}
+	p.Warnings = append(p.Warnings, warnings...)
+	return nil
 }
 
 // splitBudget sets Budget and Proposals.
@@ -127,10 +159,8 @@ func (s *Search) splitBudget(minBlocks, maxBlocks int) error {
 
 func (s *Search) checkLimits() error {
 	for _, limit := range s.Limits {
-		unbounded := limit.Min == nil && limit.Max == nil
-		reversed := limit.Min != nil && limit.Max != nil && *limit.Min > *limit.Max
-		if unbounded || reversed {
-			return fmt.Errorf("the limit on %q needs min, max, or both in order", limit.Metric.Name)
+		if err := results.CheckTuningLimit(limit); err != nil {
+			return fmt.Errorf("the limit on %q: %w", limit.Metric.Name, err)
 		}
 	}
 	return nil
@@ -161,6 +191,7 @@ func (s *Search) parseKnobs() error {
 	if s.knobs, err = searchspace.Parse(s.Knobs); err != nil {
 		return err
 	}
+	s.defaults = searchspace.Defaults(s.knobs)
 	for _, knob := range s.knobs[:len(s.space.Knobs)] {
 		for _, value := range nonDefaultValues(knob) {
 			var tuning profiles.Tuning

@@ -4,12 +4,14 @@ package override
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
 	"k8s.io/utils/ptr"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
@@ -33,6 +35,8 @@ type Overrides struct {
 	Minimize bool
 	// GateLimit is the limit at which the results will be gated, or nil.
 	GateLimit *float64
+	// StartFrom is the earlier search for each Benchmark with a tuning, or nil.
+	StartFrom *v1alpha1.EarlierSearch
 	// ComparesOtherwise is set if the results will be read with a baseline or a direction that the planner does not know.
 	ComparesOtherwise bool
 }
@@ -45,10 +49,27 @@ func (o Overrides) Apply(benchmarks []*v1alpha1.Benchmark) error {
 	if err := setParams(benchmarks, o.Params); err != nil {
 		return err
 	}
+	if err := setStart(benchmarks, o.StartFrom); err != nil {
+		return err
+	}
 	for _, benchmark := range benchmarks {
 		if err := o.applyTo(&benchmark.Spec); err != nil {
 			return fmt.Errorf("in %q: %w", benchmark.Name, err)
 		}
+	}
+	return nil
+}
+
+func setStart(benchmarks []*v1alpha1.Benchmark, start *v1alpha1.EarlierSearch) error {
+	if start == nil {
+		return nil
+	}
+	tuned := lo.Filter(benchmarks, func(b *v1alpha1.Benchmark, _ int) bool { return b.Spec.Tuning != nil })
+	if len(tuned) == 0 {
+		return errors.New("--start-from needs a Benchmark with spec.tuning")
+	}
+	for _, benchmark := range tuned {
+		benchmark.Spec.Tuning.StartFrom = start
 	}
 	return nil
 }
@@ -91,6 +112,9 @@ func (o Overrides) setMetrics(spec *v1alpha1.BenchmarkSpec) error {
 	setsDefaultsDirection := own[0].Name == "" && own[0].Better != ""
 	if spec.Tuning != nil || setsDefaultsDirection {
 		// The tuner optimizes the first metric. And only a run shows which metric a direction without a name is for.
+		if spec.Tuning != nil && spec.Tuning.Goal != nil {
+			own = own[1:]
+		}
 		spec.Metric = v1alpha1.MetricSelector{}
 		spec.Metrics = slices.Concat(own, o.Metrics)
 		return nil

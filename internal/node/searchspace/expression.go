@@ -15,7 +15,6 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/samber/lo"
 
-	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -156,7 +155,7 @@ func (c *compiler) knobIn(e ast.Expr) (j int, ok bool) {
 		return j, true
 	}
 	names := lo.Map(c.space, func(k Knob, _ int) string { return k.Name })
-	hint := "the knobs are " + humanize.Printable(strings.Join(names, ", "))
+	hint := fmt.Sprintf("the knobs are %q", names)
 	if longer, found := lo.Find(names, func(other string) bool {
 		return strings.HasPrefix(other, name+".") || strings.HasPrefix(other, name+"-")
 	}); found {

@@ -1,6 +1,7 @@
 package searchspace
 
 import (
+	"errors"
 	"math"
 	"strconv"
 	"sync"
@@ -56,6 +57,8 @@ var language = sync.OnceValues(func() (*cel.Env, error) {
 	return cel.NewCustomEnv(options...)
 })
 
+var errDivision = errors.New("it divides by zero")
+
 type signature struct{ left, right, result *cel.Type }
 
 func (s signature) overload(name string) cel.FunctionOpt {
@@ -75,7 +78,7 @@ func arithmetic(name string, apply func(a, b float64) float64, signatures ...sig
 		result := apply(float64(a), float64(b))
 		switch {
 		case divides && b == 0:
-			return types.NewErr("it divides by zero")
+			return types.WrapErr(errDivision)
 		case math.IsNaN(result) || math.IsInf(result, 0):
 			return types.NewErr("its result is not a finite number")
 		}

@@ -3,12 +3,15 @@ package searchspace
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
+
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
 const (
@@ -164,6 +167,41 @@ func (r *Rules) allowsAnyChange(defaults []int) bool {
 		}
 	}
 	return false
+}
+
+// Extremes returns allowed settings with each knob as near to its first level, and to its last, as the rules
+// let it be. A knob is left at its default only if they allow nothing else.
+func (r *Rules) Extremes() (first, last v1alpha1.Settings) {
+	return r.extreme(slices.All), r.extreme(slices.Backward)
+}
+
+func (r *Rules) extreme(inOrder func([]Level) iter.Seq2[int, Level]) v1alpha1.Settings {
+	settings := v1alpha1.Settings{}
+	levels := defaultLevels(r.knobs)
+	// A knob with a condition comes after those that it reads.
+	var order []int
+	for j, k := range r.knobs {
+		if k.When == "" {
+			order = append(order, j)
+		}
+	}
+	for _, c := range r.conditions {
+		order = append(order, c.knob)
+	}
+	for _, j := range order {
+		k := r.knobs[j]
+		for i, level := range inOrder(k.Levels) {
+			changed := slices.Clone(levels)
+			changed[j] = i
+			settled, allowed := r.Settle(changed)
+			if allowed && i != k.Default && slices.Equal(settled, changed) {
+				levels = changed
+				settings[k.Name] = level.Value
+				break
+			}
+		}
+	}
+	return settings
 }
 
 func defaultLevels(knobs []Knob) []int {

@@ -116,7 +116,7 @@ func TestAKnobThatDoesNotApplyKeepsItsDefault(t *testing.T) {
 func TestBadConstraints(t *testing.T) {
 	knobs := mustParse(t, exampleKnobs)
 	for constraint, want := range map[string]string{
-		`knobs.thread > 1`:                         `no knob is named "thread": the knobs are threads, heap`,
+		`knobs.thread > 1`:                         `no knob is named "thread": the knobs are ["threads" "heap"`,
 		`has(knobs.thread)`:                        `no knob is named "thread"`,
 		`knobs.sysctl.vm.dirty_ratio > 1`:          `like knobs["sysctl.vm.dirty_ratio"]`,
 		`threads > 1`:                              `'threads' is unknown`,

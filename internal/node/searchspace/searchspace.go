@@ -106,6 +106,22 @@ func parse(spec v1alpha1.Knob) (Knob, error) {
 	return k, err
 }
 
+// Find returns the index of the level that has this value. A number may be spelled in any way.
+func (k Knob) Find(value v1alpha1.Text) (level int, found bool) {
+	isSame := k.notation.sameAs(value)
+	level = slices.IndexFunc(k.Levels, func(l Level) bool { return l.Value == value || k.isNumber() && isSame(l.Value) })
+	return level, level >= 0
+}
+
+// Defaults returns the default of each knob, spelled as its levels are. It is empty text where none is stated.
+func Defaults(knobs []Knob) v1alpha1.Settings {
+	defaults := v1alpha1.Settings{}
+	for _, k := range knobs {
+		defaults[k.Name] = k.Levels[k.Default].Value
+	}
+	return defaults
+}
+
 // setDefault adds a level for a default that is none of the others.
 func (k *Knob) setDefault(value v1alpha1.Text) {
 	k.Default = slices.IndexFunc(k.Levels, func(l Level) bool { return l.Value == value })

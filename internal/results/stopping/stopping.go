@@ -42,9 +42,13 @@ func (r Rule) MoreBlocks(runs []results.RunRecord, question results.Question) ma
 
 // moreFor takes all results of one variant.
 func (r Rule) moreFor(standings []results.Standing) int {
-	var forGate, forPrecision int
+	var forGate, forPrecision, forTuning int
 	var isGated, hasFailed bool
 	for _, s := range standings {
+		if s.IsTuningLimit {
+			forTuning = max(forTuning, r.moreForGate(s))
+			continue
+		}
 		forPrecision = max(forPrecision, r.moreForPrecision(s.Ratio, s.Results))
 		if s.Gated {
 			isGated = true
@@ -56,9 +60,9 @@ func (r Rule) moreFor(standings []results.Standing) int {
 		forGate = 0
 	}
 	if isGated && !r.AlwaysPrecise {
-		return forGate
+		return max(forGate, forTuning)
 	}
-	return max(forGate, forPrecision)
+	return max(forGate, forPrecision, forTuning)
 }
 
 func (r Rule) moreForGate(s results.Standing) int {

@@ -262,6 +262,15 @@ type Tuning struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=40
 	Params []Knob `json:"params,omitempty"`
+	// Constraints are CEL expressions over the params and the search space's knobs, such as knobs.threads * 2 <= 64.
+	// Settings that make one false are never tried.
+	// +optional
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=512
+	Constraints []string `json:"constraints,omitempty"`
+	// Goal is a formula to optimize. It becomes each run's metric "goal", and the headline.
+	// +optional
+	Goal *Goal `json:"goal,omitempty"`
 	// Trials is the most trials for each scenario, including those that compare the best settings with the baseline.
 	// The default is 60, or 500 with a duration.
 	// +optional
@@ -276,17 +285,7 @@ type Tuning struct {
 	// +optional
 	// +kubebuilder:validation:MaxItems=8
 	Limits []Limit `json:"limits,omitempty"`
-}
-
-// Limit bounds a metric, in its base unit.
-// +kubebuilder:validation:XValidation:rule="has(self.min) || has(self.max)",message="set min or max"
-type Limit struct {
-	// Metric is the one to bound.
-	Metric MetricSelector `json:"metric"`
-	// Min is the lowest value allowed.
+	// StartFrom guides the search by an earlier one. `quietbench run --start-from` writes it.
 	// +optional
-	Min *float64 `json:"min,omitempty"`
-	// Max is the highest value allowed.
-	// +optional
-	Max *float64 `json:"max,omitempty"`
+	StartFrom *EarlierSearch `json:"startFrom,omitempty"`
 }

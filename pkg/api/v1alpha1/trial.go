@@ -103,6 +103,9 @@ type TrialSpec struct {
 	// Knobs are the tuner's choices, node settings and workload parameters alike. Absent knobs keep their defaults.
 	// +optional
 	Knobs Settings `json:"knobs,omitempty"`
+	// KnobDefaults has the default of each knob, in a Search trial. It is empty text for a knob without one.
+	// +optional
+	KnobDefaults Settings `json:"knobDefaults,omitempty"`
 	// Candidate is set if Knobs are the best values that a search found, which this trial is to confirm.
 	// +optional
 	Candidate *Candidate `json:"candidate,omitempty"`

@@ -123,11 +123,17 @@ spec:
                     description: Limits are the bounds on other metrics that these
                       settings must keep.
                     items:
-                      description: Limit bounds a metric, in its base unit.
+                      description: Limit bounds a metric. It needs min, max or failIfWorse.
                       properties:
+                        failIfWorse:
+                          description: FailIfWorse is how much worse than the baseline's
+                            the metric may be, as in 5%.
+                          pattern: ^[0-9]+(\.[0-9]+)? ?%$
+                          type: string
                         max:
-                          description: Max is the highest value allowed.
-                          type: number
+                          description: Max is the highest value allowed. It is a number
+                            in the base unit, or has a unit, as in 5ms.
+                          x-kubernetes-preserve-unknown-fields: true
                         metric:
                           description: Metric is the one to bound.
                           properties:
@@ -151,14 +157,12 @@ spec:
                               type: string
                           type: object
                         min:
-                          description: Min is the lowest value allowed.
-                          type: number
+                          description: Min is the lowest value allowed. It is a number
+                            in the base unit, or has a unit, as in 2Gbit/s.
+                          x-kubernetes-preserve-unknown-fields: true
                       required:
                       - metric
                       type: object
-                      x-kubernetes-validations:
-                      - message: set min or max
-                        rule: has(self.min) || has(self.max)
                     maxItems: 8
                     type: array
                   matter:
@@ -265,6 +269,15 @@ spec:
                   the Trial was made. Results are sorted by it.
                 format: int32
                 type: integer
+              knobDefaults:
+                additionalProperties:
+                  description: Text is a value that may be written as a string, a
+                    number or a boolean.
+                  x-kubernetes-preserve-unknown-fields: true
+                description: KnobDefaults has the default of each knob, in a Search
+                  trial. It is empty text for a knob without one.
+                maxProperties: 256
+                type: object
               knobs:
                 additionalProperties:
                   description: Text is a value that may be written as a string, a

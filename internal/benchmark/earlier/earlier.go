@@ -1,0 +1,103 @@
+// Package earlier carries the runs of one search over to the next: out of saved results,
+// into a Benchmark, and on to the optimizer. They only guide it, and never reach a comparison. It is pure.
+package earlier
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/samber/lo"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/quietbench/quietbench/internal/node/searchspace"
+	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/results/humanize"
+	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
+	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
+)
+
+// maxRuns is the schema's bound on startFrom.runs.
+const maxRuns = 200
+
+// Check returns an error if the earlier search, which may be nil, cannot guide one of these knobs
+// and this objective. What the objective leaves empty is not checked.
+func Check(
+	search *v1alpha1.EarlierSearch, knobs []v1alpha1.Knob, objective v1alpha1.MetricSelector,
+) (warnings []string, err error) {
+	if search == nil {
+		return nil, nil
+	}
+	if len(search.Runs) == 0 || len(search.Runs) > maxRuns {
+		return nil, fmt.Errorf("it takes 1 to %d runs, not %d", maxRuns, len(search.Runs))
+	}
+	if search.Better != v1alpha1.Higher && search.Better != v1alpha1.Lower {
+		return nil, fmt.Errorf("better must be higher or lower, not %q", search.Better)
+	}
+	theirs := sets.New[string]()
+	for _, run := range search.Runs {
+		theirs.Insert(lo.Keys(run.Knobs)...)
+	}
+	ours := sets.New(lo.Map(knobs, func(k v1alpha1.Knob, _ int) string { return k.Name })...)
+	gone := sets.List(theirs.Difference(ours))
+	if len(gone) == theirs.Len() {
+		return nil, fmt.Errorf("the earlier search has no knob in common with this one: it has %s", describe(gone))
+	}
+	if err := CheckDirection(search, objective.Better); err != nil {
+		return nil, err
+	}
+	if len(gone) > 0 {
+		warnings = append(warnings, "the earlier search also had knobs that this one lacks: "+describe(gone))
+	}
+	if measuredAnother(search, objective) {
+		warnings = append(warnings, fmt.Sprintf("the earlier search optimized another metric, %s: "+
+			"it guides this one only as far as their runs agree", humanize.Printable(search.Metric)))
+	}
+	return warnings, nil
+}
+
+func describe(names []string) string { return humanize.Printable(humanize.FirstFew(names)) }
+
+func measuredAnother(search *v1alpha1.EarlierSearch, objective v1alpha1.MetricSelector) bool {
+	theirs, err := results.ParseSelector(search.Metric)
+	if search.Metric == "" || objective.Name == "" {
+		return false
+	}
+	sameLabels := maps.Equal(lo.PickByKeys(theirs.Labels, lo.Keys(objective.Labels)), objective.Labels)
+	return err != nil || theirs.Name != objective.Name || !sameLabels
+}
+
+// CheckDirection returns an error if the earlier search went the other way. It may be nil, and better may be empty.
+func CheckDirection(search *v1alpha1.EarlierSearch, better v1alpha1.Direction) error {
+	if search == nil || better == "" || search.Better == better {
+		return nil
+	}
+	return fmt.Errorf("the earlier search looked for %s values, and this one looks for %s ones", search.Better, better)
+}
+
+// Runs returns the earlier runs for the optimizer, with each value that is one of today's spelled as
+// it is today. There are none if the search is nil, or went the other way.
+func Runs(search *v1alpha1.EarlierSearch, specs []v1alpha1.Knob, better v1alpha1.Direction) []optimizer.Run {
+	if search == nil || CheckDirection(search, better) != nil {
+		return nil
+	}
+	// The optimizer reports invalid knobs.
+	knobs, _ := searchspace.Parse(specs)
+	runs := make([]optimizer.Run, len(search.Runs))
+	for i, run := range search.Runs {
+		settings := lo.Assign(run.Knobs)
+		for _, knob := range knobs {
+			if value, has := settings[knob.Name]; has {
+				settings[knob.Name] = respell(knob, value)
+			}
+		}
+		runs[i] = optimizer.Run{Settings: settings, Value: lo.FromPtr(run.Value), Failed: run.Value == nil, Node: run.Node}
+	}
+	return runs
+}
+
+func respell(knob searchspace.Knob, value v1alpha1.Text) v1alpha1.Text {
+	if level, found := knob.Find(value); found {
+		return knob.Levels[level].Value
+	}
+	return value
+}
