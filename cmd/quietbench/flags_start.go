@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/samber/lo"
 	"github.com/spf13/cobra"
 
 	"github.com/quietbench/quietbench/internal/benchmark/earlier"
@@ -23,6 +24,9 @@ func addStartFlags(cmd *cobra.Command) *startFlags {
 		"the scenario of --start-from, as `NAME=VALUE,...`, if it has several")
 	return f
 }
+
+// files is empty without --start-from.
+func (f *startFlags) files() []string { return lo.Compact([]string{f.path}) }
 
 // read returns nil without --start-from.
 func (f *startFlags) read(cmd *cobra.Command) (*v1alpha1.EarlierSearch, error) {

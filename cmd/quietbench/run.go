@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/samber/lo"
 	"github.com/spf13/cobra"
@@ -97,7 +98,8 @@ func (o *runOptions) prepare(cmd *cobra.Command, command []string) (*launch.Laun
 	}
 	names := lo.Map(b.Benchmarks, func(b *v1alpha1.Benchmark, _ int) string { return b.Name })
 	o.save.expect(b.Benchmarks)
-	if err := o.save.check(names, append(*o.benchmarks.files, o.benchmarks.start.path)); err != nil {
+	inputs := slices.Concat(*o.benchmarks.files, o.benchmarks.start.files())
+	if err := o.save.check(names, inputs); err != nil {
 		return nil, nil, err
 	}
 	hasHistory := lo.SomeBy(b.Benchmarks, func(b *v1alpha1.Benchmark) bool { return b.Spec.History != nil })

@@ -53,7 +53,7 @@ func (o *tuneOptions) checkSave(cmd *cobra.Command) error {
 	case o.save == "" || o.save == "-":
 		return errors.New("--save needs a file")
 	}
-	return outfile.Check([]string{o.save}, []string{o.space, o.start.path})
+	return outfile.Check([]string{o.save}, append(o.start.files(), o.space))
 }
 
 // saveRuns also keeps the runs of a tuning that has ended with an error, such as an interruption.

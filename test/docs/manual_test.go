@@ -61,10 +61,13 @@ var pageSetups = map[string]struct {
 		prints:  []string{"profile=small-buffers", "Gate passed"},
 	},
 	"docs/why.md": {prints: []string{"clue for", "memory_peak"}},
+	"docs/search.md": {
+		prepare: func(s stack.T) { s.Must(s.ApplyFiles(s.Context(), checkout+"/examples/search-spaces/memory.yaml")) },
+		prints:  []string{"the tuner's search is not counted here", "goal{formula=", "Starting from "},
+	},
 	"docs/tuning.md": {
-		prepare:      func(s stack.T) { s.Must(s.ApplyFiles(s.Context(), checkout+"/examples/search-spaces/memory.yaml")) },
 		placeholders: []string{"/usr/lib/tuned/", "tuned/", "/etc/sysctl.d/", "sysctl.d/"},
-		prints:       []string{"network-latency created", "90-db created", "the tuner's search is not counted here", `"improved": true`},
+		prints:       []string{"network-latency created", "90-db created", `"improved": true`},
 	},
 }
 

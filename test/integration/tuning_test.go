@@ -61,3 +61,26 @@ spec: {knobs: [{name: sysctl.vm.swappiness, min: 0, max: "100", step: 10}]}`)))
 		}
 	}
 }
+
+// TestTuningForAGoal has a rate that rises with the cores, and falls for each core. Only 1 core waits too long.
+func TestTuningForAGoal(t *testing.T) {
+	s := start(t, lab.Options{}, stack.Options{})
+	const script = "echo rate {{ add 1200 (mul .cores 100) }} wait {{ if eq .cores 1 }}4{{ else }}2{{ end }}"
+	benchmark := rated(s, "goal", 3, script, `
+repetitions: 3
+tuning:
+  params: [{name: cores, values: [4, 2, 1], default: 4}]
+  constraints: [knobs.cores * 2 <= 8]
+  goal: {formula: metrics.rate / knobs.cores, better: higher}
+  trials: 12
+  limits: [{metric: {name: wait}, max: 5ms, failIfWorse: 60%}]
+  startFrom: {better: higher, runs: [{knobs: {cores: 2}, value: 700}, {knobs: {cores: 4}, value: 400}]}`)
+	wait := v1alpha1.CustomMetric{Name: "wait", Regex: `wait (\d+)`, Unit: "ms"}
+	benchmark.Spec.CustomMetrics = append(benchmark.Spec.CustomMetrics, wait)
+	s.Create(benchmark)
+	s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
+	if got := benchmark.Status.Tuning; len(got) != 1 || !got[0].Improved || got[0].Best["cores"] != "2" {
+		t.Errorf("the outcome is %+v", got)
+	}
+	contains(s, s.Output("", "results", "goal"), "goal{formula=metrics.rate / knobs.cores}", "is better: +75")
+}

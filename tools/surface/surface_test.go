@@ -44,6 +44,7 @@ spec:
         required: [size]
         properties:
           size: {type: integer, minimum: 1, maximum: 9, description: Size.}
+          limit: {type: number}
           mode: {type: string, enum: [a, b]}
           list: {type: array, items: {properties: {name: {maxLength: 5}}}}
           map: {additionalProperties: {type: boolean}}`,
@@ -113,6 +114,7 @@ func TestCRDs(t *testing.T) {
 		"new field":        {old: "  mode:", new: "  more: {type: string}\n          mode:"},
 		"description":      {old: "Size.", new: "The size."},
 		"wider bounds":     {old: "minimum: 1, maximum: 9", new: "maximum: 10"},
+		"any content":      {old: "{type: number}", new: "{x-kubernetes-preserve-unknown-fields: true}"},
 		"wider enum":       {old: "[a, b]", new: "[a, b, c]"},
 		"newly optional":   {old: "required: [size]", new: "required: []"},
 		"kind gone":        {old: "Thing", new: "Other", want: "CRD Thing is gone"},
