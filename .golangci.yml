@@ -85,6 +85,7 @@ linters:
           allow:
             - github.com/quietbench/quietbench/pkg/api
             - github.com/quietbench/quietbench/pkg/config
+            - github.com/quietbench/quietbench/pkg/tuning/optimizer
             - github.com/quietbench/quietbench/internal/benchmark
             - github.com/quietbench/quietbench/internal/cli
             - github.com/quietbench/quietbench/internal/kube

@@ -747,6 +747,14 @@ spec:
                         rule: has(self.min) || has(self.max)
                     maxItems: 8
                     type: array
+                  pairs:
+                    description: |-
+                      Pairs is the fewest blocks that compare the best settings with the baseline. They run even beyond trials and
+                      duration. Raise it to measure the same settings further: more trials would search for new ones.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
                   params:
                     description: Params are workload parameters to search too. Templates
                       read them like those of the matrix. Each needs a default.
@@ -1299,6 +1307,16 @@ spec:
                       description: Message gives the gain with its confidence interval,
                         or says why there is none.
                       type: string
+                    morePairs:
+                      description: |-
+                        MorePairs forecasts how many more pairs of runs would prove a promising Best.
+                        If there is no interval yet, it is the number that an interval needs.
+                      format: int32
+                      type: integer
+                    promising:
+                      description: Promising is true when those runs favour Best,
+                        and are too few to prove it.
+                      type: boolean
                     scenario:
                       description: Scenario is the scenario's name.
                       type: string
@@ -2163,6 +2181,42 @@ spec:
                 description: Candidate is set if Knobs are the best values that a
                   search found, which this trial is to confirm.
                 properties:
+                  effects:
+                    description: Effects has the tuner's estimate for each knob that
+                      the search varied, the largest gain first.
+                    items:
+                      description: |-
+                        KnobEffect is what the tuner's model expects of one knob, with the others as the candidate has them.
+                        It rests on the search's runs, and is no paired comparison.
+                      properties:
+                        high:
+                          description: High is the upper end of that range.
+                          type: number
+                        knob:
+                          description: Knob is the knob's name.
+                          type: string
+                        low:
+                          description: Low is the lower end of the range to which
+                            the model gives a probability of 90 %.
+                          type: number
+                        ratio:
+                          description: Ratio is the metric with Value, divided by
+                            that with the knob's default.
+                          type: number
+                        value:
+                          description: Value is the candidate's. For a knob that the
+                            candidate leaves alone, it is the most promising one that
+                            was tried.
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - high
+                      - knob
+                      - low
+                      - ratio
+                      - value
+                      type: object
+                    maxItems: 40
+                    type: array
                   limits:
                     description: Limits are the bounds on other metrics that these
                       settings must keep.

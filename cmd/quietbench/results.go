@@ -18,6 +18,7 @@ type resultsOptions struct {
 	source     *sourceFlags
 	output     *string
 	best       bool
+	onlyMatter bool
 	scenario   string
 	allMetrics bool
 }
@@ -42,6 +43,7 @@ func newResultsCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.best, "best", false,
 		"print the tuner's confirmed settings, with -o json, "+strings.Join(tunedfiles.ExportFormats, ", "))
+	flags.BoolVar(&o.onlyMatter, "only-matter", false, "with --best, leave out the knobs that only may help")
 	flags.StringVar(&o.scenario, "scenario", "", "with --best, the scenario, as in streams=4")
 	flags.BoolVar(&o.allMetrics, "all-metrics", false, "with -o csv, print a row for each metric of a run")
 	return cmd
@@ -56,6 +58,8 @@ func (o *resultsOptions) validate(cmd *cobra.Command) error {
 		return errors.New("--all-metrics needs -o csv")
 	case !o.best && (exports || o.scenario != ""):
 		return fmt.Errorf("--scenario and -o %s need --best", exportFormats)
+	case o.onlyMatter && (!o.best || *o.output == "json"):
+		return fmt.Errorf("--only-matter needs --best, with -o %s", exportFormats)
 	case o.best && !suitsBest:
 		return fmt.Errorf("--best takes -o json, %s", exportFormats)
 	}
@@ -84,7 +88,8 @@ func (o *resultsOptions) printBest(cmd *cobra.Command, doc *results.Document) er
 	if *o.output == "json" {
 		return format.JSON(cmd.OutOrStdout(), best)
 	}
-	exported, err := tunedfiles.Export(doc.Name, best, *o.output)
+	options := tunedfiles.ExportOptions{Format: *o.output, OnlyMatter: o.onlyMatter}
+	exported, err := tunedfiles.Export(doc.Name, best, options)
 	if err != nil {
 		return err
 	}

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/samber/lo"
@@ -14,7 +12,7 @@ import (
 
 	"github.com/quietbench/quietbench/internal/cli/localrun"
 	"github.com/quietbench/quietbench/internal/cli/manifest"
-	"github.com/quietbench/quietbench/internal/results"
+	"github.com/quietbench/quietbench/internal/cli/tuneadvice"
 	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -97,7 +95,11 @@ func (o *tuneOptions) run(cmd *cobra.Command, args []string) (err error) {
 	if !outcome.Improved {
 		o.warnWhyNoGain(cmd, outcome)
 	}
-	return printTuning(cmd.OutOrStdout(), outcome, done, *o.output)
+	advice := tuneadvice.New(outcome, o.tuner.Minimize)
+	if *o.output == "json" {
+		return format.JSON(cmd.OutOrStdout(), advice)
+	}
+	return advice.WriteText(cmd.OutOrStdout(), args)
 }
 
 func (o *tuneOptions) warnWhyNoGain(cmd *cobra.Command, outcome optimizer.Outcome) {
@@ -122,42 +124,4 @@ func readKnobs(cmd *cobra.Command, path string) ([]v1alpha1.Knob, error) {
 	var space v1alpha1.SearchSpace
 	err = documents[0].Decode(&space)
 	return space.Spec.Knobs, err
-}
-
-type tuningJSON struct {
-	Best     v1alpha1.Settings `json:"best"`
-	Improved bool              `json:"improved"`
-	Matter   []string          `json:"matter,omitempty"`
-	Trials   int               `json:"trials"`
-}
-
-func printTuning(w io.Writer, outcome optimizer.Outcome, trials int, output string) error {
-	if output == "json" {
-		shown := tuningJSON{Best: outcome.Best, Improved: outcome.Improved, Matter: outcome.Matter, Trials: trials}
-		return format.JSON(w, shown)
-	}
-	if !outcome.Improved {
-		_, err := fmt.Fprintf(w, "Keep the defaults: %s showed nothing better.\n", humanize.Count(trials, "trial"))
-		return err
-	}
-	table := format.NewTable(w)
-	fmt.Fprintln(table, "Better than the defaults:")
-	for _, line := range results.DescribeKnobs(outcome.Best, outcome.Matter) {
-		fmt.Fprintln(table, " ", humanize.Printable(line))
-	}
-	fmt.Fprintf(table, "Fresh runs:\n  defaults%s\n  tuned%s\n", runCells(outcome.Defaults), runCells(outcome.Candidate))
-	return table.Flush()
-}
-
-// runCells has a tab before each run's value.
-func runCells(runs []optimizer.Run) string {
-	var cells strings.Builder
-	for _, run := range runs {
-		if run.Failed {
-			cells.WriteString("\tfailed")
-		} else {
-			fmt.Fprintf(&cells, "\t%g", run.Value)
-		}
-	}
-	return cells.String()
 }

@@ -84,11 +84,20 @@ func TestBestIsExportedOnlyIfConfirmed(t *testing.T) {
 		{"results -f - --best -o sysctl", 0, "left out cpu.governor=performance"},
 		{"results -f - --best -o tuned", 0, "[sysctl]\nvm.swappiness=10\n"},
 		{"results -f - --best -o openshift", 0, "include=openshift-node"},
+		{"results -f - --best --only-matter -o json", 1, "--only-matter needs --best"},
 		{"results -f - -o sysctl", 1, "need --best"},
 	} {
 		c.check(t, saved(0, 20, 20.1, 20.2, 19.9, 19.8))
 	}
 	resultCase{"results -f - --best", 1, "not shown to be better"}.check(t, saved(0, 9, 11, 10, 12, 8))
+	resultCase{"results -f - --best", 1, "more pairs would prove it: set spec.tuning.pairs to"}.check(t, saved(0, 9.5, 11, 10.4, 12, 10))
+	resultCase{"results -f - --best", 1, "what matters, most first: threads=4"}.check(t, saved(0, 9.5, 11, 10.4, 12, 10))
 	resultCase{"results -f - --best", 1, "breaks the limit on latency"}.check(t, saved(0.08, 20, 20.1, 20.2, 19.9, 19.8))
 	resultCase{"results -f - --best -o json", 0, "kept the limits in every run"}.check(t, saved(0.15, 5, 5.1, 5.2, 4.9, 4.8))
+}
+
+func TestBestOfARelease(t *testing.T) {
+	const best = "results -f ../../test/releases/6e41570/state/results/tuning.json --best"
+	resultCase{best + " -o params", 0, "in 5 pairs of fresh runs\n# Parameters that are not listed keep their defaults.\nthreads: 2\n"}.check(t, "")
+	resultCase{best, 1, "no node setting mattered, so there is nothing to write: for the gain, -o params has threads=2"}.check(t, "")
 }

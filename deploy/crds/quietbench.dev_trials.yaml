@@ -119,6 +119,42 @@ spec:
                 description: Candidate is set if Knobs are the best values that a
                   search found, which this trial is to confirm.
                 properties:
+                  effects:
+                    description: Effects has the tuner's estimate for each knob that
+                      the search varied, the largest gain first.
+                    items:
+                      description: |-
+                        KnobEffect is what the tuner's model expects of one knob, with the others as the candidate has them.
+                        It rests on the search's runs, and is no paired comparison.
+                      properties:
+                        high:
+                          description: High is the upper end of that range.
+                          type: number
+                        knob:
+                          description: Knob is the knob's name.
+                          type: string
+                        low:
+                          description: Low is the lower end of the range to which
+                            the model gives a probability of 90 %.
+                          type: number
+                        ratio:
+                          description: Ratio is the metric with Value, divided by
+                            that with the knob's default.
+                          type: number
+                        value:
+                          description: Value is the candidate's. For a knob that the
+                            candidate leaves alone, it is the most promising one that
+                            was tried.
+                          x-kubernetes-preserve-unknown-fields: true
+                      required:
+                      - high
+                      - knob
+                      - low
+                      - ratio
+                      - value
+                      type: object
+                    maxItems: 40
+                    type: array
                   limits:
                     description: Limits are the bounds on other metrics that these
                       settings must keep.

@@ -11,7 +11,6 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/results/humanize"
-	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/internal/results/variant"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -21,6 +20,14 @@ type Tuning struct {
 	v1alpha1.TuningOutcome
 	// Node is all that the candidate asks of a node, the baseline's profile included.
 	Node v1alpha1.NodeTuning `json:"node,omitzero"`
+	// Effects are the model's estimates from the search. Results of older releases have none.
+	Effects []v1alpha1.KnobEffect `json:"effects,omitempty"`
+	// Gain compares the candidate with the baseline. It is nil without a candidate, or if that is the baseline.
+	Gain *Comparison `json:"-"`
+
+	candidate, baseline Variant
+	limits              []v1alpha1.Limit
+	baselineSettings    v1alpha1.Settings
 }
 
 // Slack is how far a run stayed within its tightest limit, as a fraction of that
@@ -56,12 +63,21 @@ func (s *Scenario) tuning(runs []*RunRecord) *Tuning {
 	t.Best = run.Knobs
 	t.Matter = run.Candidate.Matter
 	t.Node = run.Candidate.Node
+	t.Effects = run.Candidate.Effects
+	t.baselineSettings = baselineSettingsOf(run, runs)
 	candidate := s.variantOrBaseline(run.Variant)
 	if candidate.Comparison == nil {
 		t.Message = "the candidate is the baseline of this view"
 		return t
 	}
 	t.Improved, t.Message = decideOnCandidate(&candidate, s.baseline(), run.Candidate.Limits)
+	t.Gain = candidate.Comparison
+	t.candidate = candidate
+	t.baseline = *s.baseline()
+	t.limits = run.Candidate.Limits
+	if !t.Improved && isPromising(&candidate, t.limits) {
+		t.markPromising(runs)
+	}
 	return t
 }
 
@@ -70,9 +86,9 @@ func decideOnCandidate(candidate, baseline *Variant, limits []v1alpha1.Limit) (i
 		return false, "the candidate has given no number"
 	}
 	c := candidate.Comparison
-	gain := c.Change() + " in " + humanize.Count(c.Runs, "pair") + " of fresh runs"
+	gain := c.DescribePairs()
 	for _, limit := range limits {
-		if stats.Median(slacks(candidate, limit)).Median < 0 {
+		if !keeps(candidate, limit) {
 			metric := cmp.Or(limit.Metric.Name, "the metric")
 			return false, fmt.Sprintf("the candidate breaks the limit on %s, or does not report it: %s", metric, gain)
 		}
@@ -145,6 +161,8 @@ func (d *Document) Best(scenario string) (*Tuning, error) {
 		return nil, fmt.Errorf("%s has no tuning", humanize.Printable(d.Name))
 	case len(matches) != 1:
 		return nil, fmt.Errorf("pick one scenario with --scenario: %.1000s", humanize.Printable(strings.Join(names, "; ")))
+	case matches[0].Promising:
+		return nil, fmt.Errorf("nothing to export yet: %s", humanize.Printable(matches[0].Describe()))
 	case !matches[0].Improved:
 		return nil, fmt.Errorf("keep the baseline: %s", humanize.Printable(matches[0].Message))
 	}

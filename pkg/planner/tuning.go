@@ -6,6 +6,7 @@ import (
 	"hash/fnv"
 	"slices"
 
+	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
@@ -64,7 +65,9 @@ func (t tuner) Recommend(scenario string, trials []*v1alpha1.Trial) plan.Choice 
 	result := t.cached(key, func() tunerResult {
 		search, runs := t.newOptimizer(trials)
 		candidate := search.Recommend(runs)
-		return tunerResult{choice: plan.Choice{Knobs: candidate.Settings, Matter: candidate.Matter}}
+		asKnobEffect := func(e optimizer.Effect, _ int) v1alpha1.KnobEffect { return v1alpha1.KnobEffect(e) }
+		effects := results.FiniteEffects(lo.Map(candidate.Effects, asKnobEffect))
+		return tunerResult{choice: plan.Choice{Knobs: candidate.Settings, Matter: candidate.Matter, Effects: effects}}
 	})
 	return result.choice
 }

@@ -39,6 +39,14 @@ func ParseValue(raw []byte) (*Value, error) {
 	return newValue(plainNumbers(data)), nil
 }
 
+// Typed returns a knob's value as a template reads it: 8 is a number, and 1.10 stays text.
+func Typed(text string) any {
+	if value, err := ParseValue([]byte(text)); err == nil && value.Text() == text {
+		return value.Data
+	}
+	return text
+}
+
 func newValue(data any) *Value {
 	// The data was decoded from JSON, so encoding it cannot fail.
 	text, _ := json.Marshal(data)

@@ -62,7 +62,8 @@ func addSearches(all []*series, trials []*v1alpha1.Trial) (others []*v1alpha1.Tr
 		}
 		others = append(others, trial)
 		if search != nil && trial.Spec.Candidate != nil {
-			search.candidate = plan.Choice{Knobs: trial.Spec.Knobs, Matter: trial.Spec.Candidate.Matter}
+			candidate := trial.Spec.Candidate
+			search.candidate = plan.Choice{Knobs: trial.Spec.Knobs, Matter: candidate.Matter, Effects: candidate.Effects}
 		}
 	}
 	outOfTime := in.searchIsOutOfTime(proposals, len(searches))

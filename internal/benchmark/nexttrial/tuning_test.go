@@ -3,12 +3,15 @@ package nexttrial
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/quietbench/quietbench/internal/benchmark/plan"
+	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
@@ -23,7 +26,9 @@ func (c counter) Propose(_ string, runs []*v1alpha1.Trial, pending []v1alpha1.Se
 	return v1alpha1.Settings{"n": v1alpha1.Text(fmt.Sprint(n))}, n <= c.last
 }
 
-func (c counter) Recommend(string, []*v1alpha1.Trial) plan.Choice { return plan.Choice{Knobs: c.best} }
+func (c counter) Recommend(string, []*v1alpha1.Trial) plan.Choice {
+	return plan.Choice{Knobs: c.best, Effects: []v1alpha1.KnobEffect{{Knob: "n", Value: c.best["n"]}}}
+}
 
 var seven = v1alpha1.Settings{"n": "7"}
 
@@ -111,5 +116,45 @@ func TestALargerBudgetCarriesTheSearchOn(t *testing.T) {
 	w.run(t)
 	if w.purposes() != "map[Confirm:5 Measure:10 Search:20]" || w.paired()["profile=auto-tuned"] != 5 {
 		t.Errorf("ran %s, with the pairs %v", w.purposes(), w.paired())
+	}
+}
+
+func TestTheAdviceForMorePairsProvesTheSameCandidate(t *testing.T) {
+	// The candidate gains 2 %, give or take 3 %.
+	measure := func(trial *v1alpha1.Trial) {
+		trial.CreationTimestamp = metav1.NewTime(trial.Status.StartTime.Time)
+		trial.Status.Metrics[0].Value = 1000.01
+		if trial.Spec.Purpose == v1alpha1.PurposeConfirm {
+			trial.Status.Metrics[0].Value += []float64{20, 35, 5, 50, -10}[trial.Spec.Block%5]
+		}
+	}
+	outcome := func(w *simulation) *results.Tuning {
+		return results.New("b", results.Records(w.Trials), nil).Scenarios[0].Tuning
+	}
+	for _, budget := range []string{"trials: 14", "trials: 14, duration: 14m"} {
+		before := newTuning(t, budget, "", counter{99, seven})
+		before.setOutcome = measure
+		before.run(t)
+		_, pairs, advised := strings.Cut(outcome(before).Message, "set spec.tuning.pairs to ")
+		if !advised || !outcome(before).Promising {
+			t.Fatalf("%s: the outcome is %+v", budget, outcome(before).TuningOutcome)
+		}
+
+		w := newTuning(t, budget+", pairs: "+pairs, "", counter{99, v1alpha1.Settings{"n": "15"}})
+		w.setOutcome = measure
+		w.Now, w.Trials = before.Now.Add(time.Hour), slices.Clone(before.Trials)
+		if !lo.EveryBy(w.Trials, w.Plan.Current) {
+			t.Fatalf("%s: the edit supersedes trials", budget)
+		}
+		w.run(t)
+		for _, trial := range w.Trials[len(before.Trials):] {
+			isSame := trial.Spec.Knobs["n"] == "7" && trial.Spec.Candidate.Effects[0].Value == "7"
+			if trial.Spec.Purpose != v1alpha1.PurposeMeasure && !isSame {
+				t.Errorf("%s: then ran %+v", budget, trial.Spec)
+			}
+		}
+		if after := outcome(w); !after.Improved || fmt.Sprint(after.Gain.Runs) != pairs {
+			t.Errorf("%s: after asking for %s pairs, %s", budget, pairs, after.Message)
+		}
 	}
 }

@@ -16,6 +16,8 @@ type Choice struct {
 	Searching bool
 	// Matter names the candidate's knobs that clearly improve the metric, the largest gain first.
 	Matter []string
+	// Effects has the model's estimate for each knob. It is set only for the candidate.
+	Effects []v1alpha1.KnobEffect
 }
 
 // applyChoice makes a Trial of the tuner's variant run the tuner's choice.
@@ -27,7 +29,9 @@ func (p *Plan) applyChoice(trial *v1alpha1.Trial, choice Choice) {
 	purpose := trial.Spec.Purpose
 	runsCandidate := purpose == v1alpha1.PurposeConfirm || purpose == v1alpha1.PurposeWarmup && !choice.Searching
 	if runsCandidate {
-		trial.Spec.Candidate = &v1alpha1.Candidate{Matter: choice.Matter, Limits: p.Search.Limits, Node: tuning.NodeTuning}
+		trial.Spec.Candidate = &v1alpha1.Candidate{
+			Matter: choice.Matter, Limits: p.Search.Limits, Node: tuning.NodeTuning, Effects: choice.Effects,
+		}
 	}
 }
 
@@ -47,11 +51,7 @@ func (p *Plan) tuningOf(trial *v1alpha1.Trial) (profiles.Tuning, error) {
 func (s *Search) paramValues(knobs v1alpha1.Settings) map[string]any {
 	values := map[string]any{}
 	for _, param := range s.Params {
-		text := string(cmp.Or(knobs[param.Name], param.Default))
-		values[param.Name] = text
-		if value, err := matrix.ParseValue([]byte(text)); err == nil && value.Text() == text {
-			values[param.Name] = value.Data
-		}
+		values[param.Name] = matrix.Typed(string(cmp.Or(knobs[param.Name], param.Default)))
 	}
 	return values
 }

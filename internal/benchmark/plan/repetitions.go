@@ -68,7 +68,7 @@ func (p *Plan) Trials() (least, most int) {
 		return perRepetition * p.Rule.Min, perRepetition * p.Rule.Max
 	}
 	searching := len(p.Scenarios) * p.Search.Proposals * (1 + p.UnmeasuredPerBlock())
-	confirming := p.Search.Budget - p.Search.Proposals
+	confirming := max(p.Search.Budget-p.Search.Proposals, 2*p.Rule.Min)
 	return searching + perRepetition*p.Rule.Min, searching + perRepetition*confirming/2
 }
 

@@ -70,7 +70,7 @@ func (p *Plan) resolveSearch(catalog profiles.Catalog) error {
 	}
 	s.Knobs = slices.Concat(s.space.Knobs, s.Params)
 	p.Search = s
-	if p.Rule.Min < minBlocksForInterval {
+	if max(p.Rule.Min, int(s.Pairs)) < minBlocksForInterval {
 		p.Warnings = append(p.Warnings,
 			"with fewer than 5 repetitions, the tuner's gain may get no interval, and so no confirmation")
 	}
@@ -82,6 +82,9 @@ func (p *Plan) resolveSearch(catalog profiles.Catalog) error {
 
 func (p *Plan) checkSearch() error {
 	if err := p.Search.splitBudget(p.Rule.Min, p.Rule.Max); err != nil {
+		return err
+	}
+	if err := p.addPairs(); err != nil {
 		return err
 	}
 	if err := p.Search.checkLimits(); err != nil {
@@ -96,6 +99,17 @@ func (p *Plan) checkSearch() error {
 		return err
 	}
 	return p.Search.parseKnobs()
+}
+
+// addPairs lengthens the closing comparison. It must follow splitBudget, so that the search stays as it was.
+func (p *Plan) addPairs() error {
+	pairs := int(p.Search.Pairs)
+	if pairs < 0 || pairs > maxRepetitions {
+		return fmt.Errorf("pairs must be from 1 to %d", maxRepetitions)
+	}
+	p.Rule.Min = max(p.Rule.Min, pairs)
+	p.Rule.Max = max(p.Rule.Max, pairs)
+	return nil
 }
 
 // splitBudget sets Budget and Proposals.

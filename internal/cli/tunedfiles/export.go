@@ -2,11 +2,12 @@ package tunedfiles
 
 import (
 	"cmp"
-	"maps"
+	"errors"
 	"regexp"
-	"slices"
 	"strings"
+	"unicode"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
@@ -16,44 +17,81 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
+const (
+	sysctlFormat = "sysctl"
+	paramsFormat = "params"
+)
+
 // ExportFormats are the formats of Export. The first is the default.
-var ExportFormats = []string{"profile", "sysctl", "tuned", "openshift"}
+var ExportFormats = []string{"profile", sysctlFormat, "tuned", "openshift", paramsFormat}
 
 // openShiftPriority wins over OpenShift's own profiles, which have 30 and 40.
 const openShiftPriority = 20
 
+var errNoKnobMatters = errors.New("no single knob is shown to matter: export the whole candidate")
+
+// ExportOptions choose what Export writes.
+type ExportOptions struct {
+	// Format is one of ExportFormats.
+	Format string
+	// OnlyMatter leaves out the knobs that only may help.
+	OnlyMatter bool
+}
+
 // Exported is the tuner's settings as a file to deploy.
 type Exported struct {
 	Name, Text string
-	// LeftOut names what the format cannot hold.
+	// LeftOut names what the candidate ran with, and the file lacks.
 	LeftOut []string
 }
 
-// Export writes the confirmed outcome of a benchmark's search in one of ExportFormats.
-func Export(benchmark string, best *results.Tuning, format string) (Exported, error) {
-	exported := Exported{Name: objectName(benchmark + "-tuned")}
-	for _, name := range slices.Sorted(maps.Keys(best.Best)) {
-		if best.Node.Settings[name] == "" {
-			exported.LeftOut = append(exported.LeftOut, "the workload's parameter "+name+"="+string(best.Best[name]))
-		}
+// Export writes the confirmed outcome of a benchmark's search. It fails if the file would have nothing that mattered.
+func Export(benchmark string, best *results.Tuning, options ExportOptions) (Exported, error) {
+	part := shareOf(best, options)
+	if err := part.checkNotIdle(best, options); err != nil {
+		return Exported{}, err
 	}
+	name := objectName(benchmark + "-tuned")
+	claim := part.claim(benchmark, best)
+	header := comment(claim...)
+	var body string
 	var err error
-	switch format {
-	case "sysctl":
-		var notSysctls []string
-		exported.Text, notSysctls, err = tunedconf.Sysctl(best.Node)
-		exported.LeftOut = append(exported.LeftOut, notSysctls...)
+	switch options.Format {
+	case paramsFormat:
+		body, err = paramsFile(part.params)
+	case sysctlFormat:
+		body, err = tunedconf.Sysctl(part.node)
 	case "tuned":
-		exported.Text, err = tunedconf.Profile(best.Node)
+		body, err = tunedconf.Profile(part.node)
 	case "openshift":
-		exported.Text, err = openShiftTuned(exported.Name, best.Node)
+		body, err = openShiftTuned(name, part.node)
 	default:
-		spec := v1alpha1.TuningProfileSpec{Description: "Tuned for " + benchmark + ": " + best.Message, NodeTuning: best.Node}
-		var text []byte
-		text, err = yaml.Marshal(newTuningProfile(exported.Name, spec))
-		exported.Text = string(text)
+		// A comment would not reach the cluster, and the description does.
+		header = ""
+		body, err = tuningProfile(name, claim, part.node)
 	}
-	return exported, err
+	return Exported{Name: name, Text: header + body, LeftOut: part.leftOut}, err
+}
+
+// comment suits YAML, sysctl.d and tuned.conf alike.
+func comment(lines ...string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		text.WriteString("# " + oneLine(line) + "\n")
+	}
+	return text.String()
+}
+
+// oneLine replaces more than control characters, because YAML also ends a line at Unicode's separators.
+func oneLine(text string) string {
+	return strings.Map(func(r rune) rune { return lo.Ternary(unicode.IsPrint(r), r, ' ') }, text)
+}
+
+func tuningProfile(name string, description []string, tuning v1alpha1.NodeTuning) (string, error) {
+	lines := lo.Map(description, func(line string, _ int) string { return oneLine(line) })
+	spec := v1alpha1.TuningProfileSpec{Description: strings.Join(lines, "\n"), NodeTuning: tuning}
+	text, err := yaml.Marshal(newTuningProfile(name, spec))
+	return string(text), err
 }
 
 func openShiftTuned(name string, tuning v1alpha1.NodeTuning) (string, error) {

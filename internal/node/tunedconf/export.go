@@ -98,26 +98,26 @@ func Option(name string) (plugin, key string) {
 	return plugin, key
 }
 
-// Sysctl writes a sysctl.d file, and names the settings that one cannot hold.
-func Sysctl(tuning v1alpha1.NodeTuning) (text string, leftOut []string, err error) {
+// Sysctl writes a sysctl.d file of those settings that fit one.
+func Sysctl(tuning v1alpha1.NodeTuning) (text string, err error) {
 	if err := settings.Validate(tuning); err != nil {
-		return "", nil, err
+		return "", err
 	}
 	for _, name := range slices.Sorted(maps.Keys(tuning.Settings)) {
 		value := strings.TrimSpace(string(tuning.Settings[name]))
-		key, isSysctl := strings.CutPrefix(name, settings.SysctlPrefix)
-		relative := strings.ContainsAny(value[:1], "<>")
+		key := strings.TrimPrefix(name, settings.SysctlPrefix)
 		if slices.Contains(tuning.Optional, name) {
 			key = "-" + key
 		}
-		if isSysctl && !relative {
+		if FitsSysctlFile(name, tuning.Settings[name]) {
 			text += key + " = " + value + "\n"
-		} else {
-			leftOut = append(leftOut, name+"="+value)
 		}
 	}
-	if tuning.TunedProfile != "" {
-		leftOut = append(leftOut, "the TuneD profile "+tuning.TunedProfile)
-	}
-	return text, leftOut, nil
+	return text, nil
+}
+
+// FitsSysctlFile is true for a sysctl whose value is not relative to the node's own.
+func FitsSysctlFile(name string, value v1alpha1.Text) bool {
+	isRelative := strings.IndexAny(strings.TrimSpace(string(value)), "<>") == 0
+	return strings.HasPrefix(name, settings.SysctlPrefix) && !isRelative
 }

@@ -130,9 +130,9 @@ func TestExportsReadBack(t *testing.T) {
 		t.Fatal(err)
 	}
 	check(t, got, tuning.Settings)
-	text, leftOut, err := Sysctl(tuning)
-	if text != "net.ipv4.tcp_rmem = 4096 131072 6291456\nvm.dirty_bytes = 8192\n" || len(leftOut) != 4 || err != nil {
-		t.Errorf("wrote %q, left out %q: %v", text, leftOut, err)
+	text, err = Sysctl(tuning)
+	if text != "net.ipv4.tcp_rmem = 4096 131072 6291456\nvm.dirty_bytes = 8192\n" || err != nil {
+		t.Errorf("wrote %q: %v", text, err)
 	}
 }
 

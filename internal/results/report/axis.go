@@ -79,21 +79,6 @@ func (a axis) at(value float64) float64 {
 	return math.Round(100*min(max(percent, 0), 100)) / 100
 }
 
-// sparse drops every other label if they would touch in a table's narrow column.
-func (a axis) sparse() axis {
-	const percentPerLetter = 2.6
-	for i := 1; i < len(a.Ticks); i++ {
-		left, right := a.Ticks[i-1], a.Ticks[i]
-		if right.At-left.At < percentPerLetter*float64(len(left.Label)+len(right.Label))/2 {
-			for odd := 1; odd < len(a.Ticks); odd += 2 {
-				a.Ticks[odd].Label = ""
-			}
-			break
-		}
-	}
-	return a
-}
-
 func valueAxis(values []float64, unit string) axis {
 	return newAxis(values, func(v float64) string { return humanize.Value(v, unit) })
 }

@@ -26,6 +26,9 @@ type chart struct {
 	X, Y                     []tick
 	Lines                    []line
 	Steps                    []stepMark
+	// Failures are runs without a value, and Chosen is the x of the tuner's candidate, or nil.
+	Failures []dot
+	Chosen   *tick
 	// Legend has the coloured lines, and Grey counts the others.
 	Legend []line
 	Grey   int
@@ -73,6 +76,8 @@ type frame struct {
 	// xValues are the different values of x, in ascending order.
 	xValues []float64
 	unit    string
+	// width is the least that the chart gets, in pixels.
+	width float64
 }
 
 func newFrame(samples []sample, unit string) frame {
@@ -83,18 +88,17 @@ func newFrame(samples []sample, unit string) frame {
 	}
 	slices.Sort(xs)
 	xs = slices.Compact(xs)
-	return frame{x: spanning(xs[0], xs[len(xs)-1], geometric(xs)), y: valueAxis(ys, unit), xValues: xs, unit: unit}
+	x := spanning(xs[0], xs[len(xs)-1], geometric(xs))
+	return frame{x: x, y: valueAxis(ys, unit), xValues: xs, unit: unit, width: chartWidth}
 }
 
 // emptyChart has the ticks, and no lines.
 func (f frame) emptyChart(title, subtitle string, xLabel func(float64) string) chart {
-	const minTickDistance = 85 / maxTicks
 	c := chart{Title: title, Subtitle: subtitle}
 	for _, value := range f.xValues {
-		if at := f.x.at(value); len(c.X) == 0 || at-c.X[len(c.X)-1].At >= minTickDistance {
-			c.X = append(c.X, tick{At: at, Label: xLabel(value)})
-		}
+		c.X = append(c.X, tick{At: f.x.at(value), Label: xLabel(value)})
 	}
+	c.X = spaced(c.X, f.width, 85/maxTicks)
 	for _, t := range f.y.Ticks {
 		c.Y = append(c.Y, tick{At: fromTop(t.At), Label: t.Label})
 	}

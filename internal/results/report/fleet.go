@@ -103,7 +103,7 @@ func newFleetHead(fleet *results.Fleet, position int) fleetHead {
 	})
 	changes := lo.Map(compared, func(n results.FleetNode, _ int) float64 { return *n.Results[position].Ratio - 1 })
 	// With the margin in view, differences that do not matter look small.
-	head.Changes = changeAxis(append(changes, -test.Margin, test.Margin))
+	head.Changes = changeAxis(append(changes, -test.Margin, test.Margin)).fitted(halfWidth)
 	head.Zero = head.Changes.at(0)
 	for i, node := range compared {
 		result := node.Results[position]

@@ -35,7 +35,7 @@ type row struct {
 	// The rest is empty for a baseline.
 	Verdict                       results.Verdict
 	Change, Interval, Uncertainty string
-	Estimate, Low, High           float64
+	Drawn                         *interval
 }
 
 // dot is a mark in a row or a chart.
@@ -86,24 +86,14 @@ func groups(doc *results.Document) []group {
 	return all
 }
 
-// comparisonAxis spans all estimates. A very wide interval runs off its end, so that the others stay readable.
 func comparisonAxis(comparisons []*results.Comparison) axis {
-	var changes []float64
-	widest := 0.1
+	var estimates []estimate
 	for _, c := range comparisons {
 		if c.Ratio != nil {
-			changes = append(changes, *c.Ratio-1)
-			widest = max(widest, 2*math.Abs(*c.Ratio-1))
+			estimates = append(estimates, estimate{ratio: *c.Ratio, low: c.Low, high: c.High})
 		}
 	}
-	for _, c := range comparisons {
-		for _, end := range []*float64{c.Low, c.High} {
-			if end != nil && math.Abs(*end-1) <= widest {
-				changes = append(changes, *end-1)
-			}
-		}
-	}
-	return changeAxis(changes)
+	return estimateAxis(estimates).fitted(fifthWidth)
 }
 
 // newGroup may reorder the scenario's variants.
@@ -115,7 +105,7 @@ func newGroup(doc *results.Document, s results.Scenario, changes axis) group {
 	g := group{
 		Title:    s.Name,
 		Metric:   s.DescribeMetric(),
-		Values:   valueAxis(values, s.Unit).sparse(),
+		Values:   valueAxis(values, s.Unit).fitted(lo.Ternary[float64](s.HasComparisons(), quarterWidth, halfWidth)),
 		Changes:  changes,
 		Zero:     changes.at(0),
 		Compared: s.HasComparisons(),
@@ -172,12 +162,10 @@ func (g *group) newRow(doc *results.Document, s results.Scenario, v results.Vari
 		return r
 	}
 	r.Change = humanize.Change(*c.Ratio)
-	r.Estimate = g.Changes.at(*c.Ratio - 1)
+	r.Drawn = estimate{ratio: *c.Ratio, low: c.Low, high: c.High}.on(g.Changes)
 	r.Interval = "no interval"
-	r.Low, r.High = 0, 100
 	if c.Low != nil && c.High != nil {
 		r.Interval = humanize.Change(*c.Low) + " to " + humanize.Change(*c.High)
-		r.Low, r.High = g.Changes.at(*c.Low-1), g.Changes.at(*c.High-1)
 	}
 	return r
 }

@@ -15,7 +15,7 @@ func buildCurves(doc *results.Document) []chart {
 	if len(builds) < 2 || doc.History != nil {
 		return nil
 	}
-	label := func(x float64) string { return shortenBuild(builds[int(x)]) }
+	label := func(x float64) string { return shortenLabel(builds[int(x)]) }
 	var charts []chart
 	for _, m := range byMetric(doc) {
 		var samples []sample
@@ -42,13 +42,4 @@ func buildOrder(doc *results.Document) []string {
 	// A plan lists its builds in order, and Merge puts each file's plan after the one before.
 	slices.SortStableFunc(runs, func(a, b *results.RunRecord) int { return cmp.Compare(a.Index, b.Index) })
 	return lo.Uniq(lo.Map(runs, func(r *results.RunRecord, _ int) string { return r.Build }))
-}
-
-// shortenBuild keeps the end of a long name, where an image has its tag.
-func shortenBuild(name string) string {
-	const longest = 11
-	if runes := []rune(name); len(runes) > longest {
-		return "…" + string(runes[len(runes)-longest+1:])
-	}
-	return name
 }

@@ -43,7 +43,7 @@ func newNodeTable(doc *results.Document) nodeTable {
 		}
 	}
 	slices.SortStableFunc(nodes, func(a, b nodeInScenario) int { return cmp.Compare(a.Name, b.Name) })
-	f := nodeTable{Changes: changeAxis(changes)}
+	f := nodeTable{Changes: changeAxis(changes).fitted(halfWidth)}
 	f.Zero = f.Changes.at(0)
 	for _, sameNode := range lo.PartitionBy(nodes, func(n nodeInScenario) string { return n.Name }) {
 		f.Rows = append(f.Rows, newNodeRow(sameNode, f.Changes))

@@ -18,11 +18,11 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-//go:embed page.html fleet.html style.css
+//go:embed page.html fleet.html tuning.html style.css
 var files embed.FS
 
 var pageTemplate = template.Must(template.New("page.html").
-	Funcs(template.FuncMap{"count": humanize.Count}).ParseFS(files, "page.html", "fleet.html", "style.css"))
+	Funcs(template.FuncMap{"count": humanize.Count}).ParseFS(files, "*.html", "style.css"))
 
 // maxFlagged bounds the list of runs that do not count. The rest are counted.
 const maxFlagged = 200
@@ -41,6 +41,7 @@ type page struct {
 
 	Groups                  []group
 	Steps                   *steps
+	Candidates              []candidate
 	Curves, History, Tuning []chart
 	Nodes                   nodeTable
 	Flagged                 []*results.RunRecord
@@ -79,6 +80,7 @@ func Write(w io.Writer, doc *results.Document) error {
 		Curves:     slices.Concat(parameterCurves(doc), sizeCurves(doc)),
 		History:    buildCurves(doc),
 		Steps:      newSteps(doc),
+		Candidates: candidates(doc),
 		Tuning:     tuningProgress(doc),
 		Provenance: newProvenance(doc),
 	}

@@ -64,10 +64,11 @@ func stepChart(timeline history.Timeline, result string) chart {
 		positions = append(positions, float64(i))
 		changes = append(changes, level.Level-1, lo.FromPtrOr(level.Measured, level.Level)-1)
 	}
-	f := frame{x: spanning(0, positions[len(positions)-1], false), y: changeAxis(changes), xValues: positions}
-	c := f.emptyChart(result, "change since "+shortenBuild(timeline.Builds[0].Name), func(x float64) string {
+	builds := spanning(0, positions[len(positions)-1], false)
+	f := frame{x: builds, y: changeAxis(changes), xValues: positions, width: wideChartWidth}
+	c := f.emptyChart(result, "change since "+shortenLabel(timeline.Builds[0].Name), func(x float64) string {
 		build := timeline.Builds[int(x)]
-		return shortenBuild(build.Name) + describeDate(build)
+		return shortenLabel(build.Name) + describeDate(build)
 	})
 	confirmed := line{Name: "steps", Class: "series-0"}
 	var corners []dot
@@ -89,7 +90,7 @@ func stepChart(timeline history.Timeline, result string) chart {
 		}
 		mark := stepMark{dot: f.dot(x, level.Level-1, history.Describe(*level.Step)), Verdict: level.Step.Verdict}
 		if mark.X-labelledAt >= minLabelDistance {
-			mark.Label = shortenBuild(build.Name)
+			mark.Label = shortenLabel(build.Name)
 			labelledAt = mark.X
 		}
 		c.Steps = append(c.Steps, mark)

@@ -2,12 +2,16 @@ package report
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
+
+// maxCaptionKnobs is the most that a caption lists.
+const maxCaptionKnobs = 10
 
 // tuningProgress draws each search's proposals, with a line for the best value so far.
 func tuningProgress(doc *results.Document) []chart {
@@ -31,14 +35,17 @@ func searchChart(s results.Scenario) chart {
 	})
 
 	bestSoFar := line{Name: "best so far", Class: "series-0"}
-	best := samples[0]
+	var best *sample
 	var corners []dot
 	for _, next := range samples {
-		corners = append(corners, f.dot(next.x, best.Value, ""))
+		if best != nil {
+			corners = append(corners, f.dot(next.x, best.Value, ""))
+		}
 		d := f.dot(next.x, next.Value, describe(next.Point, s.Unit)+" · "+describeKnobs(next.Run))
+		d = flagBreach(d, s.Tuning, next.Run)
 		bestSoFar.Dots = append(bestSoFar.Dots, d)
-		if isBetter(next.Value, best.Value, s.Better) {
-			best = next
+		if !d.Flagged && (best == nil || isBetter(next.Value, best.Value, s.Better)) {
+			best = &next
 			corners = append(corners, d)
 			bestSoFar.Marks = append(bestSoFar.Marks, d)
 		}
@@ -47,10 +54,16 @@ func searchChart(s results.Scenario) chart {
 	c.Lines = []line{bestSoFar}
 	c.Legend = c.Lines
 
-	if s.Tuning != nil {
-		c.Caption = "Outcome: " + s.Tuning.Describe() + ". "
+	if best != nil {
+		knobs := describeKnobs(best.Run)
+		if changed := len(best.Run.Knobs); changed > maxCaptionKnobs {
+			knobs = humanize.Count(changed, "knob") + " changed: point at its dot for them"
+		}
+		c.Caption = "Best single run: " + humanize.Value(best.Value, s.Unit) + " with " + knobs + ". "
 	}
-	c.Caption += "Best single run: " + humanize.Value(best.Value, s.Unit) + " with " + describeKnobs(best.Run) + "."
+	if slices.ContainsFunc(bestSoFar.Dots, func(d dot) bool { return d.Flagged }) {
+		c.Caption += "Hollow dots broke a limit, and do not count as the best."
+	}
 	return c
 }
 

@@ -268,6 +268,12 @@ type Tuning struct {
 	// +kubebuilder:validation:Minimum=12
 	// +kubebuilder:validation:Maximum=500
 	Trials int32 `json:"trials,omitempty"`
+	// Pairs is the fewest blocks that compare the best settings with the baseline. They run even beyond trials and
+	// duration. Raise it to measure the same settings further: more trials would search for new ones.
+	// +optional
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=1000
+	Pairs int32 `json:"pairs,omitempty"`
 	// Duration is the time for the search and for comparing its best settings with the baseline.
 	// The search ends early enough for both to fit.
 	// +optional

@@ -116,6 +116,13 @@ type TuningOutcome struct {
 	Scenario string `json:"scenario,omitempty"`
 	// Improved is true when paired runs, made after the search, show Best to be better than the baseline.
 	Improved bool `json:"improved"`
+	// Promising is true when those runs favour Best, and are too few to prove it.
+	// +optional
+	Promising bool `json:"promising,omitempty"`
+	// MorePairs forecasts how many more pairs of runs would prove a promising Best.
+	// If there is no interval yet, it is the number that an interval needs.
+	// +optional
+	MorePairs int32 `json:"morePairs,omitempty"`
 	// Best has the best values that the search found, for the knobs that differ from their defaults.
 	// +optional
 	Best Settings `json:"best,omitempty"`

@@ -153,6 +153,25 @@ type Candidate struct {
 	// Node has all the node settings that the trial runs with, including those of the baseline's profile.
 	// +optional
 	Node NodeTuning `json:"node,omitzero"`
+	// Effects has the tuner's estimate for each knob that the search varied, the largest gain first.
+	// +optional
+	// +kubebuilder:validation:MaxItems=40
+	Effects []KnobEffect `json:"effects,omitempty"`
+}
+
+// KnobEffect is what the tuner's model expects of one knob, with the others as the candidate has them.
+// It rests on the search's runs, and is no paired comparison.
+type KnobEffect struct {
+	// Knob is the knob's name.
+	Knob string `json:"knob"`
+	// Value is the candidate's. For a knob that the candidate leaves alone, it is the most promising one that was tried.
+	Value Text `json:"value"`
+	// Ratio is the metric with Value, divided by that with the knob's default.
+	Ratio float64 `json:"ratio"`
+	// Low is the lower end of the range to which the model gives a probability of 90 %.
+	Low float64 `json:"low"`
+	// High is the upper end of that range.
+	High float64 `json:"high"`
 }
 
 // Outcome is how a trial ended.

@@ -635,6 +635,14 @@ spec:
                         rule: has(self.min) || has(self.max)
                     maxItems: 8
                     type: array
+                  pairs:
+                    description: |-
+                      Pairs is the fewest blocks that compare the best settings with the baseline. They run even beyond trials and
+                      duration. Raise it to measure the same settings further: more trials would search for new ones.
+                    format: int32
+                    maximum: 1000
+                    minimum: 1
+                    type: integer
                   params:
                     description: Params are workload parameters to search too. Templates
                       read them like those of the matrix. Each needs a default.
@@ -1187,6 +1195,16 @@ spec:
                       description: Message gives the gain with its confidence interval,
                         or says why there is none.
                       type: string
+                    morePairs:
+                      description: |-
+                        MorePairs forecasts how many more pairs of runs would prove a promising Best.
+                        If there is no interval yet, it is the number that an interval needs.
+                      format: int32
+                      type: integer
+                    promising:
+                      description: Promising is true when those runs favour Best,
+                        and are too few to prove it.
+                      type: boolean
                     scenario:
                       description: Scenario is the scenario's name.
                       type: string
