@@ -19,7 +19,7 @@ export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/lint-cache
 # Said before anything is compiled.
 REQUIRE_ROOT = [ "$$(uname -s) $$(id -u)" = "Linux 0" ] || { echo "The demo starts real nodes, which needs Linux and root."; cat test/demo/own-cluster.txt; exit 1; }
 
-.PHONY: build dist image demo demo-tune test test-race test-oldest test-peers test-kernel test-guards soak lint generate verify record-release bench
+.PHONY: build dist image demo demo-tune test test-race test-oldest test-peers test-kernel test-guards soak lint generate verify record-release bench tunebench
 
 build: ## Build bin/quietbench.
 	go build -o bin/quietbench ./cmd/quietbench
@@ -94,3 +94,8 @@ record-release: ## Record the checkout in SOURCE as test/releases/NAME, for `mak
 
 bench: ## Print every speed figure that the docs quote.
 	go test -p 1 -timeout 90m -run '^$$' -bench . -benchtime 1x ./...
+
+TUNEBENCH = go run ./test/tunebench run --trials 30,60 --jobs $(or $(JOBS),$$(getconf _NPROCESSORS_ONLN))
+tunebench: build ## Score the tuner on synthetic problems, as docs/tuning.md quotes. JOBS=N runs N tunings at once.
+	$(TUNEBENCH) --seeds 10 -- bin/quietbench tune
+	$(TUNEBENCH) --seeds 100 --only '^null-' -- bin/quietbench tune
