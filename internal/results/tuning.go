@@ -10,7 +10,6 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/quietbench/quietbench/internal/results/humanize"
-	"github.com/quietbench/quietbench/internal/results/stats"
 	"github.com/quietbench/quietbench/internal/results/variant"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
@@ -20,8 +19,16 @@ type Tuning struct {
 	v1alpha1.TuningOutcome
 	// Node is all that the candidate asks of a node, the baseline's profile included.
 	Node v1alpha1.NodeTuning `json:"node,omitzero"`
+	// Effects are the model's estimates from the search. Results of older releases have none.
+	Effects []v1alpha1.KnobEffect `json:"effects,omitempty"`
+	// Gain compares the candidate with the baseline. It is nil without a candidate, or if that is the baseline.
+	Gain *Comparison `json:"-"`
 
-	relative []relativeCheck
+	candidate, baseline Variant
+	limits              []v1alpha1.Limit
+	baselineSettings    v1alpha1.Settings
+	relative            []relativeCheck
+	searchDefaults      []RunRecord
 }
 
 // tuning returns nil for a scenario that has no search.
@@ -38,13 +45,26 @@ func (s *Scenario) tuning(runs []*RunRecord) *Tuning {
 	t.Best = run.Knobs
 	t.Matter = run.Candidate.Matter
 	t.Node = run.Candidate.Node
+	t.Effects = run.Candidate.Effects
+	t.baselineSettings = baselineSettingsOf(run, runs)
 	candidate := s.variantOrBaseline(run.Variant)
 	if candidate.Comparison == nil {
 		t.Message = "the candidate is the baseline of this view"
 		return t
 	}
 	t.Improved, t.Message = decideOnCandidate(&candidate, s.baseline(), run.Candidate.Limits)
-	t.applyRelativeLimits(runs, run)
+	t.Gain = candidate.Comparison
+	t.candidate = candidate
+	t.baseline = *s.baseline()
+	t.limits = run.Candidate.Limits
+	t.relative = checkRelativeLimits(runs, run)
+	t.searchDefaults = runsOfDefaults(lo.FromSlicePtr(runs))
+	switch promising := !t.Improved && isPromising(&candidate, t.limits); {
+	case t.worstRelativeCheck().status != GatePassed:
+		t.withdraw(runs, promising)
+	case promising:
+		t.markPromising(runs)
+	}
 	return t
 }
 
@@ -53,9 +73,9 @@ func decideOnCandidate(candidate, baseline *Variant, limits []v1alpha1.Limit) (i
 		return false, "the candidate has given no number"
 	}
 	c := candidate.Comparison
-	gain := c.Change() + " in " + humanize.Count(c.Runs, "pair") + " of fresh runs"
+	gain := c.DescribePairs()
 	for _, limit := range limits {
-		if stats.Median(slacks(candidate, limit)).Median < 0 {
+		if !keeps(candidate, limit) {
 			metric := cmp.Or(limit.Metric.Name, "the metric")
 			return false, fmt.Sprintf("the candidate breaks the limit on %s, or does not report it: %s", metric, gain)
 		}
@@ -128,6 +148,8 @@ func (d *Document) Best(scenario string) (*Tuning, error) {
 		return nil, fmt.Errorf("%s has no tuning", humanize.Printable(d.Name))
 	case len(matches) != 1:
 		return nil, fmt.Errorf("pick one scenario with --scenario: %.1000s", humanize.Printable(strings.Join(names, "; ")))
+	case matches[0].Promising:
+		return nil, fmt.Errorf("nothing to export yet: %s", humanize.Printable(matches[0].Describe()))
 	case !matches[0].Improved:
 		return nil, fmt.Errorf("keep the baseline: %s", humanize.Printable(matches[0].Message))
 	}

@@ -14,8 +14,7 @@ import (
 // relativeCheck is the gate's answer for a tuning's failIfWorse, from the pairs of the closing comparison.
 type relativeCheck struct {
 	check
-	// limit is the index among the candidate's limits.
-	limit      int
+	limit      v1alpha1.Limit
 	loss       float64
 	metric     string
 	comparison *Comparison
@@ -24,7 +23,7 @@ type relativeCheck struct {
 // checkRelativeLimits takes the runs of one scenario, and one of them that ran the candidate.
 func checkRelativeLimits(runs []*RunRecord, candidateRun *RunRecord) []relativeCheck {
 	var checks []relativeCheck
-	for i, limit := range candidateRun.Candidate.Limits {
+	for _, limit := range candidateRun.Candidate.Limits {
 		l, _ := limitsOf(limit)
 		if l.loss == nil {
 			continue
@@ -40,7 +39,7 @@ func checkRelativeLimits(runs []*RunRecord, candidateRun *RunRecord) []relativeC
 			answer.status = max(answer.status, GateBroken)
 		}
 		checks = append(checks, relativeCheck{
-			check: *answer, limit: i, loss: *l.loss, comparison: candidate.Comparison,
+			check: *answer, limit: limit, loss: *l.loss, comparison: candidate.Comparison,
 			metric: cmp.Or(s.ResultID(), limit.Metric.Name, "the metric"),
 		})
 	}
@@ -54,25 +53,38 @@ func (c relativeCheck) describe() string {
 	case GateWorse:
 		return fmt.Sprintf("the candidate breaks %s, with %s", limit, c.comparison.Change())
 	case GateUnclear:
-		text := fmt.Sprintf("the candidate is not shown to keep %s, with %s", limit, c.comparison.Change())
-		if c.moreRuns > 0 {
-			text += " (about " + humanize.Count(c.moreRuns, "more pair") + " would tell)"
-		}
-		return text
+		return fmt.Sprintf("the candidate is not shown to keep %s, with %s", limit, c.comparison.Change())
 	default:
 		return limit + ", could not be checked, as runs lack the metric"
 	}
 }
 
-// applyRelativeLimits withdraws the advice unless the pairs show that the candidate keeps each relative limit.
-func (t *Tuning) applyRelativeLimits(runs []*RunRecord, candidateRun *RunRecord) {
-	t.relative = checkRelativeLimits(runs, candidateRun)
-	worst := lo.MaxBy(t.relative, func(a, b relativeCheck) bool { return a.status > b.status })
-	if worst.status == GatePassed {
+// worstRelativeCheck has passed if there is none.
+func (t *Tuning) worstRelativeCheck() relativeCheck {
+	return lo.MaxBy(t.relative, func(a, b relativeCheck) bool { return a.status > b.status })
+}
+
+// withdraw is for a candidate that is not shown to keep a relative limit. promising tells whether its gain is.
+func (t *Tuning) withdraw(runs []*RunRecord, promising bool) {
+	t.Promising = (t.Improved || promising) && lo.EveryBy(t.relative, relativeCheck.mayBeShownKept)
+	t.Improved = false
+	t.Message = t.worstRelativeCheck().describe() + "; apart from that, " + t.Message
+	if !t.Promising {
 		return
 	}
-	t.Improved = false
-	t.Message = worst.describe() + "; apart from that, " + t.Message
+	more := t.Gain.MoreRuns
+	for _, c := range t.relative {
+		more = max(more, c.moreRuns)
+	}
+	t.MorePairs = int32(more)
+	t.Message += "; about " + humanize.Count(more, "more pair") + " would tell"
+	t.adviseOnPairs(runs)
+}
+
+// mayBeShownKept reports whether the limit is kept, or the estimate keeps it and a practical number of runs would tell.
+func (c relativeCheck) mayBeShownKept() bool {
+	seemsKept := c.status == GateUnclear && !c.comparison.exceeds(c.comparison.estimate(), c.loss)
+	return c.status == GatePassed || seemsKept && c.moreRuns > 0
 }
 
 // relativeLimitStandings lets the closing comparison of one scenario go on while a relative limit is undecided.

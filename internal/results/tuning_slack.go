@@ -88,18 +88,23 @@ func (r *RunRecord) Slack(tuningLimits []v1alpha1.Limit) float64 {
 // SearchSlacks returns the slack of each run of a search. A relative limit is measured against the runs of
 // the defaults among them, and does not count until there is one. A slack is nil if no limit counts.
 func SearchSlacks(runs []RunRecord, tuningLimits []v1alpha1.Limit) []*float64 {
-	defaults := lo.Filter(runs, func(r RunRecord, _ int) bool {
-		return len(r.Knobs) == 0 && r.Outcome == v1alpha1.OutcomeSucceeded
+	defaults := runsOfDefaults(runs)
+	return lo.Map(runs, func(r RunRecord, _ int) *float64 { return finite(r.searchSlack(tuningLimits, defaults)) })
+}
+
+// runsOfDefaults returns the search's successful runs that left all knobs alone.
+func runsOfDefaults(runs []RunRecord) []RunRecord {
+	return lo.Filter(runs, func(r RunRecord, _ int) bool {
+		return r.inSearch() && len(r.Knobs) == 0 && r.Outcome == v1alpha1.OutcomeSucceeded
 	})
-	slacks := make([]*float64, len(runs))
-	for i, run := range runs {
-		slack := run.Slack(tuningLimits)
-		for _, limit := range tuningLimits {
-			slack = min(slack, run.relativeSlack(limit, defaults))
-		}
-		slacks[i] = finite(slack)
+}
+
+func (r *RunRecord) searchSlack(tuningLimits []v1alpha1.Limit, defaults []RunRecord) float64 {
+	slack := r.Slack(tuningLimits)
+	for _, limit := range tuningLimits {
+		slack = min(slack, r.relativeSlack(limit, defaults))
 	}
-	return slacks
+	return slack
 }
 
 // relativeSlack goes by the median of the defaults on the run's own nodes, or else on any.

@@ -60,7 +60,7 @@ func TestBadTuningLimits(t *testing.T) {
 
 func TestSearchSlacks(t *testing.T) {
 	run := func(node string, seconds float64, knobs v1alpha1.Settings) results.RunRecord {
-		r := results.RunRecord{TrialSpec: v1alpha1.TrialSpec{Knobs: knobs, Node: node}}
+		r := results.RunRecord{TrialSpec: v1alpha1.TrialSpec{Purpose: v1alpha1.PurposeSearch, Knobs: knobs, Node: node}}
 		r.Outcome = v1alpha1.OutcomeSucceeded
 		r.Metrics = []v1alpha1.Metric{p99(seconds)}
 		return r
@@ -118,11 +118,16 @@ func TestARelativeLimitMustBeShownKept(t *testing.T) {
 		"breaks the limit on p99, at most 5.0% worse": {ratios: []float64{1.2, 1.21, 1.19, 1.2, 1.22, 1.18}},
 		"is not shown to keep the limit on p99":       {ratios: []float64{0.9, 1.1, 0.95, 1.12, 1, 1.08}, runsMore: true},
 		"is not shown to keep":                        {ratios: []float64{1}, runsMore: true},
+		"would tell: set spec.tuning.pairs to":        {ratios: []float64{0.95, 1.05, 0.97, 1.06, 1, 1.04}, runsMore: true},
 		"could not be checked":                        {ratios: []float64{1, 1.01, 1, 1.01, 1, 0}},
 	} {
 		doc := results.FromTrials("tcp", closingTrials(limitsFrom(t, "failIfWorse: 5%"), c.ratios))
 		if got := doc.Scenarios[0].Tuning; got.Improved != c.improved || !strings.Contains(got.Message, want) {
 			t.Errorf("got %+v, want %q", got.TuningOutcome, want)
+		}
+		shown := doc.Scenarios[0].Tuning.LimitChecks()
+		if len(shown) != 1 || shown[0].Candidate.Kept != c.improved || c.runsMore && !shown[0].Candidate.Undecided {
+			t.Errorf("%s: the report shows %+v", want, shown)
 		}
 		rule := stopping.Rule{Min: 5, Max: 20, Precision: 0.02}
 		more := rule.MoreBlocks(doc.Runs, results.Question{Metrics: doc.Metrics, Scenarios: 1})["profile=auto-tuned"]

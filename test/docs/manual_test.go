@@ -63,7 +63,7 @@ var pageSetups = map[string]struct {
 	"docs/why.md": {prints: []string{"clue for", "memory_peak"}},
 	"docs/search.md": {
 		prepare: func(s stack.T) { s.Must(s.ApplyFiles(s.Context(), checkout+"/examples/search-spaces/memory.yaml")) },
-		prints:  []string{"the tuner's search is not counted here", "goal{formula=", "Starting from "},
+		prints:  []string{"the tuner's search is not counted here", "Starting from "},
 	},
 	"docs/tuning.md": {
 		placeholders: []string{"/usr/lib/tuned/", "tuned/", "/etc/sysctl.d/", "sysctl.d/"},

@@ -26,6 +26,8 @@ tuning:
 		s.Must(err)
 		agents = append(agents, agent)
 	}
+	forGoal := tuningForAGoal(s)
+	s.Create(forGoal)
 	s.Create(benchmark)
 	s.AwaitPhase(benchmark, v1alpha1.BenchmarkBlocked)
 	s.Must(s.Apply(t.Context(), []byte(`
@@ -60,27 +62,28 @@ spec: {knobs: [{name: sysctl.vm.swappiness, min: 0, max: "100", step: 10}]}`)))
 			t.Errorf("%v are not as found", changed)
 		}
 	}
-}
 
-// TestTuningForAGoal has a rate that rises with the cores, and falls for each core. Only 1 core waits too long.
-func TestTuningForAGoal(t *testing.T) {
-	s := start(t, lab.Options{}, stack.Options{})
-	const script = "echo rate {{ add 1200 (mul .cores 100) }} wait {{ if eq .cores 1 }}4{{ else }}2{{ end }}"
-	benchmark := rated(s, "goal", 3, script, `
-repetitions: 3
-tuning:
-  params: [{name: cores, values: [4, 2, 1], default: 4}]
-  constraints: [knobs.cores * 2 <= 8]
-  goal: {formula: metrics.rate / knobs.cores, better: higher}
-  trials: 12
-  limits: [{metric: {name: wait}, max: 5ms, failIfWorse: 60%}]
-  startFrom: {better: higher, runs: [{knobs: {cores: 2}, value: 700}, {knobs: {cores: 4}, value: 400}]}`)
-	wait := v1alpha1.CustomMetric{Name: "wait", Regex: `wait (\d+)`, Unit: "ms"}
-	benchmark.Spec.CustomMetrics = append(benchmark.Spec.CustomMetrics, wait)
-	s.Create(benchmark)
-	s.AwaitFinished(benchmark, v1alpha1.BenchmarkSucceeded)
-	if got := benchmark.Status.Tuning; len(got) != 1 || !got[0].Improved || got[0].Best["cores"] != "2" {
-		t.Errorf("the outcome is %+v", got)
+	s.AwaitFinished(forGoal, v1alpha1.BenchmarkSucceeded)
+	if got := forGoal.Status.Tuning; len(got) != 1 || !got[0].Improved || got[0].Best["cores"] != "2" {
+		t.Errorf("the outcome for the goal is %+v", got)
 	}
 	contains(s, s.Output("", "results", "goal"), "goal{formula=metrics.rate / knobs.cores}", "is better: +75")
+}
+
+// tuningForAGoal has a rate that rises with the cores, and falls for each core.
+// A constraint excludes 3 cores, and 1 core breaks the relative limit.
+func tuningForAGoal(s stack.T) *v1alpha1.Benchmark {
+	const script = "echo rate {{ add 1200 (mul .cores 100) }} wait {{ if eq .cores 1 }}4001{{ else }}2001{{ end }}"
+	benchmark := rated(s, "goal", 2, script, `
+repetitions: 3
+tuning:
+  params: [{name: cores, values: [4, 3, 2, 1], default: 4}]
+  constraints: [4 % knobs.cores == 0]
+  goal: {formula: metrics.rate / knobs.cores, better: higher}
+  trials: 14
+  limits: [{metric: {name: wait}, max: 5ms, failIfWorse: 5%}]
+  startFrom: {better: higher, runs: [{knobs: {cores: 2}, value: 700}, {knobs: {cores: 4}, value: 400}]}`)
+	wait := v1alpha1.CustomMetric{Name: "wait", Regex: `wait (\d+)`, Unit: "us"}
+	benchmark.Spec.CustomMetrics = append(benchmark.Spec.CustomMetrics, wait)
+	return benchmark
 }

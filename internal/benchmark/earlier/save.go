@@ -3,6 +3,8 @@ package earlier
 import (
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
@@ -60,9 +62,11 @@ func (r *Recorder) Finished(outcome optimizer.Outcome) *results.Document {
 		record.Index = 0
 		records = append(records, record)
 	}
+	asKnobEffect := func(e optimizer.Effect, _ int) v1alpha1.KnobEffect { return v1alpha1.KnobEffect(e) }
+	effects := results.FiniteEffects(lo.Map(outcome.Guess.Effects, asKnobEffect))
 	for i, run := range outcome.Candidate {
 		record := r.record(v1alpha1.PurposeConfirm, i, run)
-		record.Candidate = &v1alpha1.Candidate{Matter: outcome.Guess.Matter}
+		record.Candidate = &v1alpha1.Candidate{Matter: outcome.Guess.Matter, Effects: effects}
 		records = append(records, record)
 	}
 	return results.New("tune", records, nil)
