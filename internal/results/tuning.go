@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -102,7 +103,8 @@ func onlyCandidateKeeps(limits []v1alpha1.Limit, candidate, baseline *Variant) b
 func slacks(v *Variant, limits ...v1alpha1.Limit) []float64 {
 	values := make([]float64, len(v.Points))
 	for i, p := range v.Points {
-		values[i] = p.Run.Slack(limits)
+		// Infinite values have no median.
+		values[i] = min(p.Run.Slack(limits), math.MaxFloat32)
 	}
 	return values
 }

@@ -107,8 +107,8 @@ func (r *RunRecord) searchSlack(tuningLimits []v1alpha1.Limit, defaults []RunRec
 	return slack
 }
 
-// relativeSlack goes by the median of the defaults on the run's own nodes, or else on any.
-// It is infinite without a relative limit, or without values to compare.
+// relativeSlack is the share of the allowed loss that a run has left, against the median of the defaults on its
+// own nodes, or else on any. It is infinite without a relative limit, or without values to compare.
 func (r *RunRecord) relativeSlack(limit v1alpha1.Limit, defaults []RunRecord) float64 {
 	alike := lo.Filter(defaults, func(d RunRecord, _ int) bool { return d.NodeNames() == r.NodeNames() })
 	if len(alike) > 0 {
@@ -124,9 +124,11 @@ func (r *RunRecord) relativeSlack(limit v1alpha1.Limit, defaults []RunRecord) fl
 		return math.Inf(1)
 	}
 	reference := stats.Median(values).Median
-	margin := *l.loss * math.Abs(reference)
-	if metric.Better == v1alpha1.Lower {
-		return bound{value: reference + margin, isMax: true}.slack(metric.Value)
+	loss := (metric.Value - reference) / cmp.Or(math.Abs(reference), 1)
+	if metric.Better != v1alpha1.Lower {
+		loss = -loss
 	}
-	return bound{value: reference - margin}.slack(metric.Value)
+	// As a share of the metric, the defaults' own slack would be so small that the tuner could trust no setting.
+	const leastScale = 0.01
+	return (*l.loss - loss) / max(*l.loss, leastScale)
 }

@@ -76,10 +76,10 @@ func TestSearchSlacks(t *testing.T) {
 		"another unit":             {limit: "max: 2GB", want: "-1.00"},
 		"no defaults yet":          {limit: "failIfWorse: 50%", want: "none"},
 		"only the bound so far":    {limit: "failIfWorse: 50%, max: 3s", want: "0.50"},
-		"defaults on another node": {"failIfWorse: 50%", []results.RunRecord{run("b", 2, nil)}, "0.50"},
-		"its own node first":       {"failIfWorse: 20%", []results.RunRecord{run("b", 2, nil), run("a", 1, nil)}, "-0.25"},
+		"defaults on another node": {"failIfWorse: 50%", []results.RunRecord{run("b", 2, nil)}, "1.50"},
+		"its own node first":       {"failIfWorse: 20%", []results.RunRecord{run("b", 2, nil), run("a", 1, nil)}, "-1.50"},
 		"one odd run": {
-			"failIfWorse: 50%", []results.RunRecord{run("a", 0.1, nil), run("a", 2, nil), run("a", 2, nil)}, "0.50",
+			"failIfWorse: 50%", []results.RunRecord{run("a", 0.1, nil), run("a", 2, nil), run("a", 2, nil)}, "1.50",
 		},
 	} {
 		runs := append([]results.RunRecord{run("a", 1.5, changed)}, c.defaults...)

@@ -4,10 +4,9 @@
 package tuneadvice
 
 import (
-	"fmt"
-
 	"github.com/samber/lo"
 
+	"github.com/quietbench/quietbench/internal/benchmark/earlier"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
@@ -62,47 +61,12 @@ func New(outcome optimizer.Outcome, minimize bool) *Advice {
 	if len(outcome.Candidate) == 0 {
 		return a
 	}
-	a.closing = results.New("tune", a.closingRecords(), nil).Scenarios[0].Tuning
+	recorder := earlier.Recorder{Better: lo.Ternary(minimize, v1alpha1.Lower, v1alpha1.Higher)}
+	a.closing = recorder.Finished(outcome).Scenarios[0].Tuning
 	c := a.closing.Gain
 	a.Gain = &Gain{Ratio: c.Ratio, Low: c.Low, High: c.High, Verdict: c.Verdict, Pairs: c.Runs}
 	a.Proven = a.closing.Improved
 	a.Promising = a.closing.Promising
 	a.MorePairs = int(a.closing.MorePairs)
 	return a
-}
-
-const (
-	defaultsVariant  = "defaults"
-	candidateVariant = "tuned"
-)
-
-// closingRecords makes each pair a block.
-func (a *Advice) closingRecords() []results.RunRecord {
-	var records []results.RunRecord
-	for pair, run := range a.outcome.Defaults {
-		records = append(records, a.record(defaultsVariant, pair, run))
-	}
-	for pair, run := range a.outcome.Candidate {
-		record := a.record(candidateVariant, pair, run)
-		record.Candidate = &v1alpha1.Candidate{}
-		records = append(records, record)
-	}
-	return records
-}
-
-func (a *Advice) record(variant string, pair int, run optimizer.Run) results.RunRecord {
-	record := results.RunRecord{
-		Name: fmt.Sprint(variant, "-", pair),
-		TrialSpec: v1alpha1.TrialSpec{
-			Variant: variant, Baseline: defaultsVariant, Block: int32(pair), Purpose: v1alpha1.PurposeMeasure,
-		},
-	}
-	if run.Failed {
-		record.Outcome = v1alpha1.OutcomeFailed
-		return record
-	}
-	record.Outcome = v1alpha1.OutcomeSucceeded
-	better := lo.Ternary(a.minimize, v1alpha1.Lower, v1alpha1.Higher)
-	record.Metrics = []v1alpha1.Metric{{Name: results.UnnamedMetric, Value: run.Value, Better: better}}
-	return record
 }
