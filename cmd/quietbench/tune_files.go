@@ -42,7 +42,7 @@ func (o *tuneOptions) prepare(cmd *cobra.Command) (*earlier.Recorder, error) {
 	warn(cmd, warnings...)
 	o.tuner.Knobs = space.Knobs
 	o.tuner.Constraints = space.Constraints
-	o.tuner.Earlier = earlier.Runs(start, space.Knobs, better)
+	o.tuner.Earlier = earlier.Runs(start, better)
 	return &earlier.Recorder{Defaults: searchspace.Defaults(knobs), Better: better}, o.checkSave(cmd)
 }
 

@@ -122,7 +122,7 @@ func (t tuner) newOptimizer(trials []*v1alpha1.Trial) (*optimizer.Optimizer, []o
 	// The only error is for invalid knobs, and the plan has checked them.
 	search, _ := optimizer.New(optimizer.Options{
 		Knobs: t.plan.Search.Knobs, Seed: spec.Seed, Minimize: better == v1alpha1.Lower,
-		Constraints: t.plan.Search.AllConstraints, Earlier: earlier.Runs(start, t.plan.Search.Knobs, better),
+		Constraints: t.plan.Search.AllConstraints, Earlier: earlier.Runs(start, better),
 	})
 	return search, runs
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -74,30 +73,12 @@ func CheckDirection(search *v1alpha1.EarlierSearch, better v1alpha1.Direction) e
 	return fmt.Errorf("the earlier search looked for %s values, and this one looks for %s ones", search.Better, better)
 }
 
-// Runs returns the earlier runs for the optimizer, with each value that is one of today's spelled as
-// it is today. There are none if the search is nil, or went the other way.
-func Runs(search *v1alpha1.EarlierSearch, specs []v1alpha1.Knob, better v1alpha1.Direction) []optimizer.Run {
+// Runs returns the earlier runs for the optimizer. There are none if the search is nil, or went the other way.
+func Runs(search *v1alpha1.EarlierSearch, better v1alpha1.Direction) []optimizer.Run {
 	if search == nil || CheckDirection(search, better) != nil {
 		return nil
 	}
-	// The optimizer reports invalid knobs.
-	knobs, _ := searchspace.Parse(specs)
-	runs := make([]optimizer.Run, len(search.Runs))
-	for i, run := range search.Runs {
-		settings := lo.Assign(run.Knobs)
-		for _, knob := range knobs {
-			if value, has := settings[knob.Name]; has {
-				settings[knob.Name] = respell(knob, value)
-			}
-		}
-		runs[i] = optimizer.Run{Settings: settings, Value: lo.FromPtr(run.Value), Failed: run.Value == nil, Node: run.Node}
-	}
-	return runs
-}
-
-func respell(knob searchspace.Knob, value v1alpha1.Text) v1alpha1.Text {
-	if level, found := knob.Find(value); found {
-		return knob.Levels[level].Value
-	}
-	return value
+	return lo.Map(search.Runs, func(run v1alpha1.EarlierRun, _ int) optimizer.Run {
+		return optimizer.Run{Settings: run.Knobs, Value: lo.FromPtr(run.Value), Failed: run.Value == nil, Node: run.Node}
+	})
 }

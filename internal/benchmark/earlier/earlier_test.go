@@ -57,15 +57,14 @@ func TestRunsKeepTheirOwnDefaults(t *testing.T) {
 	if err != nil || len(warnings) > 0 {
 		t.Fatal(warnings, err)
 	}
-	today := []v1alpha1.Knob{{Name: "wait", Min: "500ms", Max: "2s", Step: "500ms", Default: "2s"}}
 	want := []optimizer.Run{
-		{Settings: v1alpha1.Settings{"wait": "1000ms"}, Value: 7},
-		{Settings: v1alpha1.Settings{"wait": "2000ms", "mode": "broken"}, Failed: true},
+		{Settings: v1alpha1.Settings{"wait": "1s"}, Value: 7},
+		{Settings: v1alpha1.Settings{"wait": "2s", "mode": "broken"}, Failed: true},
 	}
-	if diff := cmp.Diff(want, Runs(search, today, v1alpha1.Lower)); diff != "" {
+	if diff := cmp.Diff(want, Runs(search, v1alpha1.Lower)); diff != "" {
 		t.Error(diff)
 	}
-	if runs := Runs(search, today, v1alpha1.Higher); runs != nil {
+	if runs := Runs(search, v1alpha1.Higher); runs != nil {
 		t.Errorf("a search in the other direction gets %v", runs)
 	}
 }
