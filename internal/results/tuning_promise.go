@@ -41,6 +41,10 @@ func (t *Tuning) adviseOnPairs(runs []*RunRecord) {
 		// More runs are on their way.
 		return
 	}
+	if runs[0].Benchmark == "" {
+		// `quietbench tune` has saved these runs, and has no spec.
+		return
+	}
 	// More trials would not do: they continue the search, and that picks a new candidate.
 	if pairs := closingBlocks(runs) + t.MorePairs; pairs <= maxTuningPairs {
 		t.Message += fmt.Sprintf(": set spec.tuning.pairs to %d", pairs)

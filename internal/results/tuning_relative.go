@@ -89,6 +89,9 @@ func (c relativeCheck) mayBeShownKept() bool {
 
 // relativeLimitStandings lets the closing comparison of one scenario go on while a relative limit is undecided.
 func relativeLimitStandings(runs []RunRecord) []Standing {
+	if !slices.ContainsFunc(runs, func(r RunRecord) bool { return r.Candidate != nil }) {
+		return nil
+	}
 	var standings []Standing
 	for _, group := range byScenario(runs) {
 		i := slices.IndexFunc(group, func(r *RunRecord) bool { return r.Candidate != nil })

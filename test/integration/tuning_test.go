@@ -74,13 +74,12 @@ spec: {knobs: [{name: sysctl.vm.swappiness, min: 0, max: "100", step: 10}]}`)))
 // A constraint excludes 3 cores, and 1 core breaks the relative limit.
 func tuningForAGoal(s stack.T) *v1alpha1.Benchmark {
 	const script = "echo rate {{ add 1200 (mul .cores 100) }} wait {{ if eq .cores 1 }}4001{{ else }}2001{{ end }}"
-	benchmark := rated(s, "goal", 2, script, `
-repetitions: 3
+	benchmark := rated(s, "goal", 3, script, `
 tuning:
   params: [{name: cores, values: [4, 3, 2, 1], default: 4}]
   constraints: [4 % knobs.cores == 0]
   goal: {formula: metrics.rate / knobs.cores, better: higher}
-  trials: 14
+  trials: 17
   limits: [{metric: {name: wait}, max: 5ms, failIfWorse: 5%}]
   startFrom: {better: higher, runs: [{knobs: {cores: 2}, value: 700}, {knobs: {cores: 4}, value: 400}]}`)
 	wait := v1alpha1.CustomMetric{Name: "wait", Regex: `wait (\d+)`, Unit: "us"}

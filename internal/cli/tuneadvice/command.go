@@ -28,7 +28,7 @@ func (a *Advice) comparisonCommand(command []string) string {
 	}
 	return shellLine(append(words,
 		"--parser", "none", "--regex", results.UnnamedMetric+`=^\s*([-+.\deE]+)\s*$`,
-		"--build", "defaults"+"={}", "--build", "tuned"+"="+string(candidate), measure))
+		"--build", "defaults={}", "--build", "tuned="+string(candidate), measure))
 }
 
 var plainWord = regexp.MustCompile(`^[\w./-]+$`)
