@@ -195,7 +195,8 @@ func (c *compiler) declarePresence(call, argument ast.Expr) {
 	c.declare(call, fmt.Sprint("has knob ", j), cel.BoolType, reference{knob: j, values: values})
 }
 
-// matchChoice lets a knob of text be compared with a bare 1 or true, as YAML lists those, and catches a misspelt choice.
+// matchChoice lets a knob of text be compared with a bare 1 or true, as YAML lists those.
+// It also catches a misspelt choice.
 func (c *compiler) matchChoice(knob, literal ast.Expr) {
 	j, ok := c.knobIn(knob)
 	if !ok || c.space[j].isNumber() || literal.Kind() != ast.LiteralKind {

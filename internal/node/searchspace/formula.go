@@ -58,10 +58,11 @@ func (f *Formula) Evaluate(settings v1alpha1.Settings, metrics map[string]float6
 		if !isSet {
 			continue
 		}
-		var found bool
-		if levels[j], found = f.knobs[j].Find(value); !found {
+		level, found := f.knobs[j].Find(value)
+		if !found {
 			return 0, fmt.Errorf("%q is not one of the values of %s", value, f.knobs[j].Name)
 		}
+		levels[j] = level
 	}
 	result, err := f.expression.evaluate(levels, metrics)
 	if err != nil {

@@ -86,7 +86,8 @@ func checkCountsBytes(name string, written unit) error {
 	return nil
 }
 
-// commonTimeUnit returns the smallest unit that was written, at most seconds, or a smaller one if that avoids fractions.
+// commonTimeUnit returns the smallest unit that was written, at most seconds, or a smaller one
+// if that avoids fractions.
 func commonTimeUnit(times []amount) unit {
 	for _, name := range []string{"s", "ms", "us"} {
 		tooLarge := func(a amount) bool {
@@ -144,8 +145,8 @@ func bareRange(spec v1alpha1.Knob) (v1alpha1.Knob, notation, error) {
 	return spec, n, errors.Join(errs...)
 }
 
-// kernelSize is how some files in sysfs take a size, and then as a power of 1024.
-var kernelSize = regexp.MustCompile(`^\d+[kKMGT]$`)
+// readBySysfs matches what some files there take as it is: a size in powers of 1024, or a hexadecimal mask such as 1B.
+var readBySysfs = regexp.MustCompile(`^\d+[kKMGTB]$`)
 
 // bareList returns a node setting with bare numbers for the sizes and times among its values,
 // also within a value of several numbers. Any other knob keeps its spelling.
@@ -155,7 +156,7 @@ func bareList(spec v1alpha1.Knob) (v1alpha1.Knob, notation, error) {
 	}
 	mayReadSizes := strings.HasPrefix(spec.Name, settings.SysfsPrefix) && unitInName(spec.Name).name == ""
 	needsConversion := func(word string) bool {
-		readAsItIs := mayReadSizes && kernelSize.MatchString(word)
+		readAsItIs := mayReadSizes && readBySysfs.MatchString(word)
 		return HasUnit(v1alpha1.Text(word)) && !readAsItIs
 	}
 	values := append(slices.Clone(spec.Values), spec.Default)

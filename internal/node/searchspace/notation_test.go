@@ -30,6 +30,7 @@ func TestSizesAndTimes(t *testing.T) {
 		`name: sysctl.vm.min_free_kbytes, min: 1Mi, max: 2Mi, step: 1Mi`:   "[], 1024, 2048",
 		`name: sysctl.net.core.rmem_max, values: [1Mi, 64Ki]`:              "[], 65536, 1048576",
 		`name: sysctl.net.ipv4.tcp_rmem, values: [4Ki 128Ki 6Mi, 1  2  3]`: "[], 4096 131072 6291456, 1  2  3",
+		`name: sysfs./sys/class/net/a/queues/rx-0/rps_cpus, values: [1B]`:  "[], 1B",
 		`name: sysfs./sys/block/zram0/mem_limit, values: [1G, 64M]`:        "[], 64M, 1G",
 	} {
 		var spec v1alpha1.Knob

@@ -72,7 +72,8 @@ func Parse(specs []v1alpha1.Knob) ([]Knob, error) {
 	return knobs, errors.Join(errs...)
 }
 
-// Allows reports whether the value is one of the knob's, or a plain number in its range. Both are spelled as levels are.
+// Allows reports whether the value is one of the knob's, or a plain number in its range.
+// Both are spelled as levels are.
 func Allows(spec v1alpha1.Knob, value v1alpha1.Text) bool {
 	if len(spec.Values) > 0 {
 		spec, _, err := bareList(spec)
