@@ -21,8 +21,8 @@ import (
 
 const (
 	maxTuneTrials = 1000
-	// minUsefulTrials cover the tuner's initial runs, one proposal and two closing pairs.
-	minUsefulTrials = 14
+	// minUsefulTrials cover the tuner's initial runs, one proposal and three closing pairs.
+	minUsefulTrials = 16
 )
 
 type tuneOptions struct {
@@ -112,7 +112,7 @@ func (o *tuneOptions) run(cmd *cobra.Command, args []string) (err error) {
 func (o *tuneOptions) warnWhyNoGain(cmd *cobra.Command, outcome optimizer.Outcome) {
 	failed := func(run optimizer.Run) bool { return run.Failed }
 	switch {
-	case o.trials < minUsefulTrials:
+	case o.trials < minUsefulTrials && len(o.tuner.Earlier) == 0:
 		warn(cmd, fmt.Sprintf("fewer than %d trials are too few to find a gain and confirm it", minUsefulTrials))
 	case len(outcome.Defaults) > 0 && lo.EveryBy(outcome.Defaults, failed):
 		warn(cmd, "the defaults fail too")

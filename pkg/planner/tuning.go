@@ -123,6 +123,7 @@ func (t tuner) newOptimizer(trials []*v1alpha1.Trial) (*optimizer.Optimizer, []o
 	search, _ := optimizer.New(optimizer.Options{
 		Knobs: t.plan.Search.Knobs, Seed: spec.Seed, Minimize: better == v1alpha1.Lower,
 		Constraints: t.plan.Search.AllConstraints, Earlier: earlier.Runs(start, better),
+		Proposals: t.plan.Search.Proposals,
 	})
 	return search, runs
 }

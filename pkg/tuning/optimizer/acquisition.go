@@ -13,6 +13,8 @@ const (
 	explorationFactor = 1.1
 	// explorationBudget is the share of a proposal's expected improvement that may go to testing more knobs.
 	explorationBudget = 0.4
+	// untriedEffect is the least standard deviation of the effect of a value that no successful run has had.
+	untriedEffect = 0.3
 )
 
 // maximizeExpectedImprovement returns the point to try next and its expected improvement,
@@ -29,11 +31,14 @@ func (m *model) maximizeExpectedImprovement(pending []point, rng *rand.Rand) (po
 		}
 	}
 	runnerUp := ranked[min(1, len(ranked)-1)]
-	best, improvement := m.hillClimb([]point{mixed, runnerUp, m.space.random(rng)}, acquisition, rng)
+	starts := []point{approach(m.rules, ranked[0], mixed, rng), runnerUp, m.bestOfRandom(ranked[0], acquisition, rng)}
+	starts = append(starts, m.bestEarlier(acquisition)...)
+	best, improvement := m.hillClimb(starts, acquisition, rng)
 	// Knobs that always move together cannot be told apart, so those that cost little are drawn again.
 	for j := range m.space {
-		q := best.with(j, m.space.levelAt(j, rng.Float64()))
-		if acquisition(q) > (1-explorationBudget)*improvement {
+		q, allowed := m.rules.Settle(best.with(j, m.space.levelAt(j, rng.Float64())))
+		asSafe := m.failures.successProbability(q) >= m.failures.successProbability(best)
+		if allowed && asSafe && acquisition(q) > (1-explorationBudget)*improvement {
 			best = q
 		}
 	}
@@ -62,6 +67,10 @@ func (m *model) assumePredicted(pending []point) {
 // and -1 for a pending point.
 func (m *model) expectedImprovement(incumbent point, pending []point) func(point) float64 {
 	references := m.references(incumbent)
+	known := m.succeeded
+	if m.followsEarlier() {
+		known = slices.Concat(known, m.earlierPoints)
+	}
 	incumbentFeasible := m.withinLimits(incumbent) >= 0.5
 	return func(p point) float64 {
 		if slices.ContainsFunc(pending, p.equal) {
@@ -75,13 +84,32 @@ func (m *model) expectedImprovement(incumbent point, pending []point) func(point
 			return chance
 		}
 		x := m.space.coordinates(p)
+		unknown := m.untriedDeviation(p, known)
 		return chance * average(m.value, func(i int, draw *process) float64 {
 			mean, deviation := draw.gain(x, references[i])
-			deviation *= explorationFactor
+			deviation = math.Hypot(explorationFactor*deviation, unknown)
 			z := mean / deviation
 			return mean*distuv.UnitNormal.CDF(z) + deviation*distuv.UnitNormal.Prob(z)
 		})
 	}
+}
+
+// untriedDeviation is the standard deviation that a point gets for values unlike any in a successful run.
+// The model takes the size of effects from those that it has seen, which says little about such a value.
+func (m *model) untriedDeviation(p point, known []point) float64 {
+	var squares float64
+	for j := range p {
+		nearest := 1.0
+		for _, q := range known {
+			if q[j] == p[j] || m.space.hasOrder(j) {
+				nearest = min(nearest, math.Abs(m.space.position(p, j)-m.space.position(q, j)))
+			}
+		}
+		// The small gaps between the runs along a range count for next to nothing.
+		share := nearest * nearest
+		squares += share * share
+	}
+	return math.Sqrt(squares) * max(untriedEffect, m.spread/2)
 }
 
 // negligibleImprovement is an expected improvement that is not worth a run.
@@ -97,43 +125,14 @@ func (m *model) bestWithOneKnobReset(taken []point) point {
 	}
 	best := m.ranked()[0]
 	for j := range m.space {
-		p := best.with(j, defaults[j])
-		if slices.ContainsFunc(taken, p.equal) {
+		p, allowed := m.reset(best, j)
+		if !allowed || slices.ContainsFunc(taken, p.equal) {
 			continue
 		}
 		probablyHarmless := m.relevance(j) < 0.5 && m.failures.successProbability(p) > 0.3
-		if probablyHarmless && m.failures.safeProbability(p, m.succeeded) < 0.9 {
+		if probablyHarmless && m.failures.safeProbability(p) < 0.9 {
 			return p
 		}
 	}
 	return nil
-}
-
-// hillClimb maximizes a function from each start, by changing a knob or two at a time, mostly those that matter.
-func (m *model) hillClimb(starts []point, objective func(point) float64, rng *rand.Rand) (point, float64) {
-	// A knob is listed more often the more likely it is to matter.
-	var knobs []int
-	for j := range m.space {
-		knobs = append(knobs, slices.Repeat([]int{j}, 1+int(8*m.relevance(j)))...)
-	}
-	var best point
-	bestValue := math.Inf(-1)
-	for _, p := range starts {
-		value := objective(p)
-		for range 70 + 2*len(m.space) {
-			q := m.space.neighbour(p, knobs, rng)
-			if q.equal(p) {
-				continue
-			}
-			if next := objective(q); next > value {
-				p = q
-				value = next
-			}
-		}
-		if value > bestValue {
-			best = p
-			bestValue = value
-		}
-	}
-	return best, bestValue
 }

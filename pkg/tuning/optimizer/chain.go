@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// expectedKnobs is about how many knobs matter, however many there are.
-	expectedKnobs = 4.0
+	// expectedKnobs is about how many knobs matter, however many there are. Of few knobs, half are expected to.
+	expectedKnobs = 7.0
 	// jumpRate is the share of ranges whose effect is expected to jump somewhere.
 	jumpRate = 0.25
 	// outlierRate is the share of runs expected to be slow for a reason other than their settings.
@@ -25,24 +25,30 @@ type chain struct {
 	space   space
 	samples []sample
 	// spread is the samples' standard deviation, which scales the priors.
-	spread            float64
+	spread float64
+	// earlierSpread is that of an earlier search's samples, or 0 without any.
+	earlierSpread     float64
 	severalNodes      bool
 	rng               *rand.Rand
 	current, proposed *process
 }
 
 // fit returns processes drawn from the posterior. The samples are centred on zero.
-func fit(s space, samples []sample, rng *rand.Rand) []*process {
-	values := make([]float64, len(samples))
-	for i, sample := range samples {
-		values[i] = sample.value
-	}
+func fit(s space, own, earlier []sample, rng *rand.Rand) []*process {
 	c := chain{
 		space:    s,
 		rng:      rng,
-		spread:   max(stat.PopStdDev(values, nil), 1e-4),
+		spread:   spreadOf(own),
 		current:  &process{},
 		proposed: &process{},
+	}
+	// Burn-in sees only the first samples, and needs some of both searches.
+	first := min(len(own), burnInSamples/2)
+	samples := slices.Concat(own[:first], earlier, own[first:])
+	if len(earlier) > 0 {
+		c.earlierSpread = spreadOf(earlier)
+		// A few runs say little of how much this system varies, so the earlier ones stand in for three more.
+		c.spread = (float64(len(own))*c.spread + 3*c.earlierSpread) / float64(len(own)+3)
 	}
 	c.severalNodes = slices.ContainsFunc(samples, func(s sample) bool { return s.node != samples[0].node })
 	chains, burnIn, kept := chainLengths(len(samples))
@@ -67,6 +73,16 @@ func fit(s space, samples []sample, rng *rand.Rand) []*process {
 		}
 	}
 	return drawn
+}
+
+// spreadOf is the samples' standard deviation, with one sample more that is 10 % off. A few
+// runs that happen to be alike then do not make the model expect that nothing has an effect.
+func spreadOf(samples []sample) float64 {
+	values := make([]float64, len(samples))
+	for i, sample := range samples {
+		values[i] = sample.value
+	}
+	return math.Hypot(stat.PopStdDev(values, nil), 0.1/math.Sqrt(float64(len(samples))))
 }
 
 // chainLengths returns the number of chains, and of the sweeps that each discards and keeps.
@@ -94,6 +110,9 @@ func (c *chain) start(samples int) hypothesis {
 	if c.severalNodes {
 		h.nodes = c.spread / 2
 	}
+	if c.earlierSpread > 0 {
+		h.kinship = kinship{correlation: c.drawCorrelation(), scale: 1, noise: c.earlierSpread / 3}
+	}
 	for _, j := range c.rng.Perm(len(c.space))[:min(len(c.space), 12)] {
 		h.terms = append(h.terms, c.newTerm(j))
 	}
@@ -106,9 +125,9 @@ func (c *chain) sizePrior(share, width float64) distuv.Normal {
 
 func (c *chain) termPrior() distuv.Normal { return c.sizePrior(0.4, 0.9) }
 
-// noisePrior expects about 2.5 %, and less if the samples differ by less.
+// noisePrior expects 1 to 10 %, and less if the samples differ by less.
 func (c *chain) noisePrior() distuv.Normal {
-	return distuv.Normal{Mu: math.Log(min(0.025, c.spread/1.5)), Sigma: 0.7}
+	return distuv.Normal{Mu: math.Log(min(0.035, c.spread/1.5)), Sigma: 1}
 }
 
 func (c *chain) newTerm(j int) term {
@@ -125,7 +144,8 @@ func (c *chain) newTerm(j int) term {
 func (c *chain) reshape(t *term) {
 	t.interacts = c.rng.Float64() < 0.4
 	t.smoothness = 1 + c.rng.IntN(len(correlations)-1)
-	if k := c.space[t.knob]; !k.Ordered && (len(k.Levels) < 4 || c.rng.IntN(2) == 0) {
+	mayHaveOrder := len(c.space[t.knob].Levels) >= 4 && c.rng.IntN(2) == 0
+	if !c.space.hasOrder(t.knob) && !mayHaveOrder {
 		t.smoothness = 0
 	}
 }
@@ -184,6 +204,9 @@ func (c *chain) sweep() {
 	}
 	if c.severalNodes {
 		c.try(func(h *hypothesis) float64 { return c.rescale(&h.nodes, c.sizePrior(0.5, 1.5)) })
+	}
+	if c.earlierSpread > 0 {
+		c.moveKinship()
 	}
 	c.drawOutliers()
 }

@@ -3,21 +3,32 @@ package optimizer
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // effects returns the effect of each knob that a successful run varied, the largest gain first.
-func (m *model) effects(best point) []Effect {
+// It leaves out a knob that cannot be changed by itself.
+func effects(m model, best point, rng *rand.Rand) []Effect {
 	if m.ratio == nil {
 		return nil
+	}
+	// The search's own draws understate losses, since it compresses low values.
+	m.value = nil
+	for range 1 + extraFits(len(m.uncompressed))/2 {
+		m.value = append(m.value, fit(m.space, m.uncompressed, nil, rng)...)
 	}
 	z := distuv.UnitNormal.Quantile(0.95)
 	var effects []Effect
 	gains := map[string]float64{}
 	for j, k := range m.space {
-		reset := m.references(best.with(j, k.Default))
+		without, allowed := m.reset(best, j)
+		if !allowed || m.failures.successProbability(without) < 0.5 {
+			continue
+		}
+		reset := m.references(without)
 		level, varied := m.levelToShow(best, j, reset)
 		if !varied {
 			continue
@@ -40,10 +51,12 @@ func (m *model) levelToShow(best point, j int, reset []reference) (level int, va
 	}
 	highest := math.Inf(-1)
 	for _, p := range m.succeeded {
-		if p[j] == best[j] {
+		changed := best.with(j, p[j])
+		settled, allowed := m.rules.Settle(changed)
+		if changed.equal(best) || !allowed || !changed.equal(settled) || m.failures.successProbability(changed) < 0.5 {
 			continue
 		}
-		gain, _, _ := m.forecast(best.with(j, p[j]), reset)
+		gain, _, _ := m.forecast(changed, reset)
 		if gain > highest {
 			highest = gain
 			level = p[j]

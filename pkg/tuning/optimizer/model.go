@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 )
 
 const (
@@ -21,6 +23,7 @@ const (
 // model is the posterior, given the runs so far.
 type model struct {
 	space space
+	rules *searchspace.Rules
 	// score maps a measurement to the model's scale.
 	score func(float64) float64
 	// ratio turns a gain on that scale into a ratio of measurements. It is nil if they reach zero.
@@ -28,8 +31,17 @@ type model struct {
 	// value and slack are draws from the posteriors. Without limits there is no slack.
 	value, slack []*process
 	failures     failureModel
+	// spread is the standard deviation of the runs.
+	spread float64
 	// succeeded is in the order of the samples.
 	succeeded, failed []point
+	// brokeLimit has the successful points that broke a limit.
+	brokeLimit []point
+	// samples has the successful runs, and uncompressed has them before compressLowValues.
+	samples, uncompressed []sample
+	// earlier has those of an earlier search, in the order of earlierPoints.
+	earlier       []sample
+	earlierPoints []point
 }
 
 // thin keeps the failed runs, and at most maxSamples successful ones: the first few and the latest.
@@ -51,7 +63,7 @@ func thin(runs []Run) []Run {
 
 // fitModel needs at least one successful run.
 func (o *Optimizer) fitModel(runs []Run, rng *rand.Rand) *model {
-	m := &model{space: o.space}
+	m := &model{space: o.space, rules: o.rules}
 	m.score, m.ratio = o.scale(runs)
 	var values, slacks []sample
 	for _, run := range thin(runs) {
@@ -63,16 +75,28 @@ func (o *Optimizer) fitModel(runs []Run, rng *rand.Rand) *model {
 		m.succeeded = append(m.succeeded, p)
 		x := o.space.coordinates(p)
 		values = append(values, sample{coordinates: x, node: run.Node, value: m.score(run.Value)})
+		if run.brokeLimit() {
+			m.brokeLimit = append(m.brokeLimit, p)
+		}
 		if run.Slack != nil {
 			slacks = append(slacks, sample{coordinates: x, node: run.Node, value: math.Asinh(*run.Slack)})
 		}
 	}
-	compressLowValues(values)
-	m.value = fit(o.space, values, rng)
-	if len(slacks) > 0 {
-		m.slack = fit(o.space, slacks, rng)
+	m.samples = values
+	m.uncompressed = slices.Clone(values)
+	m.earlier = o.earlierSamples(values, m.score)
+	for _, run := range o.earlier {
+		m.earlierPoints = append(m.earlierPoints, run.point)
 	}
-	m.failures = fitFailureModel(o.space, m.succeeded, m.failed, rng)
+	knee := max(0.15, slices.MaxFunc(slices.Concat(values, m.earlier), compareValues).value/2)
+	compressLowValues(values, knee)
+	compressLowValues(m.earlier, knee)
+	m.spread = spreadOf(values)
+	m.value = fit(o.space, values, m.earlier, rng)
+	if len(slacks) > 0 {
+		m.slack = fit(o.space, slacks, nil, rng)
+	}
+	m.failures = o.fitFailures(m.succeeded, m.failed, rng)
 	return m
 }
 
@@ -92,7 +116,8 @@ func (o *Optimizer) scale(runs []Run) (score, ratio func(float64) float64) {
 		sign = -1
 	}
 	ratio = func(gain float64) float64 { return math.Exp(sign * gain) }
-	if slices.Min(values) <= 0 {
+	earlierReachZero := slices.ContainsFunc(o.earlier, func(run earlierRun) bool { return run.Value <= 0 })
+	if slices.Min(values) <= 0 || earlierReachZero {
 		ratio = nil
 		typical := median(sizes)
 		unit := cmp.Or(typical, slices.Max(sizes), 1)
@@ -104,9 +129,7 @@ func (o *Optimizer) scale(runs []Run) (score, ratio func(float64) float64) {
 
 // compressLowValues flattens the scale below the median, and fits it less closely there,
 // so that a few very bad runs do not hide the small differences among the good runs.
-func compressLowValues(samples []sample) {
-	best := slices.MaxFunc(samples, func(a, b sample) int { return cmp.Compare(a.value, b.value) })
-	knee := max(0.15, best.value/2)
+func compressLowValues(samples []sample, knee float64) {
 	for i, s := range samples {
 		if s.value < 0 {
 			samples[i].value = knee * math.Asinh(s.value/knee)
@@ -114,6 +137,8 @@ func compressLowValues(samples []sample) {
 		}
 	}
 }
+
+func compareValues(a, b sample) int { return cmp.Compare(a.value, b.value) }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
@@ -149,6 +174,15 @@ func (m *model) withinLimits(p point) float64 {
 	})
 }
 
+// predict is the value at a point, on an average node.
+func (m *model) predict(p point) float64 {
+	x := m.space.coordinates(p)
+	return average(m.value, func(_ int, draw *process) float64 {
+		mean, _ := draw.predict(x)
+		return mean
+	})
+}
+
 // ranked returns the successful points, best first. Those that break a limit come last.
 func (m *model) ranked() []point {
 	type entry struct {
@@ -157,17 +191,16 @@ func (m *model) ranked() []point {
 	}
 	entries := make([]entry, len(m.succeeded))
 	for i, p := range m.succeeded {
-		x := m.space.coordinates(p)
-		predicted := average(m.value, func(_ int, draw *process) float64 {
-			mean, _ := draw.predict(x)
-			return mean
-		})
-		entries[i] = entry{point: p, value: predicted - penalty*max(0, 0.5-m.withinLimits(p))}
+		entries[i] = entry{point: p, value: m.predict(p) - penalty*max(0, 0.5-m.withinLimits(p))}
 	}
 	slices.SortStableFunc(entries, func(x, y entry) int { return cmp.Compare(y.value, x.value) })
 	points := make([]point, len(entries))
 	for i, e := range entries {
+		// The rules may have changed since the run.
 		points[i] = e.point
+		if settled, allowed := m.rules.Settle(e.point); !allowed || !e.equal(settled) {
+			points[i] = m.space.defaults()
+		}
 	}
 	return points
 }
@@ -179,6 +212,16 @@ func (m *model) references(p point) []reference {
 		references[i] = draw.reference(m.space.coordinates(p))
 	}
 	return references
+}
+
+// reset returns p with knob j at its default, and with it the knobs that then do not apply.
+func (m *model) reset(p point, j int) (q point, allowed bool) {
+	return m.rules.Settle(p.with(j, m.space[j].Default))
+}
+
+// keptLimits reports whether p was run, and never broke a limit.
+func (m *model) keptLimits(p point) bool {
+	return slices.ContainsFunc(m.succeeded, p.equal) && !slices.ContainsFunc(m.brokeLimit, p.equal)
 }
 
 func (m *model) alwaysFailed(p point) bool {

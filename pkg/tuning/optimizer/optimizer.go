@@ -20,6 +20,8 @@ import (
 const (
 	// initialPoints are tried after the defaults, before there is a model.
 	initialPoints = 8
+	// maxInitialFailures ends them early: where many runs fail, most such points would be wasted.
+	maxInitialFailures = 3
 	// maxRunsWithoutSuccess ends a search in which every run has failed.
 	maxRunsWithoutSuccess = 12
 )
@@ -36,6 +38,9 @@ type Options struct {
 	// search as far as its own runs agree with them. The Settings of each name every knob
 	// that had a value, at its default too, since the defaults may have been others.
 	Earlier []Run
+	// Proposals is the most runs that the search may make, or 0 if that is not known.
+	// The last may then try what Recommend would return, so that it is no untested guess.
+	Proposals int
 }
 
 // Run is one finished trial.
@@ -54,18 +59,31 @@ type Run struct {
 
 // Optimizer searches one space. It has no state, and is safe for concurrent use.
 type Optimizer struct {
-	space    space
-	seed     uint64
-	minimize bool
+	space     space
+	seed      uint64
+	minimize  bool
+	rules     *searchspace.Rules
+	proposals int
+	// earlier and earlierFailed are the runs of an earlier search.
+	earlier       []earlierRun
+	earlierFailed []point
 }
 
-// New validates the knobs.
+// New validates the knobs and the constraints.
 func New(options Options) (*Optimizer, error) {
 	knobs, err := searchspace.Parse(options.Knobs)
 	if err != nil {
 		return nil, err
 	}
-	return &Optimizer{space: knobs, seed: uint64(options.Seed), minimize: options.Minimize}, nil
+	rules, err := searchspace.NewRules(knobs, options.Constraints)
+	if err != nil {
+		return nil, err
+	}
+	o := &Optimizer{
+		space: knobs, rules: rules, seed: uint64(options.Seed), minimize: options.Minimize, proposals: options.Proposals,
+	}
+	o.earlier, o.earlierFailed = o.space.placeEarlier(options.Earlier)
+	return o, nil
 }
 
 // Propose returns the settings to try next, which differ from those of the
@@ -93,12 +111,31 @@ func (o *Optimizer) propose(runs []Run, pendingSettings []v1alpha1.Settings) poi
 	taken := slices.Concat(tried, pending)
 	index := len(taken)
 	rng := o.random(index)
-	if index <= initialPoints || successes < 2 {
-		// Without a success there is no model to ask instead.
-		if p := o.initialPoint(taken, rng); p != nil || successes == 0 {
+	if successes == 0 {
+		// Without a success there is no model to ask.
+		return o.initialPoint(taken, rng)
+	}
+	if o.isCheck(index, runs) {
+		if p := o.uncheckedCandidate(runs, pending); p != nil {
 			return p
 		}
 	}
+	failures := len(runs) - successes + len(o.earlierFailed)
+	spreadOut := index <= initialPoints && failures < maxInitialFailures
+	if spreadOut && len(o.earlier) > 0 {
+		spreadOut = !o.fitModel(runs, rng).followsEarlier()
+	}
+	if spreadOut {
+		if p := o.initialPoint(taken, rng); p != nil {
+			return p
+		}
+	}
+	return o.explore(runs, taken, pending, rng)
+}
+
+// explore returns the point with the highest expected improvement, or nil if that is negligible.
+func (o *Optimizer) explore(runs []Run, taken, pending []point, rng *rand.Rand) point {
+	index := len(taken)
 	m := o.fitModel(runs, rng)
 	if index > 2*initialPoints && index%2 == 0 {
 		if p := m.bestWithOneKnobReset(taken); p != nil {
@@ -120,7 +157,9 @@ func (o *Optimizer) initialPoint(taken []point, rng *rand.Rand) point {
 	for range randomPoints {
 		points = append(points, o.space.random(rng))
 	}
-	for _, p := range points {
+	steps := o.random(0)
+	for _, target := range points {
+		p := approach(o.rules, points[0], target, steps)
 		if !slices.ContainsFunc(taken, p.equal) {
 			return p
 		}
@@ -134,6 +173,8 @@ func (o *Optimizer) random(index int) *rand.Rand {
 }
 
 func (r Run) succeeded() bool { return !r.Failed && !math.IsNaN(r.Value) && !math.IsInf(r.Value, 0) }
+
+func (r Run) brokeLimit() bool { return r.Slack != nil && *r.Slack < 0 }
 
 func count[T any](items []T, matches func(T) bool) (n int) {
 	for _, item := range items {

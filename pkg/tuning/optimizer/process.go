@@ -12,8 +12,11 @@ import (
 // resolution is the number of steps in which the distance between two levels is measured.
 const resolution = 512
 
-// correlation is a table of how alike two levels act, by their distance.
-type correlation [2*resolution + 1]float64
+// correlation is a table of how alike two levels act. Its index is maxDistance plus the difference of their coordinates.
+type correlation [2*maxDistance + 1]float64
+
+// maxDistance is that from the top of a scale to a level that is not on it.
+const maxDistance = 2 * resolution
 
 // correlations has Matérn 3/2 tables from rough to smooth. In the first, no two levels are alike.
 var correlations = func() []correlation {
@@ -22,7 +25,8 @@ var correlations = func() []correlation {
 	for i, length := range lengths {
 		for d := range resolution + 1 {
 			r := math.Sqrt(3) * float64(d) / resolution / length
-			tables[i][d] = (1 + r) * math.Exp(-r)
+			tables[i][maxDistance+d] = (1 + r) * math.Exp(-r)
+			tables[i][maxDistance-d] = tables[i][maxDistance+d]
 		}
 	}
 	return tables
@@ -45,6 +49,8 @@ type sample struct {
 	value       float64
 	// extraNoise is a standard deviation that adds to that of the noise.
 	extraNoise float64
+	// earlier is true for a run of an earlier search.
+	earlier bool
 }
 
 // term is the effect of one knob that matters.
@@ -65,6 +71,7 @@ type hypothesis struct {
 	space                     space
 	terms                     []term
 	interaction, nodes, noise float64
+	kinship                   kinship
 	// outlier marks the samples that are outliers.
 	outlier []bool
 }
@@ -81,24 +88,50 @@ func (h hypothesis) outlierShift() (mean, variance float64) {
 	return mean, 0.4 * mean * mean
 }
 
-// covariance is the sum of one term a knob, and a product over the knobs that interact.
-func (h *hypothesis) covariance(a, b []int) float64 {
-	const level = 1 // The overall level is unknown.
-	sum := 0.0
-	product := h.interaction * h.interaction
-	for i := range h.terms {
-		t := &h.terms[i]
-		d := a[t.knob] - b[t.knob]
-		c := correlations[t.smoothness][max(d, -d)]
-		sum += t.size * t.size * c
-		if t.jump > 0 && (a[t.knob] < t.jump) == (b[t.knob] < t.jump) {
-			sum += 4 * t.size * t.size
-		}
+// levelVariance is that of a system's overall level, which is unknown.
+const levelVariance = 1
+
+// covariances sets sums to the covariance of x with each of the others, whose coordinates follow each other.
+// That is the sum of one term a knob, and a product over the knobs that interact. products is memory to work in.
+// Most of the tuner's time goes here, which is why the inner loops are over the points.
+func (h *hypothesis) covariances(x, others []int, sums, products []float64) {
+	products = products[:len(sums)]
+	for i := range sums {
+		sums[i] = 0
+		products[i] = h.interaction * h.interaction
+	}
+	for _, t := range h.terms {
+		table := correlations[t.smoothness][maxDistance-x[t.knob]-resolution:]
+		variance := t.size * t.size
+		share := 0.0
 		if t.interacts {
-			product *= 0.25 + 0.75*c
+			share = 0.75
+		}
+		at := t.knob
+		for i := range sums {
+			c := table[others[at]+resolution]
+			sums[i] += variance * c
+			products[i] *= 1 - share + share*c
+			at += len(x)
+		}
+		if t.jump == 0 {
+			continue
+		}
+		for i := range sums {
+			if (x[t.knob] < t.jump) == (others[i*len(x)+t.knob] < t.jump) {
+				sums[i] += 4 * variance
+			}
 		}
 	}
-	return level + sum + product
+	for i := range sums {
+		sums[i] += products[i]
+	}
+}
+
+func (h *hypothesis) covariance(a, b []int) float64 {
+	var sum, product [1]float64
+	h.covariances(a, b, sum[:], product[:])
+	return sum[0]
 }
 
 // priorMean falls with the distance from the defaults, which were chosen with care.
@@ -120,7 +153,13 @@ func (h *hypothesis) priorMean(x []int) (mean float64) {
 type process struct {
 	hypothesis
 	samples []sample
-	factor  []float64
+	// coordinates has those of all samples, one after another.
+	coordinates []int
+	factor      []float64
+	// products is memory for covariances.
+	products []float64
+	// variance is that of any one point.
+	variance float64
 	// whitened are the samples' values, solved by the factor.
 	whitened      []float64
 	logLikelihood float64
@@ -128,7 +167,11 @@ type process struct {
 
 // condition fits the process afresh, and reuses its memory.
 func (p *process) condition(h hypothesis, samples []sample) {
-	*p = process{hypothesis: h, samples: p.samples[:0], factor: p.factor[:0], whitened: p.whitened[:0]}
+	*p = process{
+		hypothesis: h, variance: h.covariance(samples[0].coordinates, samples[0].coordinates),
+		samples: p.samples[:0], coordinates: p.coordinates[:0],
+		factor: p.factor[:0], products: p.products[:0], whitened: p.whitened[:0],
+	}
 	for i, s := range samples {
 		p.add(s, h.outlier[i])
 	}
@@ -136,16 +179,13 @@ func (p *process) condition(h hypothesis, samples []sample) {
 
 func (p *process) add(s sample, outlier bool) {
 	start := len(p.factor)
-	for i := range p.samples {
-		c := p.covariance(s.coordinates, p.samples[i].coordinates)
-		if s.node == p.samples[i].node {
-			c += p.nodes * p.nodes
-		}
-		p.factor = append(p.factor, c)
-	}
+	p.factor = p.project(p.factor, &s, p.nodes)
 	row := p.factor[start:]
-	p.solve(row, 0)
-	variance := p.covariance(s.coordinates, s.coordinates) + p.nodes*p.nodes + p.noise*p.noise + s.extraNoise*s.extraNoise
+	variance := levelVariance + p.kinship.factor(s.earlier, s.earlier)*p.variance + p.nodes*p.nodes
+	variance += p.noise*p.noise + s.extraNoise*s.extraNoise
+	if s.earlier {
+		variance += p.kinship.noise * p.kinship.noise
+	}
 	residual := s.value - p.priorMean(s.coordinates) - floats.Dot(row, p.whitened)
 	if outlier {
 		mean, spread := p.outlierShift()
@@ -155,28 +195,60 @@ func (p *process) add(s sample, outlier bool) {
 	deviation := math.Sqrt(max(variance-floats.Dot(row, row), 1e-14))
 	z := residual / deviation
 	p.samples = append(p.samples, s)
+	p.coordinates = append(p.coordinates, s.coordinates...)
+	p.products = append(p.products, 0)
 	p.factor = append(p.factor, deviation)
 	p.whitened = append(p.whitened, z)
 	p.logLikelihood -= z*z/2 + math.Log(deviation)
 }
 
-// solve divides v by the factor. The entries before from must be zero.
-func (p *process) solve(v []float64, from int) {
-	for i := from; i < len(v); i++ {
-		row := p.factor[i*(i+1)/2:]
-		v[i] = (v[i] - floats.Dot(row[from:i], v[from:i])) / row[i]
+// solve divides v by the factor.
+func (p *process) solve(v []float64) {
+	row := func(i int) []float64 { return p.factor[i*(i+1)/2:] }
+	i := 0
+	// Four rows at a time are twice as fast, since their sums do not wait for each other.
+	for ; i+4 <= len(v); i += 4 {
+		a, b, c, d := row(i)[:i+1], row(i + 1)[:i+2], row(i + 2)[:i+3], row(i + 3)[:i+4]
+		restA, restB, restC, restD := v[i], v[i+1], v[i+2], v[i+3]
+		for k, solved := range v[:i] {
+			restA -= a[k] * solved
+			restB -= b[k] * solved
+			restC -= c[k] * solved
+			restD -= d[k] * solved
+		}
+		v[i] = restA / a[i]
+		v[i+1] = (restB - b[i]*v[i]) / b[i+1]
+		v[i+2] = (restC - c[i]*v[i] - c[i+1]*v[i+1]) / c[i+2]
+		v[i+3] = (restD - d[i]*v[i] - d[i+1]*v[i+1] - d[i+2]*v[i+2]) / d[i+3]
+	}
+	for ; i < len(v); i++ {
+		v[i] = (v[i] - floats.Dot(row(i)[:i], v[:i])) / row(i)[i]
 	}
 }
 
-// project returns what the samples say about a point, on an average node.
-func (p *process) project(x []int) []float64 {
-	v := make([]float64, len(p.samples))
+// project appends to memory what the samples say about a run. nodes is the
+// standard deviation between nodes, or 0 for a run on an average node.
+func (p *process) project(memory []float64, s *sample, nodes float64) []float64 {
+	start := len(memory)
+	memory = slices.Grow(memory, len(p.samples))[:start+len(p.samples)]
+	v := memory[start:]
+	p.covariances(s.coordinates, p.coordinates, v, p.products)
 	for i := range v {
-		v[i] = p.covariance(x, p.samples[i].coordinates)
+		other := &p.samples[i]
+		v[i] *= p.kinship.factor(s.earlier, other.earlier)
+		if s.earlier == other.earlier {
+			v[i] += levelVariance
+		}
+		if nodes > 0 && s.node == other.node {
+			v[i] += nodes * nodes
+		}
 	}
-	p.solve(v, 0)
-	return v
+	p.solve(v)
+	return memory
 }
+
+// projectPoint returns what the samples say about a point, on an average node.
+func (p *process) projectPoint(x []int) []float64 { return p.project(nil, &sample{coordinates: x}, 0) }
 
 // reference is a point to measure gains from. A gain is better known than a
 // level, which depends on the nodes.
@@ -186,22 +258,22 @@ type reference struct {
 }
 
 func (p *process) reference(x []int) reference {
-	return reference{coordinates: x, projection: p.project(x)}
+	return reference{coordinates: x, projection: p.projectPoint(x)}
 }
 
 // gain predicts how much better a point is than the reference, without noise.
 func (p *process) gain(x []int, over reference) (mean, deviation float64) {
-	v := p.project(x)
+	v := p.projectPoint(x)
 	floats.Sub(v, over.projection)
-	variance := 2*(p.covariance(x, x)-p.covariance(x, over.coordinates)) - floats.Dot(v, v)
+	variance := 2*(p.variance-p.covariance(x, over.coordinates)) - floats.Dot(v, v)
 	mean = p.priorMean(x) - p.priorMean(over.coordinates) + floats.Dot(v, p.whitened)
 	return mean, math.Sqrt(max(variance, 1e-18))
 }
 
 // predict is the value at a point, without noise.
 func (p *process) predict(x []int) (mean, deviation float64) {
-	v := p.project(x)
-	variance := p.covariance(x, x) - floats.Dot(v, v)
+	v := p.projectPoint(x)
+	variance := levelVariance + p.variance - floats.Dot(v, v)
 	return p.priorMean(x) + floats.Dot(v, p.whitened), math.Sqrt(max(variance, 1e-18))
 }
 
@@ -210,7 +282,7 @@ func (p *process) predict(x []int) (mean, deviation float64) {
 func (p *process) leaveOut(i int) (residual, variance float64) {
 	v := make([]float64, len(p.samples))
 	v[i] = 1
-	p.solve(v, i)
+	p.solve(v)
 	variance = 1 / floats.Dot(v, v)
 	residual = variance * floats.Dot(v, p.whitened)
 	if p.outlier[i] {
@@ -219,4 +291,9 @@ func (p *process) leaveOut(i int) (residual, variance float64) {
 		variance -= spread
 	}
 	return residual, max(variance, p.noise*p.noise)
+}
+
+// predictRun is the value that a sample should have had on its node, without noise.
+func (p *process) predictRun(s sample) float64 {
+	return p.priorMean(s.coordinates) + floats.Dot(p.project(nil, &s, p.nodes), p.whitened)
 }

@@ -14,7 +14,7 @@ import (
 type Candidate struct {
 	// Settings is empty if nothing seems better than the defaults.
 	Settings v1alpha1.Settings
-	// Matter names the knobs of Settings that surely help, the one that gains most first. The others probably do.
+	// Matter names the knobs of Settings that surely help, the one that gains most first. The others may.
 	Matter []string
 	// Effects has an entry for each knob that was varied, the largest gain first.
 	// It is empty if a measurement was not above zero, since ratios then mean nothing.
@@ -26,6 +26,8 @@ type Candidate struct {
 	gain, deviation float64
 	// chance is the probability that the gain is real.
 	chance float64
+	// level is the score that a run should have.
+	level float64
 	// noise is the standard deviation of a run.
 	noise float64
 }
@@ -42,47 +44,77 @@ type Effect struct {
 }
 
 // Recommend returns the settings that the model expects most of. That is not
-// the luckiest run, and often no run at all: knobs that do not matter are left alone.
+// the luckiest run, and often no run at all: a knob is changed only if the runs support it.
 func (o *Optimizer) Recommend(runs []Run) Candidate {
 	if !slices.ContainsFunc(runs, Run.succeeded) {
 		return Candidate{Settings: v1alpha1.Settings{}}
 	}
-	rng := o.random(-1)
-	m := o.fitModel(runs, rng)
-	// This answer matters most, so it gets more draws where they are cheap.
-	if len(runs) <= 2*burnInSamples {
-		for range 2 {
-			m.value = append(m.value, o.fitModel(runs, rng).value...)
-		}
-	}
-	ranked := m.ranked()
-	utility := m.utility(ranked[0])
-	best, _ := m.hillClimb(ranked[:min(2, len(ranked))], utility, rng)
-	for range 3 {
-		best, _ = m.hillClimb([]point{best}, utility, rng)
-	}
-	best = m.simplify(best, utility)
-
+	m, best := o.choose(runs, safeEnough)
 	c := Candidate{
 		Settings: o.space.settings(best),
-		Matter:   m.knobsThatMatter(best, utility),
-		Effects:  m.effects(best),
+		Matter:   m.knobsThatMatter(best),
+		Effects:  effects(*m, best, o.random(-2)),
 		noise:    m.noise(),
 		score:    m.score,
+		level:    m.predict(best),
 	}
 	c.gain, c.deviation, c.chance = m.forecast(best, m.references(o.space.defaults()))
+	if len(o.earlier) > 0 {
+		// That chance rests on the earlier runs too, which are no evidence about this system.
+		c.chance = min(c.chance, 0.5)
+	}
 	return c
 }
 
+// These are probabilities that a run succeeds, and that it keeps the limits.
+const (
+	// safeEnough is asked of a candidate.
+	safeEnough = 0.9
+	// worthATry is asked of settings that are only to be tried.
+	worthATry = 0.4
+)
+
+// choose returns the candidate, and the model that chose it. It puts a knob back to its default
+// only if runs are then safe with the given probability. It needs a successful run.
+func (o *Optimizer) choose(runs []Run, confidence float64) (m *model, best point) {
+	rng := o.random(-1)
+	m = o.fitModel(runs, rng)
+	for range extraFits(len(m.samples) + len(m.earlier)) {
+		m.value = append(m.value, fit(o.space, m.samples, m.earlier, rng)...)
+	}
+	ranked := m.ranked()
+	utility := m.utility(ranked[0], safeEnough)
+	best, _ = m.hillClimb(ranked[:min(2, len(ranked))], utility, rng)
+	for range 8 {
+		best, _ = m.hillClimb([]point{best}, utility, rng)
+	}
+	utility = m.utility(ranked[0], confidence)
+	return m, m.preferChecked(m.simplify(best, utility), utility)
+}
+
+// extraFits gives the candidate, which matters more than any proposal, more draws where they are cheap.
+func extraFits(samples int) int {
+	switch {
+	case samples <= burnInSamples/2:
+		return 8
+	case samples <= burnInSamples:
+		return 5
+	case samples <= 2*burnInSamples:
+		return 2
+	}
+	return 0
+}
+
 // knobsThatMatter names the knobs whose reset would probably lose, or be unsafe. The costliest comes first.
-func (m *model) knobsThatMatter(best point, utility func(point) float64) []string {
+func (m *model) knobsThatMatter(best point) []string {
+	utility := m.utility(best, worthATry)
 	var names []string
 	utilityWithout := map[string]float64{}
 	for j, k := range m.space {
-		reset := best.with(j, k.Default)
+		reset, allowed := m.reset(best, j)
 		utilityWithout[k.Name] = utility(reset)
 		_, _, chance := m.forecast(best, m.references(reset))
-		if chance > 0.8 || utilityWithout[k.Name] < utility(best)-penaltyThreshold {
+		if chance > likely || !allowed || utilityWithout[k.Name] < utility(best)-penaltyThreshold {
 			names = append(names, k.Name)
 		}
 	}
@@ -98,58 +130,27 @@ func (m *model) forecast(p point, over []reference) (gain, deviation, chance flo
 		mean, deviation := draw.gain(x, over[i])
 		gain += mean
 		square += mean*mean + deviation*deviation
-		chance += distuv.UnitNormal.CDF((mean - draw.noise/4) / deviation)
+		chance += distuv.UnitNormal.CDF((mean - draw.noise/10) / deviation)
 	}
 	n := float64(len(m.value))
 	return gain / n, math.Sqrt(max(0, square/n-gain*gain/n/n)), chance / n
 }
 
 // utility returns the function by which a recommendation is chosen: a cautious gain over
-// the incumbent, less a penalty where runs are not known to succeed and to keep the limits.
-func (m *model) utility(incumbent point) func(point) float64 {
-	const confidence = 0.9
+// the incumbent, less a penalty where runs are not safe with the given probability.
+func (m *model) utility(incumbent point, confidence float64) func(point) float64 {
 	references := m.references(incumbent)
 	return func(p point) float64 {
 		gain, deviation, _ := m.forecast(p, references)
-		risk := max(0, confidence-m.failures.safeProbability(p, m.succeeded)) + max(0, confidence-m.withinLimits(p))
+		limitConfidence := confidence
+		if m.keptLimits(p) {
+			// Otherwise a limit that is close even for the defaults would rule out every candidate.
+			limitConfidence = min(confidence, 0.6)
+		}
+		risk := max(0, confidence-m.failures.safeProbability(p)) + max(0, limitConfidence-m.withinLimits(p))
 		if m.alwaysFailed(p) {
 			risk++
 		}
-		return gain - deviation/2 - penalty*risk
-	}
-}
-
-// simplify puts knobs back to their defaults, the cheapest first, while that costs next to nothing.
-func (m *model) simplify(p point, utility func(point) float64) point {
-	defaults := m.references(m.space.defaults())
-	gainOf := func(p point) float64 {
-		gain, _, _ := m.forecast(p, defaults)
-		return gain
-	}
-	for {
-		gain := gainOf(p)
-		minUtility := utility(p) - penaltyThreshold
-		maxLoss := max(0.005*math.Abs(gain), 0.02*m.noise())
-		if m.alwaysFailed(m.space.defaults()) {
-			// The gain is then that runs work at all, and a loss within the noise does not matter.
-			maxLoss = max(maxLoss, m.noise()/2)
-		}
-		var next point
-		for j, k := range m.space {
-			if p[j] == k.Default {
-				continue
-			}
-			q := p.with(j, k.Default)
-			// A knob that may not matter at all must gain more to stay.
-			loss := (gain - gainOf(q)) * math.Sqrt(m.relevance(j))
-			if loss <= maxLoss+1e-12 && utility(q) > minUtility {
-				next = q
-				maxLoss = loss
-			}
-		}
-		if next == nil {
-			return p
-		}
-		p = next
+		return gain - deviation/4 - m.unexplainedLoss(p) - penalty*risk
 	}
 }

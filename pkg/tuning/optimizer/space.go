@@ -45,6 +45,26 @@ func (s space) point(settings v1alpha1.Settings) point {
 	return p
 }
 
+// nearest converts settings of another space. It reports false if a knob has no level like its value.
+func (s space) nearest(settings v1alpha1.Settings) (point, bool) {
+	p := s.defaults()
+	for j, k := range s {
+		value := settings[k.Name]
+		if value == "" {
+			continue
+		}
+		level, found := k.Nearest(value)
+		if !found {
+			return nil, false
+		}
+		p[j] = level
+	}
+	return p, true
+}
+
+// changes counts the knobs that are not at their defaults.
+func (s space) changes(p point) int { return len(s.settings(p)) }
+
 func (s space) settings(p point) v1alpha1.Settings {
 	settings := v1alpha1.Settings{}
 	for j, k := range s {
@@ -54,6 +74,9 @@ func (s space) settings(p point) v1alpha1.Settings {
 	}
 	return settings
 }
+
+// hasOrder reports whether near levels of knob j are likely to act alike.
+func (s space) hasOrder(j int) bool { return s[j].Ordered || s[j].Numeric && len(s[j].Levels) > 2 }
 
 func (s space) position(p point, j int) float64 { return s[j].Levels[p[j]].Position }
 

@@ -2,14 +2,18 @@ package optimizer
 
 import (
 	"errors"
-	"math"
+	"maps"
 	"slices"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// maxPairs bounds the closing runs of a search that ended early.
-const maxPairs = 6
+const (
+	// minPairs are the fewest closing pairs that give a confidence interval.
+	minPairs = 3
+	// maxPairs bounds the closing runs of a search that is long, or ended early.
+	maxPairs = 6
+)
 
 // ErrAllFailed is the error of a search in which no run succeeded.
 var ErrAllFailed = errors.New("every run failed")
@@ -33,117 +37,113 @@ type Outcome struct {
 // Tune does one run after another, at most budget of them. The last few measure
 // the candidate and the defaults afresh. An error from measure ends it.
 func (o *Optimizer) Tune(budget int, measure func(v1alpha1.Settings) (Run, error)) (Outcome, error) {
-	outcome := Outcome{Best: v1alpha1.Settings{}}
-	measureInto := func(runs *[]Run, settings v1alpha1.Settings) error {
-		run, err := measure(settings)
-		run.Settings = settings
-		*runs = append(*runs, run)
+	t := tuning{Optimizer: *o, budget: budget, measure: measure, Outcome: Outcome{Best: v1alpha1.Settings{}}}
+	t.proposals = budget - 2*min(budget/4, max(minPairs, 2+budget/60), maxPairs)
+	err := t.run()
+	t.Searched = len(t.Search)
+	return t.Outcome, err
+}
+
+// tuning is one call of Tune.
+type tuning struct {
+	Optimizer
+	Outcome
+	budget  int
+	measure func(v1alpha1.Settings) (Run, error)
+}
+
+func (t *tuning) run() error {
+	if err := t.search(); err != nil {
 		return err
 	}
-	reservedPairs := min(budget/4, 2+budget/60, maxPairs)
-	var runs []Run
-	for len(runs) < budget-2*reservedPairs {
-		settings, ok := o.Propose(runs, nil)
+	if err := t.chooseCandidate(); err != nil || len(t.Candidate) == 0 {
+		return err
+	}
+	for i := 1; i < 2*t.pairsLeft(); i++ {
+		var err error
+		// In the order BAAB, drift favours neither.
+		if i%4 == 1 || i%4 == 2 {
+			err = t.measureInto(&t.Defaults, v1alpha1.Settings{})
+		} else {
+			err = t.measureInto(&t.Candidate, t.Guess.Settings)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if t.Guess.confirmed(t.Defaults, t.Candidate) {
+		t.Best = t.Guess.Settings
+		t.Matter = t.Guess.Matter
+		t.Improved = true
+	}
+	return nil
+}
+
+func (t *tuning) search() error {
+	for len(t.Search) < t.proposals {
+		if t.needsAllPairs() {
+			break
+		}
+		settings, ok := t.Propose(t.Search, nil)
 		if !ok {
 			break
 		}
-		if err := measureInto(&runs, settings); err != nil {
-			return outcome, err
+		if err := t.measureInto(&t.Search, settings); err != nil {
+			return err
 		}
 	}
-	outcome.Search = runs
-	outcome.Searched = len(runs)
-	if !slices.ContainsFunc(runs, Run.succeeded) {
-		return outcome, ErrAllFailed
+	if !slices.ContainsFunc(t.Search, Run.succeeded) {
+		return ErrAllFailed
 	}
-	candidate := o.Recommend(runs)
-	outcome.Guess = candidate
-	if len(candidate.Settings) == 0 {
-		return outcome, nil
-	}
-	pairs := min((budget-len(runs))/2, maxPairs)
-	for i := range 2 * pairs {
-		var err error
-		// In the order ABBA, drift favours neither.
-		if i%4 == 1 || i%4 == 2 {
-			err = measureInto(&outcome.Candidate, candidate.Settings)
-		} else {
-			err = measureInto(&outcome.Defaults, v1alpha1.Settings{})
-		}
-		if err != nil {
-			return outcome, err
-		}
-	}
-	if candidate.confirmed(outcome.Defaults, outcome.Candidate) {
-		outcome.Best = candidate.Settings
-		outcome.Matter = candidate.Matter
-		outcome.Improved = true
-	}
-	return outcome, nil
+	return nil
 }
 
-const (
-	// minOdds is how many times as likely as none a gain must be.
-	minOdds = 6
-	// maxPrior caps the search's own probability of a gain, since it picked its candidate for looking good.
-	maxPrior = 0.98
-)
-
-// noiseMixture allows for closing runs that are more or less noisy than the search's, by a factor.
-var noiseMixture = []struct{ factor, weight float64 }{
-	{factor: 0.5, weight: 0.15},
-	{factor: 1, weight: 0.6},
-	{factor: 2, weight: 0.22},
-	{factor: 5, weight: 0.03},
-}
-
-// confirmed reports whether the closing runs confirm the gain. They must favour it by
-// themselves, and with the search's forecast as the prior, give it odds of minOdds.
-func (c Candidate) confirmed(defaults, tuned []Run) bool {
-	successes := count(tuned, Run.succeeded)
-	failures := len(tuned) - successes
-	if 2*failures >= successes {
+// needsAllPairs reports whether the search should end now and leave room for maxPairs, because
+// the gain is too small for fewer to confirm. They may take at most a quarter of the budget.
+func (t *tuning) needsAllPairs() bool {
+	const runs = 2 * maxPairs
+	if len(t.Search) != t.budget-runs || runs > t.budget/4 {
 		return false
 	}
-	if !slices.ContainsFunc(defaults, Run.succeeded) {
-		return successes > 1
-	}
-	var gains []float64
-	for i := range tuned {
-		if tuned[i].succeeded() && defaults[i].succeeded() {
-			gains = append(gains, c.score(tuned[i].Value)-c.score(defaults[i].Value))
-		}
-	}
-	if len(gains) == 0 || slices.Max(gains) <= 0 {
-		return false
-	}
-	prior := min(c.chance, maxPrior)
-	gain := max(c.gain, c.noise)
-	deviation := math.Hypot(c.deviation, gain/3)
-	var withGain, withoutGain float64
-	for _, component := range noiseMixture {
-		noise := component.factor * c.noise
-		withGain += component.weight * likelihood(gains, gain, deviation*deviation, 2*noise*noise)
-		withoutGain += component.weight * likelihood(gains, 0, 0, 2*noise*noise)
-	}
-	return withGain*prior > minOdds*withoutGain*(1-prior)
+	c := t.Recommend(t.Search)
+	return len(c.Settings) > 0 && c.gain < 2*c.noise
 }
 
-// likelihood is the density of paired gains if the true gain has the given mean and
-// variance. A pair either has the variance noise, or has an outlier in it.
-func likelihood(gains []float64, mean, variance, noise float64) float64 {
-	if len(gains) == 0 {
-		return 1
+// chooseCandidate sets Guess, and makes its first closing run if there is room for one. If that
+// run leads the model to another candidate, it counts as one of the search's, and the closing starts over.
+func (t *tuning) chooseCandidate() error {
+	t.Guess = t.Recommend(t.Search)
+	for len(t.Guess.Settings) > 0 && t.pairsLeft() > 0 {
+		if err := t.measureInto(&t.Candidate, t.Guess.Settings); err != nil {
+			return err
+		}
+		runs := slices.Concat(t.Search, t.Candidate)
+		roomForTwoPairs := t.budget-len(runs) >= 4
+		if !roomForTwoPairs || !t.Guess.refutedBy(t.Candidate[0]) {
+			return nil
+		}
+		next := t.Recommend(runs)
+		if maps.Equal(next.Settings, t.Guess.Settings) {
+			return nil
+		}
+		t.Search = runs
+		t.Guess = next
+		t.Candidate = nil
 	}
-	var sum float64
-	for _, pair := range []struct{ weight, noise float64 }{
-		{weight: 1 - 2*outlierRate, noise: noise},
-		{weight: 2 * outlierRate, noise: max(0.05, 16*noise)},
-	} {
-		residual := gains[0] - mean
-		total := variance + pair.noise
-		rest := likelihood(gains[1:], mean+residual*variance/total, variance*pair.noise/total, noise)
-		sum += pair.weight * math.Exp(logDensity(residual, total)) * rest
+	return nil
+}
+
+// pairsLeft is the number of closing pairs that the search has left room for.
+func (t *tuning) pairsLeft() int {
+	return min((t.budget-len(t.Search))/2, maxPairs)
+}
+
+func (t *tuning) measureInto(runs *[]Run, settings v1alpha1.Settings) error {
+	run, err := t.measure(settings)
+	if err != nil {
+		return err
 	}
-	return sum
+	run.Settings = settings
+	*runs = append(*runs, run)
+	return nil
 }
