@@ -33,4 +33,6 @@ spec:
             - |
               iperf3 --server --bind 127.0.0.1 --one-off >/dev/null &
               until grep -q ':1451 00000000:0000 0A' /proc/net/tcp; do sleep 0.1; done
-              iperf3 --client 127.0.0.1 --time 1
+              # With both ends on one CPU, a run does not depend on where the kernel happens to put them.
+              cpu=$(awk '/^Cpus_allowed_list/ {print $2 + 0}' /proc/self/status)
+              iperf3 --client 127.0.0.1 --affinity "$cpu,$cpu" --time 2

@@ -176,7 +176,8 @@ func (d *demo) checkTuning(ctx context.Context, beforeKill []types.UID) error {
 	comparisons := doc.Comparisons()
 	tuned := comparisons[len(comparisons)-1]
 	fmt.Printf("After %d trials, %s against the kernel's defaults: %s.\n", used, tuned.Variant, tuned.Change())
-	fmt.Printf("What matters: %s.\n", strings.Join(best.Matter, ", "))
+	fmt.Printf("What matters: %s. The advice changes %s.\n",
+		strings.Join(best.Matter, ", "), humanize.Count(len(best.Best), "knob"))
 	recovered := tuned.Ratio != nil && *tuned.Ratio >= 0.9
 	foundCause := slices.Index(best.Matter, "sysctl."+bufferSysctl) == 0
 	switch {
@@ -184,6 +185,8 @@ func (d *demo) checkTuning(ctx context.Context, beforeKill []types.UID) error {
 		return fmt.Errorf("%d trials that had ended before the kill are gone", len(beforeKill))
 	case used > 30 || !recovered || !foundCause:
 		return errors.New("the tuner should have recovered 90% within 30 trials, with " + bufferSysctl)
+	case len(best.Best) > 2:
+		return errors.New("the advice should change at most one knob besides " + bufferSysctl)
 	}
 	fmt.Println("No trial was lost or repeated.")
 	return nil
