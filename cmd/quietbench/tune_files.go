@@ -35,7 +35,7 @@ func (o *tuneOptions) prepare(cmd *cobra.Command) (*earlier.Recorder, error) {
 	if err := earlier.CheckDirection(start, better); err != nil {
 		return nil, fmt.Errorf("--start-from: %w: check --minimize", err)
 	}
-	warnings, err := earlier.Check(start, space.Knobs, v1alpha1.MetricSelector{})
+	warnings, err := earlier.Check(start, knobs, v1alpha1.MetricSelector{})
 	if err != nil {
 		return nil, fmt.Errorf("--start-from: %w", err)
 	}

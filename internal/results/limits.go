@@ -16,8 +16,12 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// GoalMetric is the name of the metric that a tuning's goal gives each run.
-const GoalMetric = "goal"
+// GoalMetric is the name of the metric that a tuning's goal gives each run. Its FormulaLabel shows
+// the formula wherever the metric is named, and keeps the results of two formulas apart.
+const (
+	GoalMetric   = "goal"
+	FormulaLabel = "formula"
+)
 
 // MetricsOf lists what a Benchmark compares, the headline first. There is always one entry.
 func MetricsOf(spec *v1alpha1.BenchmarkSpec) []v1alpha1.ComparedMetric {

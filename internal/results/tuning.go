@@ -41,6 +41,9 @@ func (s *Scenario) tuning(runs []*RunRecord) *Tuning {
 			return nil
 		}
 		t.Message = "the search has no candidate that beats the baseline, after " + humanize.Count(len(s.Search), "run")
+		if len(s.Search) == 0 {
+			t.Message = "no run of the search has given a number"
+		}
 		return t
 	}
 	t.Best = run.Knobs
@@ -152,6 +155,9 @@ func (d *Document) Best(scenario string) (*Tuning, error) {
 		return nil, fmt.Errorf("pick one scenario with --scenario: %.1000s", humanize.Printable(strings.Join(names, "; ")))
 	case matches[0].Promising:
 		return nil, fmt.Errorf("nothing to export yet: %s", humanize.Printable(matches[0].Describe()))
+	case !matches[0].Improved && matches[0].candidate.Runs > 0 && matches[0].baseline.Runs == 0:
+		return nil, fmt.Errorf("the baseline gave no number, so no gain was measured; the candidate ran with %s",
+			humanize.Printable(humanize.Pairs(matches[0].Best, ", ")))
 	case !matches[0].Improved:
 		return nil, fmt.Errorf("keep the baseline: %s", humanize.Printable(matches[0].Message))
 	}

@@ -6,7 +6,6 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
@@ -69,8 +68,7 @@ func (t tuner) Recommend(scenario string, trials []*v1alpha1.Trial) plan.Choice 
 	result := t.cached(key, func() tunerResult {
 		search, runs := t.newOptimizer(trials)
 		candidate := search.Recommend(runs)
-		asKnobEffect := func(e optimizer.Effect, _ int) v1alpha1.KnobEffect { return v1alpha1.KnobEffect(e) }
-		effects := results.FiniteEffects(lo.Map(candidate.Effects, asKnobEffect))
+		effects := earlier.Effects(candidate)
 		return tunerResult{choice: plan.Choice{Knobs: candidate.Settings, Matter: candidate.Matter, Effects: effects}}
 	})
 	return result.choice
@@ -119,7 +117,7 @@ func (t tuner) newOptimizer(trials []*v1alpha1.Trial) (*optimizer.Optimizer, []o
 		// Until a run has ended, only the earlier search may tell the direction.
 		better = cmp.Or(better, start.Better)
 	}
-	// The only error is for invalid knobs, and the plan has checked them.
+	// The only error is for invalid knobs or constraints, and the plan has checked them.
 	search, _ := optimizer.New(optimizer.Options{
 		Knobs: t.plan.Search.Knobs, Seed: spec.Seed, Minimize: better == v1alpha1.Lower,
 		Constraints: t.plan.Search.AllConstraints, Earlier: earlier.Runs(start, better),

@@ -3,12 +3,14 @@
 package earlier
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 
 	"github.com/samber/lo"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -21,7 +23,7 @@ const maxRuns = 200
 // Check returns an error if the earlier search, which may be nil, cannot guide one of these knobs
 // and this objective. What the objective leaves empty is not checked.
 func Check(
-	search *v1alpha1.EarlierSearch, knobs []v1alpha1.Knob, objective v1alpha1.MetricSelector,
+	search *v1alpha1.EarlierSearch, knobs []searchspace.Knob, objective v1alpha1.MetricSelector,
 ) (warnings []string, err error) {
 	if search == nil {
 		return nil, nil
@@ -36,12 +38,15 @@ func Check(
 	for _, run := range search.Runs {
 		theirs.Insert(lo.Keys(run.Knobs)...)
 	}
-	ours := sets.New(lo.Map(knobs, func(k v1alpha1.Knob, _ int) string { return k.Name })...)
+	ours := sets.New(lo.Map(knobs, func(k searchspace.Knob, _ int) string { return k.Name })...)
 	gone := sets.List(theirs.Difference(ours))
 	if len(gone) == theirs.Len() {
 		return nil, fmt.Errorf("the earlier search has no knob in common with this one: it has %s", describe(gone))
 	}
 	if err := CheckDirection(search, objective.Better); err != nil {
+		return nil, err
+	}
+	if warnings, err = checkFit(search.Runs, knobs); err != nil {
 		return nil, err
 	}
 	if len(gone) > 0 {
@@ -50,6 +55,27 @@ func Check(
 	if measuredAnother(search, objective) {
 		warnings = append(warnings, fmt.Sprintf("the earlier search optimized another metric, %s: "+
 			"it guides this one only as far as their runs agree", humanize.Printable(search.Metric)))
+	}
+	return warnings, nil
+}
+
+// checkFit warns of the runs that the optimizer will leave out, and returns an error if it can use none.
+func checkFit(runs []v1alpha1.EarlierRun, knobs []searchspace.Knob) (warnings []string, err error) {
+	fitting := lo.Filter(runs, func(run v1alpha1.EarlierRun, _ int) bool {
+		_, fits := searchspace.NearestLevels(knobs, run.Knobs)
+		return fits
+	})
+	succeeded := lo.CountBy(fitting, func(run v1alpha1.EarlierRun) bool { return run.Value != nil })
+	if succeeded == 0 {
+		return nil, errors.New("no earlier run succeeded with values that are within this search's ranges and lists")
+	}
+	if len(fitting) < len(runs) {
+		warnings = append(warnings, fmt.Sprintf("%d of the %d earlier runs are left out: "+
+			"they had values outside this search's ranges or lists", len(runs)-len(fitting), len(runs)))
+	}
+	if succeeded > optimizer.MaxEarlierRuns {
+		warnings = append(warnings, fmt.Sprintf("of the %d earlier runs that succeeded, the first and the last %d are used",
+			succeeded, optimizer.MaxEarlierRuns/2))
 	}
 	return warnings, nil
 }

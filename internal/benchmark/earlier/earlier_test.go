@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/quietbench/quietbench/internal/logs/parse"
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/format"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -92,12 +93,15 @@ func TestOneScenarioIsPickedAndItsRunsAreBounded(t *testing.T) {
 func TestCheck(t *testing.T) {
 	search := &v1alpha1.EarlierSearch{
 		Metric: "goal{formula=metrics.a}", Better: v1alpha1.Higher,
-		Runs: []v1alpha1.EarlierRun{{Knobs: v1alpha1.Settings{"a": "1", "b": "1"}}},
+		Runs: []v1alpha1.EarlierRun{
+			{Knobs: v1alpha1.Settings{"a": "1", "b": "1"}, Value: new(1.0)},
+			{Knobs: v1alpha1.Settings{"a": "5", "b": "1"}, Value: new(2.0)},
+		},
 	}
 	goal := func(formula v1alpha1.Text) v1alpha1.MetricSelector {
 		return v1alpha1.MetricSelector{Name: "goal", Labels: map[string]v1alpha1.Text{"formula": formula}}
 	}
-	both := []v1alpha1.Knob{{Name: "a"}, {Name: "b"}}
+	both := []v1alpha1.Knob{{Name: "a", Min: "1", Max: "9"}, {Name: "b", Min: "1", Max: "9"}}
 	for _, c := range []struct {
 		knobs     []v1alpha1.Knob
 		objective v1alpha1.MetricSelector
@@ -108,9 +112,15 @@ func TestCheck(t *testing.T) {
 		{both, v1alpha1.MetricSelector{Name: "rate"}, "optimized another metric"},
 		{both, v1alpha1.MetricSelector{Better: v1alpha1.Lower}, "looked for higher values"},
 		{both[:1], v1alpha1.MetricSelector{}, "this one lacks: b] <nil>"},
-		{[]v1alpha1.Knob{{Name: "c"}}, v1alpha1.MetricSelector{}, "no knob in common"},
+		{[]v1alpha1.Knob{{Name: "c", Min: "1", Max: "9"}}, v1alpha1.MetricSelector{}, "no knob in common"},
+		{[]v1alpha1.Knob{{Name: "a", Min: "3", Max: "9"}}, v1alpha1.MetricSelector{}, "1 of the 2 earlier runs are left out"},
+		{[]v1alpha1.Knob{{Name: "a", Min: "6", Max: "9"}}, v1alpha1.MetricSelector{}, "no earlier run succeeded with values"},
 	} {
-		warnings, err := Check(search, c.knobs, c.objective)
+		knobs, err := searchspace.Parse(c.knobs)
+		if err != nil {
+			t.Fatal(err)
+		}
+		warnings, err := Check(search, knobs, c.objective)
 		if got := fmt.Sprint(warnings, " ", err); !strings.Contains(got, c.want) {
 			t.Errorf("got %s, want %s", got, c.want)
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 	"github.com/quietbench/quietbench/pkg/tuning/optimizer"
@@ -62,14 +63,22 @@ func (r *Recorder) Finished(outcome optimizer.Outcome) *results.Document {
 		record.Index = 0
 		records = append(records, record)
 	}
-	asKnobEffect := func(e optimizer.Effect, _ int) v1alpha1.KnobEffect { return v1alpha1.KnobEffect(e) }
-	effects := results.FiniteEffects(lo.Map(outcome.Guess.Effects, asKnobEffect))
+	candidate := &v1alpha1.Candidate{Matter: outcome.Guess.Matter, Effects: Effects(outcome.Guess)}
+	candidate.Node.Settings = lo.PickBy(outcome.Guess.Settings, func(name string, _ v1alpha1.Text) bool {
+		return searchspace.IsNodeSetting(name)
+	})
 	for i, run := range outcome.Candidate {
 		record := r.record(v1alpha1.PurposeConfirm, i, run)
-		record.Candidate = &v1alpha1.Candidate{Matter: outcome.Guess.Matter, Effects: effects}
+		record.Candidate = candidate
 		records = append(records, record)
 	}
 	return results.New("tune", records, nil)
+}
+
+// Effects returns a candidate's effects as results keep them.
+func Effects(candidate optimizer.Candidate) []v1alpha1.KnobEffect {
+	asKnobEffect := func(e optimizer.Effect, _ int) v1alpha1.KnobEffect { return v1alpha1.KnobEffect(e) }
+	return results.FiniteEffects(lo.Map(candidate.Effects, asKnobEffect))
 }
 
 func (r *Recorder) record(purpose v1alpha1.Purpose, block int, run optimizer.Run) results.RunRecord {

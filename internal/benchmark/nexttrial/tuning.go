@@ -147,7 +147,7 @@ func (in *Input) searchIsOutOfTime(proposals []*v1alpha1.Trial, scenarios int) b
 	}
 	start := firstCreated(proposals)
 	timePerTrial := tally.lastEnd.Sub(start) / time.Duration(tally.Finished())
-	closingTrials := in.Plan.Rule.Min * (len(in.Plan.Variants) + scenarios*in.Plan.UnmeasuredPerBlock())
+	closingTrials := in.Plan.Search.ClosingBlocks * (len(in.Plan.Variants) + scenarios*in.Plan.UnmeasuredPerBlock())
 	trialsToCome := closingTrials + int(tally.Active) + 1
 	return in.Now.Add(timePerTrial * time.Duration(trialsToCome)).After(start.Add(budget))
 }

@@ -74,6 +74,14 @@ func TestASearchEndsInPairedBlocks(t *testing.T) {
 	}
 }
 
+func TestMorePairsTakeNoTimeFromTheSearch(t *testing.T) {
+	w := newTuning(t, "duration: 1h, pairs: 30", "parallelism: 1", counter{999, seven})
+	w.run(t)
+	if w.purposes() != "map[Confirm:30 Measure:30 Search:50]" {
+		t.Errorf("ran %s", w.purposes())
+	}
+}
+
 func TestNoisyConfirmationsKeepToTheBudget(t *testing.T) {
 	w := newTuning(t, "trials: 60", "", counter{99, seven})
 	w.setOutcome = func(trial *v1alpha1.Trial) {

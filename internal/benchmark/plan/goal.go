@@ -18,9 +18,6 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// formulaLabel shows the goal's formula wherever its metric is named, and keeps the results of two formulas apart.
-const formulaLabel = "formula"
-
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (p *Plan) compileGoal() (err error) {
@@ -105,7 +102,7 @@ func (s *Search) goalOf(knobs v1alpha1.Settings, metrics []v1alpha1.Metric) (v1a
 		}
 	}
 	return v1alpha1.Metric{
-		Name: results.GoalMetric, Labels: map[string]string{formulaLabel: oneLine(s.Goal.Formula)},
+		Name: results.GoalMetric, Labels: map[string]string{results.FormulaLabel: oneLine(s.Goal.Formula)},
 		Value: value, Better: s.Goal.Better, Resolution: &resolution,
 	}, nil
 }

@@ -63,7 +63,7 @@ func (p *Plan) Objective(trials []*v1alpha1.Trial) v1alpha1.MetricSelector {
 func (p *Plan) objectiveAsStated() v1alpha1.MetricSelector {
 	objective := p.Headline()
 	if goal := p.Search.Goal; goal != nil {
-		objective.Labels = map[string]v1alpha1.Text{formulaLabel: v1alpha1.Text(oneLine(goal.Formula))}
+		objective.Labels = map[string]v1alpha1.Text{results.FormulaLabel: v1alpha1.Text(oneLine(goal.Formula))}
 	}
 	return objective
 }

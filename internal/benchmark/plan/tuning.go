@@ -32,6 +32,8 @@ type Search struct {
 	// Budget is the trials of a scenario, and Proposals the part of it that the search may use.
 	// The rest is for blocks that pair the candidate with the baseline.
 	Budget, Proposals int
+	// ClosingBlocks is the fewest of those blocks that tuning.duration must leave time for.
+	ClosingBlocks int
 
 	space    v1alpha1.SearchSpaceSpec
 	knobs    []searchspace.Knob
@@ -125,7 +127,7 @@ func (p *Plan) checkAgainstKnobs() (err error) {
 	if err := p.compileGoal(); err != nil {
 		return fmt.Errorf("goal: %w", err)
 	}
-	warnings, err := earlier.Check(s.StartFrom, s.Knobs, p.objectiveAsStated())
+	warnings, err := earlier.Check(s.StartFrom, s.knobs, p.objectiveAsStated())
 	if err != nil {
 		return fmt.Errorf("startFrom: %w", err)
 	}
@@ -139,6 +141,7 @@ func (p *Plan) addPairs() error {
 	if pairs < 0 || pairs > maxRepetitions {
 		return fmt.Errorf("pairs must be from 1 to %d", maxRepetitions)
 	}
+	p.Search.ClosingBlocks = p.Rule.Min
 	p.Rule.Min = max(p.Rule.Min, pairs)
 	p.Rule.Max = max(p.Rule.Max, pairs)
 	return nil

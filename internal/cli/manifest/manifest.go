@@ -150,7 +150,7 @@ func yamlToJSON(text []byte, room int) (object json.RawMessage, aliased int, err
 	if err != nil {
 		return nil, 0, err
 	}
-	return object, aliased, checkDuplicateKeys(text)
+	return object, aliased, checkLostText(text)
 }
 
 func splitJSON(data []byte) (objects []json.RawMessage, ok bool) {

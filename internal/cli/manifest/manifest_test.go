@@ -50,6 +50,9 @@ func TestSurprisesAndErrors(t *testing.T) {
 		head + `matrix: {v: ["no", 1000000, 0.5, true, abc, 1K]}`: "a",
 		head + "---\n" + head + "a: 1\na: 2":                      `f: line 9: "a" is set twice`,
 		head + "---\n" + head + "a: b: c":                         "f: yaml: line 8: mapping values are not allowed in this context",
+		head + "when: !has(knobs.a)":                              "f: line 4: YAML drops the ! at the start of an expression: put it in single quotes",
+		head + "constraints:\n- ! (knobs.a == 1)":                 "f: line 5: YAML drops the ! at the start of an expression: put it in single quotes",
+		head + "when: '!has(knobs.a)'":                            "a",
 		"metadata: {name: a}":                                     "f: a document lacks apiVersion or kind",
 		"just text":                                               "f: a document is not a Kubernetes object",
 	} {

@@ -57,28 +57,54 @@ func misread(node *yaml.Node) (string, bool) {
 	return text, text != node.Value
 }
 
-// checkDuplicateKeys finds a key that is set twice, which would silently lose the
-// first value. A key may override one that is merged in with <<.
-func checkDuplicateKeys(text []byte) error {
-	var walk func(node *yaml.Node) error
-	walk = func(node *yaml.Node) error {
-		seen := map[string]bool{}
-		for i, child := range node.Content {
-			if node.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge" {
-				if seen[child.Value] {
-					return fmt.Errorf("line %d: %q is set twice", child.Line, child.Value)
-				}
-				seen[child.Value] = true
-			}
-			if err := walk(child); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+// checkLostText finds what YAML would drop in silence.
+func checkLostText(text []byte) error {
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		return err
 	}
-	return walk(&document)
+	if err := checkDuplicateKeys(&document); err != nil {
+		return err
+	}
+	return checkNegations(&document, strings.Split(string(text), "\n"), false)
+}
+
+// expressionFields hold CEL.
+var expressionFields = []string{"when", "constraints", "formula"}
+
+// checkNegations finds an expression that starts with !, which YAML takes for a tag, and removes.
+func checkNegations(node *yaml.Node, lines []string, inExpression bool) error {
+	if inExpression && node.Kind == yaml.ScalarNode && node.Line <= len(lines) {
+		// A lone ! leaves no trace in the node, so the text is looked at.
+		line := []rune(lines[node.Line-1])
+		if node.Column <= len(line) && line[node.Column-1] == '!' {
+			return fmt.Errorf("line %d: YAML drops the ! at the start of an expression: put it in single quotes", node.Line)
+		}
+	}
+	for i, child := range node.Content {
+		isValue := node.Kind == yaml.MappingNode && i%2 == 1
+		isExpression := isValue && slices.Contains(expressionFields, node.Content[i-1].Value)
+		if err := checkNegations(child, lines, inExpression || isExpression); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkDuplicateKeys finds a key that is set twice, which would lose the
+// first value. A key may override one that is merged in with <<.
+func checkDuplicateKeys(node *yaml.Node) error {
+	seen := map[string]bool{}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 && child.Tag != "!!merge" {
+			if seen[child.Value] {
+				return fmt.Errorf("line %d: %q is set twice", child.Line, child.Value)
+			}
+			seen[child.Value] = true
+		}
+		if err := checkDuplicateKeys(child); err != nil {
+			return err
+		}
+	}
+	return nil
 }

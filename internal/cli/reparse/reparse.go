@@ -38,6 +38,9 @@ func FromArchive(ctx context.Context, doc *results.Document, options parse.Optio
 type openLog func(url string) (io.ReadCloser, error)
 
 func fromLogs(doc *results.Document, options parse.Options, open openLog) (Result, error) {
+	if slices.ContainsFunc(doc.Runs, hasGoal) {
+		return Result{}, errors.New("the runs have a tuning's goal, which only their Benchmark can compute again")
+	}
 	runs := slices.Clone(doc.Runs)
 	var failures []string
 	logsRead := 0
@@ -58,6 +61,12 @@ func fromLogs(doc *results.Document, options parse.Options, open openLog) (Resul
 		return Result{}, errors.New("no log gives a number: " + failures[0])
 	}
 	return Result{Document: results.New(doc.Name, runs, doc.Metrics), Failures: failures}, nil
+}
+
+func hasGoal(r results.RunRecord) bool {
+	return slices.ContainsFunc(r.Metrics, func(m v1alpha1.Metric) bool {
+		return m.Name == results.GoalMetric && m.Labels[results.FormulaLabel] != ""
+	})
 }
 
 // dependsOnLog reports whether the run is part of the results, and its log decided its outcome.

@@ -35,6 +35,16 @@ func TestReparseSaysWhyRunsFail(t *testing.T) {
 	}
 }
 
+func TestReparseDoesNotLoseAGoal(t *testing.T) {
+	doc := results.FromTrials("tcp", resultstest.With(resultstest.Trials("a", "a", 1), func(t *v1alpha1.Trial) {
+		t.Status.Metrics[0].Name = results.GoalMetric
+		t.Status.Metrics[0].Labels = map[string]string{results.FormulaLabel: "metrics.a / 2"}
+	}))
+	if _, err := fromLogs(doc, parse.Options{}, nil); err == nil || !strings.Contains(err.Error(), "a tuning's goal") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestReparseKeepsUsage(t *testing.T) {
 	doc := results.FromTrials("tcp", resultstest.With(resultstest.Trials("a", "a", 1), func(t *v1alpha1.Trial) {
 		t.Status.Log = "url"

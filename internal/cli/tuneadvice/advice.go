@@ -47,14 +47,14 @@ type Gain struct {
 
 // New compares the outcome's closing runs.
 func New(outcome optimizer.Outcome, minimize bool) *Advice {
-	asKnobEffect := func(e optimizer.Effect, _ int) v1alpha1.KnobEffect { return v1alpha1.KnobEffect(e) }
+
 	a := &Advice{
 		Best:      outcome.Best,
 		Improved:  outcome.Improved,
 		Matter:    outcome.Matter,
 		Trials:    outcome.Searched + len(outcome.Defaults) + len(outcome.Candidate),
 		Candidate: outcome.Guess.Settings,
-		Effects:   results.FiniteEffects(lo.Map(outcome.Guess.Effects, asKnobEffect)),
+		Effects:   earlier.Effects(outcome.Guess),
 		outcome:   outcome,
 		minimize:  minimize,
 	}

@@ -38,7 +38,7 @@ func TestAdvice(t *testing.T) {
 		{"lower is better", steady, []float64{80.1, 80.4, 80.2}, true, true, proven + "-19.9%", "3 pairs", `"verdict":"better"`},
 		{"only the interval shows it", steady, []float64{120.1, 120.4, 120.2}, false, false, proven, "mode=fast", `"best":{},"improved":false`},
 		{"noisy gain", steady, []float64{101, 108, 104}, true, false, probable, "about 6 more pairs would prove it", `"promising":true,"morePairs":6`},
-		{"only the closing runs favour it", steady, []float64{101, 108, 104}, false, false, "Perhaps better than the defaults, but not proven: ", "--repetitions 9", `"candidate":{"mode":"fast"}`},
+		{"only the closing runs favour it", steady, []float64{101, 108, 104}, false, false, "Perhaps better than the defaults, but not proven: ", "--repetitions 18", `"candidate":{"mode":"fast"}`},
 		{"only the optimizer favours it", steady, []float64{101, 98, 100}, true, false, probable + "-0.5%", "rests on the tuner's model", `"pairs":3},"effects"`},
 		{"unclear loss", steady, []float64{101, 98, 100}, false, false, keep, "best guess: -0.5%", `"verdict":"unclear"`},
 		{"worse", steady, []float64{80.1, 80.4, 80.2}, false, false, keep, "-19.9%", `"verdict":"worse"`},

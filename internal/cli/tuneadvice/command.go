@@ -11,8 +11,11 @@ import (
 	"github.com/quietbench/quietbench/internal/results"
 )
 
-// minRepetitions give an interval even if the values do not vary.
-const minRepetitions = 5
+// minRepetitions keep the interval from being wide by chance.
+const minRepetitions = 8
+
+// maxRepetitions is the most that `run` accepts.
+const maxRepetitions = 1000
 
 // comparisonCommand is a line for the shell that compares the candidate with the defaults in enough pairs.
 // Another `tune` would not do: it searches anew, and has only a few closing pairs.
@@ -21,7 +24,8 @@ func (a *Advice) comparisonCommand(command []string) string {
 	candidate, _ := json.Marshal(a.Candidate)
 	// `run` would read standard error too, and `tune` does not.
 	measure := `printf "%s\n" "$QUIETBENCH_BUILD" | ` + shellLine(command) + " 2>/dev/null"
-	repetitions := max(a.Gain.Pairs+a.MorePairs, minRepetitions)
+	// The forecast gives about an even chance, and the command starts again from no pairs.
+	repetitions := min(max(2*(a.Gain.Pairs+a.MorePairs), minRepetitions), maxRepetitions)
 	words := []string{"quietbench", "run", "--local", "--repetitions", fmt.Sprint(repetitions)}
 	if a.minimize {
 		words = append(words, "--minimize")

@@ -48,14 +48,16 @@ func (a *Advice) showsCandidate() bool {
 }
 
 func (a *Advice) headline() string {
-	nothingBetter := "Keep the defaults: " + humanize.Count(a.Trials, "trial") + " showed nothing better."
+
 	switch {
 	case len(a.Candidate) == 0:
-		return nothingBetter
+		return "Keep the defaults: " + humanize.Count(a.Trials, "trial") + " showed nothing better."
 	case a.closing == nil:
 		return "Keep the defaults: no trial was left to check the search's best guess."
 	case !a.showsCandidate():
-		return nothingBetter + "\nThe search's best guess: " + a.describeClosingRuns() + "."
+		guess := humanize.Printable(humanize.Pairs(a.Candidate, ", "))
+		return "Keep the defaults: fresh runs did not bear out " + guess + ".\n" +
+			"That was the search's best guess: " + a.describeClosingRuns() + "."
 	case a.Proven:
 		return "Better than the defaults: " + a.describeClosingRuns() + "."
 	case !a.Improved:

@@ -77,6 +77,14 @@ func parseAmount(text v1alpha1.Text) (amount, error) {
 
 func (a amount) hasUnit() bool { return a.unit.dimension != dimensionless }
 
+// checkUnambiguous refuses K, by which some mean 1024 and others 1000.
+func (a amount) checkUnambiguous() error {
+	if a.unit.name == "K" || a.unit.name == "KB" {
+		return fmt.Errorf("%[1]s%[2]s is ambiguous: write %[1]sKi for 1024s, or %[1]sk for 1000s", a.number, a.unit.name)
+	}
+	return nil
+}
+
 // base returns the amount in whole bytes or in seconds, and a bare number as it is.
 func (a amount) base() decimal.Decimal {
 	switch a.unit.dimension {

@@ -83,14 +83,18 @@ func compile(text string, knobs []Knob, result *cel.Type) (*expression, error) {
 	return &c.expression, err
 }
 
-// token matches strings and names, only so that the digits in them are passed over, and numbers with their units.
-var token = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|[\pL_]\w*|\.?\d[\d.]*\pL*`)
+// token matches numbers with their units. It matches strings, names and
+// hexadecimal numbers too, only so that the digits in them are passed over.
+var token = regexp.MustCompile(`"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|[\pL_]\w*|0[xX]\w+|\.?\d[\d.]*\pL*`)
 
 // rewriteAmount turns a size into bytes, and a time into seconds.
 func (c *compiler) rewriteAmount(text string) string {
 	a, err := parseAmount(v1alpha1.Text(text))
 	if err != nil || !a.hasUnit() {
 		return text
+	}
+	if err := a.checkUnambiguous(); err != nil {
+		c.errs = append(c.errs, err)
 	}
 	number := strconv.FormatFloat(a.base().InexactFloat64(), 'e', -1, 64)
 	c.hasSize = c.hasSize || a.unit.dimension == sizeDimension

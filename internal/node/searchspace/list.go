@@ -32,9 +32,8 @@ func parseList(spec v1alpha1.Knob) (Knob, error) {
 		k.Numeric = true
 		k.dimension = dimension
 		values = sorted
-		if i := slices.IndexFunc(values, notation.sameAs(spec.Default)); i >= 0 {
-			spec.Default = values[i]
-		} else if sorted, dimension, ok := notation.sortByAmount(append(values, spec.Default)); ok {
+		// A default that is not listed takes its place among the values, if it has one.
+		if sorted, dimension, ok := notation.sortByAmount(append(values, spec.Default)); ok {
 			k.dimension = dimension
 			values = sorted
 		}

@@ -1,21 +1,33 @@
 package searchspace
 
 import (
-	"slices"
-
 	"github.com/shopspring/decimal"
 
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// Nearest returns the index of the level that has this value. For an amount between two
-// levels, it returns the nearer one. It reports false for a value beyond them all, or not in the list.
-func (k Knob) Nearest(value v1alpha1.Text) (level int, found bool) {
-	if i := slices.IndexFunc(k.Levels, func(l Level) bool { return l.Value == value }); i >= 0 {
-		return i, true
+// NearestLevels places settings of another space: it returns the index of the nearest level for each knob.
+// It reports false if a knob has no level like its value. A knob without a value is at its default.
+func NearestLevels(knobs []Knob, settings v1alpha1.Settings) (levels []int, found bool) {
+	levels = defaultLevels(knobs)
+	for j, k := range knobs {
+		if settings[k.Name] == "" {
+			continue
+		}
+		if levels[j], found = k.nearest(settings[k.Name]); !found {
+			return nil, false
+		}
+	}
+	return levels, true
+}
+
+// nearest is like Find, but for an amount between two levels it returns the nearer one.
+func (k Knob) nearest(value v1alpha1.Text) (level int, found bool) {
+	if level, found = k.Find(value); found {
+		return level, true
 	}
 	wanted, isAmount := k.notation.baseOf(value)
-	if !isAmount || !k.Ordered && !k.Numeric {
+	if !isAmount || !k.isNumber() {
 		return 0, false
 	}
 	below := -1
@@ -30,7 +42,7 @@ func (k Knob) Nearest(value v1alpha1.Text) (level int, found bool) {
 		case below >= 0 && wanted.Sub(belowAmount).LessThan(amount.Sub(wanted)):
 			return below, true
 		default:
-			return i, below >= 0 || amount.Equal(wanted)
+			return i, below >= 0
 		}
 	}
 	return 0, false

@@ -32,7 +32,7 @@ func TestNearest(t *testing.T) {
 				t.Fatal(err)
 			}
 			var got v1alpha1.Text
-			if level, found := knobs[0].Nearest(c.value); found {
+			if level, found := knobs[0].nearest(c.value); found {
 				got = knobs[0].Levels[level].Value
 			}
 			if got != c.want {

@@ -31,7 +31,8 @@ var unitsInNames = map[string]unit{
 	"bytes":     units["B"], "kb": units["KiB"], "kbytes": units["KiB"], "mb": units["MiB"],
 }
 
-func isNodeSetting(name string) bool {
+// IsNodeSetting reports whether a knob is named like a setting of a node.
+func IsNodeSetting(name string) bool {
 	_, err := settings.Locate(name)
 	return err == nil
 }
@@ -39,7 +40,7 @@ func isNodeSetting(name string) bool {
 // unitInName returns the unit that the name of a node setting ends in, or the zero unit.
 func unitInName(name string) unit {
 	// The name of a rate, such as icmp_msgs_per_sec, ends in a time too.
-	if !isNodeSetting(name) || strings.Contains(name, "_per_sec") {
+	if !IsNodeSetting(name) || strings.Contains(name, "_per_sec") {
 		return unit{}
 	}
 	return unitsInNames[name[strings.LastIndex(name, "_")+1:]]
@@ -67,7 +68,7 @@ func notationOf(name string, values []v1alpha1.Text) (notation, error) {
 		return notation{}, fmt.Errorf("the setting counts %s, and %s cannot be converted to that", stated.name, written.name)
 	case written.dimension == sizeDimension:
 		return notation{unit: units["B"]}, checkCountsBytes(name, written)
-	case isNodeSetting(name):
+	case IsNodeSetting(name):
 		return notation{}, fmt.Errorf("the kernel takes a bare number, and the setting's name does not state its unit, "+
 			"so %s cannot be converted: write the number that the setting takes", written.name)
 	}
@@ -114,8 +115,9 @@ func (n notation) bare(value v1alpha1.Text) (v1alpha1.Text, error) {
 		return "", fmt.Errorf("%s needs a unit, as the knob's other times have one", value)
 	case !a.hasUnit():
 		return value, nil
-	case a.unit.name == "K" || a.unit.name == "KB":
-		return "", fmt.Errorf("%s is ambiguous: write %[2]sKi for 1024s, or %[2]sk for 1000s", value, a.number)
+	}
+	if err := a.checkUnambiguous(); err != nil {
+		return "", err
 	}
 	number, whole := a.in(n.unit)
 	if !whole {
@@ -145,18 +147,22 @@ func bareRange(spec v1alpha1.Knob) (v1alpha1.Knob, notation, error) {
 	return spec, n, errors.Join(errs...)
 }
 
-// readBySysfs matches what some files there take as it is: a size in powers of 1024, or a hexadecimal mask such as 1B.
-var readBySysfs = regexp.MustCompile(`^\d+[kKMGTB]$`)
+var (
+	// hexadecimalMask matches a mask of CPUs that looks like a number of bytes.
+	hexadecimalMask = regexp.MustCompile(`^\d+B$`)
+	// readBySysfs matches a size that some files there take as it is, in powers of 1024.
+	readBySysfs = regexp.MustCompile(`^\d+[kKMGT]B?$`)
+)
 
 // bareList returns a node setting with bare numbers for the sizes and times among its values,
 // also within a value of several numbers. Any other knob keeps its spelling.
 func bareList(spec v1alpha1.Knob) (v1alpha1.Knob, notation, error) {
-	if !isNodeSetting(spec.Name) {
+	if !IsNodeSetting(spec.Name) {
 		return spec, notation{}, nil
 	}
 	mayReadSizes := strings.HasPrefix(spec.Name, settings.SysfsPrefix) && unitInName(spec.Name).name == ""
 	needsConversion := func(word string) bool {
-		readAsItIs := mayReadSizes && readBySysfs.MatchString(word)
+		readAsItIs := hexadecimalMask.MatchString(word) || mayReadSizes && readBySysfs.MatchString(word)
 		return HasUnit(v1alpha1.Text(word)) && !readAsItIs
 	}
 	values := append(slices.Clone(spec.Values), spec.Default)

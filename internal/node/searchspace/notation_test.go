@@ -31,6 +31,9 @@ func TestSizesAndTimes(t *testing.T) {
 		`name: sysctl.net.core.rmem_max, values: [1Mi, 64Ki]`:              "[], 65536, 1048576",
 		`name: sysctl.net.ipv4.tcp_rmem, values: [4Ki 128Ki 6Mi, 1  2  3]`: "[], 4096 131072 6291456, 1  2  3",
 		`name: sysfs./sys/class/net/a/queues/rx-0/rps_cpus, values: [1B]`:  "[], 1B",
+		`name: sysctl.net.core.rps_default_mask, values: [1B]`:             "[], 1B",
+		`name: sysfs./sys/block/zram0/disksize, values: [512MB]`:           "[], 512MB",
+		`name: p, values: ["1.10", "1.2"], default: "1.1"`:                 "[1.1], 1.10, 1.2",
 		`name: sysfs./sys/block/zram0/mem_limit, values: [1G, 64M]`:        "[], 64M, 1G",
 	} {
 		var spec v1alpha1.Knob
@@ -76,7 +79,7 @@ func TestAListOfNumbersHasAnOrder(t *testing.T) {
 		{`values: [100, 1, 10, 2]`, "[], 1, 2, 10, 100", true},
 		{`values: [10, 1], default: 5`, "1, [5], 10", true},
 		{`values: [10, 1], default: auto`, "[auto], 1, 10", true},
-		{`values: [1Mi, 64Ki, 512], default: 65536`, "512, [64Ki], 1Mi", true},
+		{`values: [1Mi, 64Ki, 512], default: 64Ki`, "512, [64Ki], 1Mi", true},
 		{`values: [1s, 0, 5ms], default: -1`, "[-1], 0, 5ms, 1s", true},
 		{`values: [1s, 5]`, "[], 1s, 5", false},
 		{`values: [2, 1, auto]`, "[], 2, 1, auto", false},

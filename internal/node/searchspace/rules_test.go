@@ -148,10 +148,12 @@ func TestBadRules(t *testing.T) {
 	}{
 		"cycle: a reads b reads a": {knobs: `[{name: a, values: [1], when: knobs.b > 0}, ` +
 			`{name: b, values: [1], when: has(knobs.a)}]`},
-		"cycle: a reads a":       {knobs: `[{name: a, values: [1], when: knobs.a > 0}]`},
-		"knob \"a\": when `1`":   {knobs: `[{name: a, values: [1], when: "1"}]`},
-		"leave nothing to try":   {`[{name: a, min: 1, max: 9, default: 1}]`, []string{"knobs.a < 2"}},
-		"at most 32 constraints": {`[{name: a, values: [1]}]`, slices.Repeat([]string{"true"}, 33)},
+		"cycle: a reads a":                      {knobs: `[{name: a, values: [1], when: knobs.a > 0}]`},
+		"knob \"a\": when `1`":                  {knobs: `[{name: a, values: [1], when: "1"}]`},
+		"64K is ambiguous":                      {`[{name: a, values: [1Ki, 64Ki]}]`, []string{"knobs.a <= 64K"}},
+		"`knobs.a <= 0x1B`: the defaults break": {`[{name: a, min: 1, max: 99, default: 28}]`, []string{"knobs.a <= 0x1B"}},
+		"leave nothing to try":                  {`[{name: a, min: 1, max: 9, default: 1}]`, []string{"knobs.a < 2"}},
+		"at most 32 constraints":                {`[{name: a, values: [1]}]`, slices.Repeat([]string{"true"}, 33)},
 	} {
 		if _, err := NewRules(mustParse(t, c.knobs), c.constraints); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

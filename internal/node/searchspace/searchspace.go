@@ -109,8 +109,11 @@ func parse(spec v1alpha1.Knob) (Knob, error) {
 
 // Find returns the index of the level that has this value. A number may be spelled in any way.
 func (k Knob) Find(value v1alpha1.Text) (level int, found bool) {
-	isSame := k.notation.sameAs(value)
-	level = slices.IndexFunc(k.Levels, func(l Level) bool { return l.Value == value || k.isNumber() && isSame(l.Value) })
+	level = slices.IndexFunc(k.Levels, func(l Level) bool { return l.Value == value })
+	if level < 0 && k.isNumber() {
+		isSame := k.notation.sameAs(value)
+		level = slices.IndexFunc(k.Levels, func(l Level) bool { return isSame(l.Value) })
+	}
 	return level, level >= 0
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"github.com/quietbench/quietbench/internal/logs/parse"
 	"github.com/quietbench/quietbench/internal/results"
 	"github.com/quietbench/quietbench/internal/results/humanize"
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
@@ -15,7 +16,7 @@ import (
 
 // Places in a knob's chart, in percent.
 const (
-	// defaultAt is for runs that did not set the knob. Results do not record its default's value.
+	// defaultAt is for runs that did not set the knob.
 	defaultAt = 4
 	// firstValueAt and lastValueAt bound the knob's other values.
 	firstValueAt = 28
@@ -138,7 +139,7 @@ func coordinatesOf(values []v1alpha1.Text) map[v1alpha1.Text]float64 {
 	positions := map[v1alpha1.Text]float64{}
 	for i, value := range slices.Sorted(slices.Values(values)) {
 		positions[value] = float64(i)
-		if number, ok := parseNumber(string(value)); ok {
+		if number, ok := parseAmount(string(value)); ok {
 			numbers[value] = number
 		}
 	}
@@ -150,6 +151,15 @@ func coordinatesOf(values []v1alpha1.Text) map[v1alpha1.Text]float64 {
 		return lo.MapValues(numbers, func(number float64, _ v1alpha1.Text) float64 { return math.Log(number) })
 	}
 	return numbers
+}
+
+// parseAmount also reads a time, and a size that ends in B.
+func parseAmount(text string) (float64, bool) {
+	if number, ok := parseNumber(text); ok {
+		return number, true
+	}
+	number, unit, err := parse.Quantity(text)
+	return number, err == nil && (unit == "s" || unit == "bytes")
 }
 
 func (a knobAxis) at(settings v1alpha1.Settings, knob string) float64 {

@@ -136,3 +136,14 @@ func TestLabelsFitAndZeroKeepsItsOwn(t *testing.T) {
 		}
 	}
 }
+
+func TestTimesAndSizesAreInOrderOnAKnobsAxis(t *testing.T) {
+	for _, values := range [][]v1alpha1.Text{{"5ms", "20ms", "100ms", "1s"}, {"64KiB", "512KiB", "1MiB"}} {
+		places := newKnobAxis(values).places
+		for i := 1; i < len(values); i++ {
+			if places[values[i-1]] >= places[values[i]] {
+				t.Errorf("%s is not left of %s in %v", values[i-1], values[i], places)
+			}
+		}
+	}
+}

@@ -35,7 +35,7 @@ func (m *model) hillClimb(starts []point, objective func(point) float64, rng *ra
 	for _, p := range starts {
 		value := objective(p)
 		for range 70 + 2*len(m.space) {
-			q, allowed := m.rules.Settle(m.space.neighbour(p, knobs, rng))
+			q, allowed := m.repair(m.space.neighbour(p, knobs, rng), rng)
 			if !allowed || p.equal(q) {
 				continue
 			}
@@ -50,6 +50,27 @@ func (m *model) hillClimb(starts []point, objective func(point) float64, rng *ra
 		}
 	}
 	return best, bestValue
+}
+
+// repair settles p. If a constraint forbids it, it moves one knob as little as is needed. That lets
+// a hill climb go along the edge of a constraint, and keep one such as a + b == 100.
+func (m *model) repair(p point, rng *rand.Rand) (settled point, allowed bool) {
+	if settled, allowed = m.rules.Settle(p); allowed {
+		return settled, true
+	}
+	j := rng.IntN(len(p))
+	levels := len(m.space[j].Levels)
+	for distance := 1; distance < levels; distance++ {
+		for _, level := range []int{p[j] - distance, p[j] + distance} {
+			if level < 0 || level >= levels {
+				continue
+			}
+			if settled, allowed = m.rules.Settle(p.with(j, level)); allowed {
+				return settled, true
+			}
+		}
+	}
+	return nil, false
 }
 
 // bestOfRandom returns the best of many points that take some knobs from the incumbent and the others at random.

@@ -7,13 +7,15 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/quietbench/quietbench/internal/node/searchspace"
 )
 
 // The runs of an earlier search are samples of a second system. How closely it follows
 // this one is drawn like any other part of a hypothesis, so the new runs decide it.
 
-// maxEarlierSamples bounds what an earlier search adds to the cost of a proposal.
-const maxEarlierSamples = 60
+// MaxEarlierRuns is the most successful runs of Options.Earlier that are used, since each adds to a proposal's cost.
+const MaxEarlierRuns = 60
 
 // earlierRun is a run of an earlier search, placed in this one's space.
 type earlierRun struct {
@@ -25,7 +27,7 @@ type earlierRun struct {
 // Of too many successful runs it keeps the first, which are spread out, and the latest, which are the best.
 func (s space) placeEarlier(runs []Run) (succeeded []earlierRun, failed []point) {
 	for _, run := range runs {
-		p, fits := s.nearest(run.Settings)
+		p, fits := searchspace.NearestLevels(s, run.Settings)
 		switch {
 		case fits && run.succeeded():
 			succeeded = append(succeeded, earlierRun{Run: run, point: p})
@@ -33,8 +35,8 @@ func (s space) placeEarlier(runs []Run) (succeeded []earlierRun, failed []point)
 			failed = append(failed, p)
 		}
 	}
-	if extra := len(succeeded) - maxEarlierSamples; extra > 0 {
-		succeeded = slices.Delete(succeeded, maxEarlierSamples/2, maxEarlierSamples/2+extra)
+	if extra := len(succeeded) - MaxEarlierRuns; extra > 0 {
+		succeeded = slices.Delete(succeeded, MaxEarlierRuns/2, MaxEarlierRuns/2+extra)
 	}
 	return succeeded, failed
 }

@@ -25,7 +25,7 @@ func effects(m model, best point, rng *rand.Rand) []Effect {
 	gains := map[string]float64{}
 	for j, k := range m.space {
 		without, allowed := m.reset(best, j)
-		if !allowed || m.failures.successProbability(without) < 0.5 {
+		if !allowed || m.probablyFails(without) {
 			continue
 		}
 		reset := m.references(without)
@@ -44,6 +44,10 @@ func effects(m model, best point, rng *rand.Rand) []Effect {
 	return effects
 }
 
+func (m *model) probablyFails(p point) bool {
+	return m.alwaysFailed(p) || m.failures.successProbability(p) < 0.5
+}
+
 // levelToShow returns the best point's level of knob j or, if that is the default, the most promising one tried.
 func (m *model) levelToShow(best point, j int, reset []reference) (level int, varied bool) {
 	if best[j] != m.space[j].Default {
@@ -53,7 +57,7 @@ func (m *model) levelToShow(best point, j int, reset []reference) (level int, va
 	for _, p := range m.succeeded {
 		changed := best.with(j, p[j])
 		settled, allowed := m.rules.Settle(changed)
-		if changed.equal(best) || !allowed || !changed.equal(settled) || m.failures.successProbability(changed) < 0.5 {
+		if changed.equal(best) || !allowed || !changed.equal(settled) || m.probablyFails(changed) {
 			continue
 		}
 		gain, _, _ := m.forecast(changed, reset)

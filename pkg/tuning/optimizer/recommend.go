@@ -105,21 +105,26 @@ func extraFits(samples int) int {
 	return 0
 }
 
-// knobsThatMatter names the knobs whose reset would probably lose, or be unsafe. The costliest comes first.
+// knobsThatMatter names the knobs whose reset would probably lose, the costliest
+// first. After them come those without which runs would probably be unsafe.
 func (m *model) knobsThatMatter(best point) []string {
-	utility := m.utility(best, worthATry)
-	var names []string
-	utilityWithout := map[string]float64{}
+	const likely = 0.8
+	utility := m.utility(best, 1-likely)
+	var gaining, needed []string
+	losses := map[string]float64{}
 	for j, k := range m.space {
 		reset, allowed := m.reset(best, j)
-		utilityWithout[k.Name] = utility(reset)
-		_, _, chance := m.forecast(best, m.references(reset))
-		if chance > likely || !allowed || utilityWithout[k.Name] < utility(best)-penaltyThreshold {
-			names = append(names, k.Name)
+		loss, _, chance := m.forecast(best, m.references(reset))
+		losses[k.Name] = loss
+		switch {
+		case chance > likely:
+			gaining = append(gaining, k.Name)
+		case !allowed || utility(reset) < utility(best)-penaltyThreshold:
+			needed = append(needed, k.Name)
 		}
 	}
-	slices.SortStableFunc(names, func(x, y string) int { return cmp.Compare(utilityWithout[x], utilityWithout[y]) })
-	return names
+	slices.SortStableFunc(gaining, func(x, y string) int { return cmp.Compare(losses[y], losses[x]) })
+	return append(gaining, needed...)
 }
 
 // forecast returns a point's gain over the references, its standard deviation, and the probability that there is one.

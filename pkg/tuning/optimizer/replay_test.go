@@ -1,9 +1,11 @@
 package optimizer
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/samber/lo"
@@ -83,14 +85,24 @@ func BenchmarkRealSystems(b *testing.B) {
 // BenchmarkEarlierSearch starts from a search of 30 runs of the same table, with other defaults and other noise.
 func BenchmarkEarlierSearch(b *testing.B) {
 	tables := readTables(b)
+	var searches sync.Map // a table's name and a seed to []Run
+	earlierSearch := func(r *replay) []Run {
+		key := fmt.Sprint(r.name, " ", r.options.Seed)
+		if runs, done := searches.Load(key); done {
+			return runs.([]Run)
+		}
+		before := newReplay(r.table, r.options.Seed+1000)
+		outcome := before.tune(30)
+		runs := slices.Concat(outcome.Search, outcome.Defaults, outcome.Candidate)
+		for i := range runs {
+			runs[i].Settings = before.complete(runs[i].Settings)
+		}
+		searches.Store(key, runs)
+		return runs
+	}
 	startFrom := func(budget int, change func([]Run, *rand.Rand)) func(*replay) v1alpha1.Settings {
 		return func(r *replay) v1alpha1.Settings {
-			before := newReplay(r.table, r.options.Seed+1000)
-			outcome := before.tune(30)
-			for _, run := range slices.Concat(outcome.Search, outcome.Defaults, outcome.Candidate) {
-				run.Settings = before.complete(run.Settings)
-				r.options.Earlier = append(r.options.Earlier, run)
-			}
+			r.options.Earlier = slices.Clone(earlierSearch(r))
 			change(r.options.Earlier, rand.New(rand.NewPCG(uint64(r.options.Seed), 0)))
 			return r.tune(budget).Best
 		}

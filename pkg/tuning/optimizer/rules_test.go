@@ -33,6 +33,20 @@ func TestNoRunBreaksAConstraint(t *testing.T) {
 	}
 }
 
+func TestASumIsSharedOut(t *testing.T) {
+	options := Options{Constraints: []string{"knobs.a + knobs.b + knobs.c == 100"}, Knobs: []v1alpha1.Knob{
+		{Name: "a", Min: "0", Max: "100", Default: "2"},
+		{Name: "b", Min: "0", Max: "100", Default: "49"},
+		{Name: "c", Min: "0", Max: "100", Default: "49"},
+	}}
+	outcome, err := newOptimizer(t, 0, options).Tune(26, system(1, func(s v1alpha1.Settings) float64 {
+		return 100 + valueOf(s, "a")
+	}))
+	if err != nil || valueOf(outcome.Best, "a") < 90 {
+		t.Errorf("got %v, %v", outcome.Best, err)
+	}
+}
+
 func TestAKnobIsSetOnlyWhereItApplies(t *testing.T) {
 	o := newOptimizer(t, 0, Options{Knobs: []v1alpha1.Knob{
 		{Name: "engine", Values: []v1alpha1.Text{"sync", "async"}, Default: "sync"},

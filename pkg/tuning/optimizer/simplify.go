@@ -3,16 +3,16 @@ package optimizer
 import "math"
 
 const (
-	// likely is the probability above which a knob is said to matter.
-	likely = 0.8
-	// minShareIfLikely and minShareIfDoubtful are the least that a knob must be expected to add to the gain, as a share.
-	minShareIfLikely   = 0.003
+	// probable is the probability of a gain below which a knob is doubtful.
+	probable = 0.55
+	// minShareIfProbable and minShareIfDoubtful are the least share of the gain that a knob must be expected to add.
+	minShareIfProbable = 0.005
 	minShareIfDoubtful = 0.01
 	// minShareOfAllDoubtful is the least that the doubtful knobs must be expected to add together.
 	minShareOfAllDoubtful = 0.1
 )
 
-// simplify leaves only the knobs that the runs support. Those are the knobs that matter. But a short search may show
+// simplify leaves only the knobs that the runs support. Those probably gain. But a short search may show
 // a gain without showing which knobs it is from, so the doubtful ones stay if it would lose much without them.
 func (m *model) simplify(p point, utility func(point) float64) point {
 	defaults := m.space.defaults()
@@ -22,10 +22,10 @@ func (m *model) simplify(p point, utility func(point) float64) point {
 	}
 	total, _, _ := m.forecast(p, m.references(defaults))
 	total = math.Abs(total)
-	matters := func(gain, chance float64) bool { return chance > likely && gain > minShareIfLikely*total }
-	mayHelp := func(gain, chance float64) bool { return matters(gain, chance) || gain > minShareIfDoubtful*total }
+	helps := func(gain, chance float64) bool { return chance > probable && gain > minShareIfProbable*total }
+	mayHelp := func(gain, chance float64) bool { return helps(gain, chance) || gain > minShareIfDoubtful*total }
 
-	smallest := m.resetKnobs(p, utility, matters)
+	smallest := m.resetKnobs(p, utility, helps)
 	if loss, _ := m.lossFrom(p, smallest); loss <= minShareOfAllDoubtful*total {
 		return smallest
 	}

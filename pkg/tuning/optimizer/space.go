@@ -45,23 +45,6 @@ func (s space) point(settings v1alpha1.Settings) point {
 	return p
 }
 
-// nearest converts settings of another space. It reports false if a knob has no level like its value.
-func (s space) nearest(settings v1alpha1.Settings) (point, bool) {
-	p := s.defaults()
-	for j, k := range s {
-		value := settings[k.Name]
-		if value == "" {
-			continue
-		}
-		level, found := k.Nearest(value)
-		if !found {
-			return nil, false
-		}
-		p[j] = level
-	}
-	return p, true
-}
-
 // changes counts the knobs that are not at their defaults.
 func (s space) changes(p point) int { return len(s.settings(p)) }
 
