@@ -9,7 +9,9 @@ const (
 	minShareIfProbable = 0.005
 	minShareIfDoubtful = 0.01
 	// minShareOfAllDoubtful is the least that the doubtful knobs must be expected to add together.
+	// It falls in a search of more than shortSearch runs, as does what idle knobs seem to add by chance.
 	minShareOfAllDoubtful = 0.1
+	shortSearch           = 26
 )
 
 // simplify leaves only the knobs that the runs support. Those probably gain. But a short search may show
@@ -26,7 +28,8 @@ func (m *model) simplify(p point, utility func(point) float64) point {
 	mayHelp := func(gain, chance float64) bool { return helps(gain, chance) || gain > minShareIfDoubtful*total }
 
 	smallest := m.resetKnobs(p, utility, helps)
-	if loss, _ := m.lossFrom(p, smallest); loss <= minShareOfAllDoubtful*total {
+	brevity := min(1, shortSearch/float64(len(m.succeeded)+len(m.failed)))
+	if loss, _ := m.lossFrom(p, smallest); loss <= minShareOfAllDoubtful*brevity*brevity*total {
 		return smallest
 	}
 	return m.resetKnobs(p, utility, mayHelp)
