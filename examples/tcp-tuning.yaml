@@ -1,4 +1,4 @@
-# Which of these network settings hold iperf3 back? The search space is the
+# Which of these network settings keep iperf3 from 10 Gbit/s? The search space is the
 # administrator's to apply; anyone may then search it.
 apiVersion: quietbench.dev/v1alpha1
 kind: SearchSpace
@@ -33,6 +33,5 @@ spec:
             - |
               iperf3 --server --bind 127.0.0.1 --one-off >/dev/null &
               until grep -q ':1451 00000000:0000 0A' /proc/net/tcp; do sleep 0.1; done
-              # With both ends on one CPU, a run does not depend on where the kernel happens to put them.
-              cpu=$(awk '/^Cpus_allowed_list/ {print $2 + 0}' /proc/self/status)
-              iperf3 --client 127.0.0.1 --affinity "$cpu,$cpu" --time 2
+              # Without a rate, loopback measures how busy the machine's CPUs are.
+              iperf3 --client 127.0.0.1 --bitrate 10G --time 1

@@ -11,6 +11,9 @@ import (
 
 // TestTuning searches a node setting and a parameter. More threads are faster, and over 6 they break the limit.
 func TestTuning(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fits many models, which is slow under the race detector")
+	}
 	s := start(t, lab.Options{}, stack.Options{})
 	benchmark := rated(s, "tuning", 3, "echo rate {{ mul .threads 100 }} wait {{ .threads }}", `
 tuning:

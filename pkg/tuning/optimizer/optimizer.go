@@ -5,7 +5,8 @@
 // far, so a search resumes wherever its runs were recorded. After the defaults
 // and a few spread-out points, it tries the settings with the highest expected
 // improvement under a Gaussian process that samples which knobs matter and
-// which runs are outliers. Failed runs have a model of their own.
+// which runs are outliers. Failed runs have a model of their own. No proposal
+// breaks a constraint.
 package optimizer
 
 import (
