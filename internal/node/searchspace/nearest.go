@@ -14,7 +14,8 @@ func NearestLevels(knobs []Knob, settings v1alpha1.Settings) (levels []int, foun
 		if settings[k.Name] == "" {
 			continue
 		}
-		if levels[j], found = k.nearest(settings[k.Name]); !found {
+		levels[j], found = k.nearest(settings[k.Name])
+		if !found {
 			return nil, false
 		}
 	}
@@ -23,7 +24,8 @@ func NearestLevels(knobs []Knob, settings v1alpha1.Settings) (levels []int, foun
 
 // nearest is like Find, but for an amount between two levels it returns the nearer one.
 func (k Knob) nearest(value v1alpha1.Text) (level int, found bool) {
-	if level, found = k.Find(value); found {
+	level, found = k.Find(value)
+	if found {
 		return level, true
 	}
 	wanted, isAmount := k.notation.baseOf(value)

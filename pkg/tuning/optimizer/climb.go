@@ -55,7 +55,8 @@ func (m *model) hillClimb(starts []point, objective func(point) float64, rng *ra
 // repair settles p. If a constraint forbids it, it moves one knob as little as is needed. That lets
 // a hill climb go along the edge of a constraint, and keep one such as a + b == 100.
 func (m *model) repair(p point, rng *rand.Rand) (settled point, allowed bool) {
-	if settled, allowed = m.rules.Settle(p); allowed {
+	settled, allowed = m.rules.Settle(p)
+	if allowed {
 		return settled, true
 	}
 	j := rng.IntN(len(p))
@@ -65,7 +66,8 @@ func (m *model) repair(p point, rng *rand.Rand) (settled point, allowed bool) {
 			if level < 0 || level >= levels {
 				continue
 			}
-			if settled, allowed = m.rules.Settle(p.with(j, level)); allowed {
+			settled, allowed = m.rules.Settle(p.with(j, level))
+			if allowed {
 				return settled, true
 			}
 		}

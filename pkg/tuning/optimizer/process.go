@@ -12,7 +12,7 @@ import (
 // resolution is the number of steps in which the distance between two levels is measured.
 const resolution = 512
 
-// correlation is a table of how alike two levels act. Its index is maxDistance plus the difference of their coordinates.
+// correlation is a table of how alike two levels act, by maxDistance plus the difference of their coordinates.
 type correlation [2*maxDistance + 1]float64
 
 // maxDistance is that from the top of a scale to a level that is not on it.
