@@ -17,11 +17,12 @@ type benchmarkFlags struct {
 	files     *[]string
 	images    []override.Build
 	overrides *overrideFlags
-	start     *startFlags
+	start     startFlags
 }
 
 func addBenchmarkFlags(cmd *cobra.Command) *benchmarkFlags {
-	f := &benchmarkFlags{files: addFileFlag(cmd), overrides: addOverrideFlags(cmd), start: addStartFlags(cmd)}
+	f := &benchmarkFlags{files: addFileFlag(cmd), overrides: addOverrideFlags(cmd)}
+	f.start.addTo(cmd)
 	cmd.Flags().Func("image", "an image, as `[NAME=]IMAGE`, for the command or for the workload in the files; "+
 		"can be repeated, baseline first", f.addImage)
 	cmd.MarkFlagsMutuallyExclusive("image", "build", "builds")

@@ -14,15 +14,13 @@ import (
 	"github.com/quietbench/quietbench/pkg/api/v1alpha1"
 )
 
-// startFlags name an earlier search for the tuner to start from.
+// startFlags name an earlier search for the tuner to start from. A command that lacks the flags has the zero value.
 type startFlags struct{ path, scenario string }
 
-func addStartFlags(cmd *cobra.Command) *startFlags {
-	f := &startFlags{}
+func (f *startFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.path, "start-from", "", "guide the tuner by the search in this `FILE` of saved results")
 	cmd.Flags().StringVar(&f.scenario, "start-scenario", "",
 		"the scenario of --start-from, as `NAME=VALUE,...`, if it has several")
-	return f
 }
 
 // files is empty without --start-from.

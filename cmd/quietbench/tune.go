@@ -31,7 +31,7 @@ type tuneOptions struct {
 	trials  int
 	timeout time.Duration
 	output  *string
-	start   *startFlags
+	start   startFlags
 	save    string
 }
 
@@ -57,7 +57,7 @@ func newTuneCommand() *cobra.Command {
 	flags.Int64Var(&o.tuner.Seed, "seed", 0, "seed of the tuner's choices")
 	flags.BoolVar(&o.tuner.Minimize, "minimize", false, "lower measurements are better")
 	flags.StringVar(&o.save, "save", "", "write the runs as JSON to this `FILE`, for --start-from and report")
-	o.start = addStartFlags(cmd)
+	o.start.addTo(cmd)
 	o.output = addOutputFlag(cmd, "text", "json")
 	cobra.CheckErr(cmd.MarkFlagRequired("space"))
 	return cmd
