@@ -131,8 +131,8 @@ var guards = []guard{
 		edits: []edit{
 			{
 				file: "internal/results/limits.go",
-				text: "return spec.Metrics\n",
-				with: "return spec.Metrics[:1]\n",
+				text: "return slices.Concat(first, spec.Metrics)\n",
+				with: "return slices.Concat(first, spec.Metrics)[:1]\n",
 			},
 		},
 	},
