@@ -130,7 +130,7 @@ func (m *model) bestWithOneKnobReset(taken []point) point {
 			continue
 		}
 		probablyHarmless := m.relevance(j) < 0.5 && m.failures.successProbability(p) > 0.3
-		if probablyHarmless && m.failures.safeProbability(p) < 0.9 {
+		if probablyHarmless && m.failures.safeProbability(p) < safeEnough {
 			return p
 		}
 	}

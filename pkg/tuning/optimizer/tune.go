@@ -105,8 +105,11 @@ func (t *tuning) needsAllPairs() bool {
 	if len(t.Search) != t.budget-runs || runs > t.budget/4 {
 		return false
 	}
-	c := t.Recommend(t.Search)
-	return len(c.Settings) > 0 && c.gain < 2*c.noise
+	// A search without a success has ended long before this run.
+	m, best := t.choose(t.Search, safeEnough)
+	defaults := t.space.defaults()
+	gain, _, _ := m.forecast(best, m.references(defaults))
+	return !best.equal(defaults) && gain < 2*m.noise()
 }
 
 // chooseCandidate sets Guess, and makes its first closing run if there is room for one. If that
